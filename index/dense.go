@@ -1,0 +1,144 @@
+package index
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// blank stands for every page with no rows, so that a probe need not test for nil. It is never written.
+var blank = new(page)
+
+// A Dense is a read-only set of rows held as one bit a row.
+type Dense struct {
+	pages []*page
+	extent
+}
+
+// An extent sums up a set. No row lies outside [first, last]; removals may leave the bounds loose.
+type extent struct {
+	count       int
+	first, last uint32
+}
+
+// Len returns the number of rows.
+func (d *Dense) Len() int { return d.count }
+
+// Bounds returns a range outside which the set has no rows.
+func (d *Dense) Bounds() (first, last uint32) { return d.first, d.last }
+
+// Contains reports whether the set holds the row.
+func (d *Dense) Contains(row uint32) bool { return bit(d.pages, row) != 0 }
+
+func bit(pages []*page, row uint32) int {
+	if p := int(row / pageRows); p < len(pages) {
+		return int(pages[p][row/64%pageWords] >> (row % 64) & 1)
+	}
+	return 0
+}
+
+func (d *Dense) page(i int) *page {
+	if i < len(d.pages) {
+		return d.pages[i]
+	}
+	return blank
+}
+
+// Sift copies to dst, in order, the rows whose membership equals want, and returns them.
+// dst must have room for all the rows, and may be rows itself.
+func (d *Dense) Sift(dst, rows []uint32, want bool) []uint32 {
+	dst = dst[:len(rows)]
+	pages, kept, flip := d.pages, 0, 1
+	if want {
+		flip = 0
+	}
+	for _, row := range rows {
+		// Storing every row and advancing by the bit avoids a branch that could not be predicted.
+		dst[kept] = row
+		kept += bit(pages, row) ^ flip
+	}
+	return dst[:kept]
+}
+
+// CountAmong returns how many of the rows are in the set.
+func (d *Dense) CountAmong(rows []uint32) int {
+	pages, count := d.pages, 0
+	for _, row := range rows {
+		count += bit(pages, row)
+	}
+	return count
+}
+
+// CountBetween returns how many rows of the set lie in [first, last].
+func (d *Dense) CountBetween(first, last uint32) int {
+	count := 0
+	for w := first / 64; w <= last/64; w++ {
+		count += bits.OnesCount64(d.page(int(w / pageWords))[w%pageWords] & wordBetween(w, first, last))
+	}
+	return count
+}
+
+// wordBetween returns the bits of word w that stand for rows in [first, last].
+func wordBetween(w, first, last uint32) uint64 {
+	mask := ^uint64(0)
+	if w == first/64 {
+		mask <<= first % 64
+	}
+	if w == last/64 {
+		mask &= ^uint64(0) >> (63 - last%64)
+	}
+	return mask
+}
+
+// AppendRows appends the rows in ascending order.
+func (d *Dense) AppendRows(dst []uint32) []uint32 {
+	dst = slices.Grow(dst, d.count)
+	var mask wordMask
+	for i, p := range d.pages {
+		if p == blank {
+			continue
+		}
+		occupied(&mask, p)
+		for m, marks := range mask {
+			for ; marks != 0; marks &= marks - 1 {
+				w := (m*64 + bits.TrailingZeros64(marks)) % pageWords
+				base := uint32(i)*pageRows + uint32(w)*64
+				for word := p[w]; word != 0; word &= word - 1 {
+					dst = append(dst, base+uint32(bits.TrailingZeros64(word)))
+				}
+			}
+		}
+	}
+	return dst
+}
+
+// tighten makes the bounds exact to a word.
+func (d *Dense) tighten() {
+	d.first, d.last = 0, 0
+	if d.count == 0 {
+		return
+	}
+	var mask wordMask
+	for i := 0; !d.markWords(&mask, i); i++ {
+		d.first += pageRows
+	}
+	m := slices.IndexFunc(mask[:], func(marks uint64) bool { return marks != 0 })
+	d.first += uint32(m*64+bits.TrailingZeros64(mask[m])) * 64
+
+	i := len(d.pages) - 1
+	for !d.markWords(&mask, i) {
+		i--
+	}
+	for m = len(mask) - 1; mask[m] == 0; {
+		m--
+	}
+	d.last = uint32(i)*pageRows + uint32(m*64+bits.Len64(mask[m]))*64 - 1
+}
+
+// markWords marks the occupied words of page i and reports whether there are any.
+func (d *Dense) markWords(mask *wordMask, i int) bool {
+	if d.pages[i] == blank {
+		return false
+	}
+	occupied(mask, d.pages[i])
+	return *mask != wordMask{}
+}

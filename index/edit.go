@@ -1,0 +1,18 @@
+package index
+
+// An Edit is one writer's batch of changes. The first change to a page copies it and marks the copy
+// as the Edit's own, so that later changes in the batch are made in place.
+//
+// A value copied in the middle of a batch is therefore no snapshot. Call Done before sharing the
+// results, and do not use the Edit again. To abandon a batch, drop the values it changed.
+type Edit struct {
+	drafts []*large
+}
+
+// Done ends the batch and makes what it changed safe to share.
+func (e *Edit) Done() {
+	for _, draft := range e.drafts {
+		draft.seal()
+	}
+	e.drafts = nil
+}

@@ -1,0 +1,56 @@
+package index
+
+import "math/bits"
+
+const (
+	pageWords = 256
+	pageRows  = pageWords * 64
+)
+
+// A page holds one bit for each of 16,384 rows. At 2 KiB it is cheap for a writer to copy, and
+// long enough to hide the cost of calling a kernel.
+type page [pageWords]uint64
+
+// A wordMask has one bit for each word of a page.
+type wordMask [pageWords / 64]uint64
+
+// The functions below define the kernels. Each has a vector twin, which tests compare to it.
+
+// intersectGo counts the bits that are in every page of all and in no page of none, and stores
+// them in dst unless it is nil. all must not be empty. dst may be one of the operands.
+func intersectGo(dst *page, all, none []*page) int {
+	count := 0
+	for i := 0; i <= pageWords-4; i += 4 {
+		first := all[0]
+		a, b, c, d := first[i], first[i+1], first[i+2], first[i+3]
+		for _, p := range all[1:] {
+			a, b, c, d = a&p[i], b&p[i+1], c&p[i+2], d&p[i+3]
+		}
+		for _, p := range none {
+			a, b, c, d = a&^p[i], b&^p[i+1], c&^p[i+2], d&^p[i+3]
+		}
+		if dst != nil {
+			dst[i], dst[i+1], dst[i+2], dst[i+3] = a, b, c, d
+		}
+		count += bits.OnesCount64(a) + bits.OnesCount64(b) + bits.OnesCount64(c) + bits.OnesCount64(d)
+	}
+	return count
+}
+
+// uniteGo adds the bits of src to dst.
+func uniteGo(dst, src *page) {
+	for i, word := range src {
+		dst[i] |= word
+	}
+}
+
+// occupiedGo marks the words of p that are not zero.
+func occupiedGo(mask *wordMask, p *page) {
+	for m := range mask {
+		var marks uint64
+		for _, word := range p[m*64:][:64] {
+			marks = marks>>1 | (word|-word)&(1<<63)
+		}
+		mask[m] = marks
+	}
+}

@@ -1,0 +1,9 @@
+//go:build !amd64 || purego
+
+package index
+
+func intersect(dst *page, all, none []*page) int { return intersectGo(dst, all, none) }
+
+func unite(dst, src *page) { uniteGo(dst, src) }
+
+func occupied(mask *wordMask, p *page) { occupiedGo(mask, p) }

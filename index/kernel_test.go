@@ -1,0 +1,70 @@
+package index
+
+import (
+	"math/bits"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+)
+
+func drawPage(t *rapid.T) *page {
+	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+	share := rapid.SampledFrom([]float64{0, 0.001, 0.05, 0.5, 0.95, 1}).Draw(t, "share")
+	p := new(page)
+	for row := range pageRows {
+		if random.Float64() < share {
+			p[row/64] |= 1 << (row % 64)
+		}
+	}
+	return p
+}
+
+func TestKernelsAgreeWithWordArithmetic(t *testing.T) {
+	kernels := map[string]struct {
+		intersect func(dst *page, all, none []*page) int
+		unite     func(dst, src *page)
+		occupied  func(mask *wordMask, p *page)
+	}{
+		"chosen": {intersect, unite, occupied},
+		"go":     {intersectGo, uniteGo, occupiedGo},
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		all := rapid.SliceOfN(rapid.Custom(drawPage), 1, 4).Draw(t, "all")
+		none := rapid.SliceOfN(rapid.Custom(drawPage), 0, 3).Draw(t, "none")
+		other := drawPage(t)
+
+		var want, wantUnion page
+		var wantMask wordMask
+		count := 0
+		for i := range want {
+			want[i] = ^uint64(0)
+			for _, p := range all {
+				want[i] &= p[i]
+			}
+			for _, p := range none {
+				want[i] &^= p[i]
+			}
+			count += bits.OnesCount64(want[i])
+			wantUnion[i] = want[i] | other[i]
+			if want[i] != 0 {
+				wantMask[i/64] |= 1 << (i % 64)
+			}
+		}
+
+		for name, k := range kernels {
+			require.Equal(t, count, k.intersect(nil, all, none), name)
+			inPlace := *all[0]
+			require.Equal(t, count, k.intersect(&inPlace, append([]*page{&inPlace}, all[1:]...), none), name)
+			require.Equal(t, want, inPlace, name)
+
+			mask := wordMask{1, 2, 3, 4}
+			k.occupied(&mask, &inPlace)
+			require.Equal(t, wantMask, mask, name)
+
+			k.unite(&inPlace, other)
+			require.Equal(t, wantUnion, inPlace, name)
+		}
+	})
+}
