@@ -1,0 +1,119 @@
+package sorted
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/shortlist/shortlist/index"
+)
+
+// Keys gives each of a set of keys a dense row, and keeps them in order. The order doubles as the
+// map from key to row: a Go map would cost 38 bytes a key and could not be shared between versions.
+// The rows of removed keys are used again. The zero Keys is empty.
+type Keys struct {
+	numbers index.Column
+	texts   index.Texts
+	tree    tree
+
+	rows     uint32              // ever handed out
+	free     index.Array[uint32] // a stack of the rows of removed keys
+	freed    uint32
+	shuffled bool // whether a larger row may have a smaller key
+}
+
+// LoadKeys returns the Keys in which row i has keys[i]. They must be in strictly ascending order.
+func LoadKeys(keys []Key) (Keys, error) {
+	numbers, rows := make([]uint64, len(keys)), make([]uint32, len(keys))
+	for i, key := range keys {
+		if i > 0 && keys[i-1].Compare(key) >= 0 {
+			return Keys{}, errors.New("keys are not in ascending order")
+		}
+		numbers[i], rows[i] = key.N, uint32(i)
+	}
+	k := Keys{
+		numbers: index.ColumnOf(numbers),
+		texts:   index.TextsOf(len(keys), func(row uint32) string { return keys[row].S }),
+		rows:    uint32(len(keys)),
+	}
+	k.Order().load(rows)
+	return k, nil
+}
+
+// Len returns the number of keys.
+func (k *Keys) Len() int { return int(k.rows - k.freed) }
+
+// Rows returns a number that is above every row.
+func (k *Keys) Rows() int { return int(k.rows) }
+
+// Order returns the rows in the order of their keys.
+func (k *Keys) Order() Order { return Order{tree: &k.tree, keys: k} }
+
+// Key returns the key of a row that has one.
+func (k *Keys) Key(row uint32) Key { return Key{N: k.numbers.Get(row), S: k.texts.Get(row)} }
+
+// Row returns the row of a key.
+func (k *Keys) Row(key Key) (row uint32, found bool) {
+	if k.tree.blocks == nil {
+		return 0, false
+	}
+	p := Position{Key: key}
+	rows := k.tree.holder(p).Rows
+	if i := k.Order().search(rows, p); i < len(rows) && k.Key(rows[i]) == key {
+		return rows[i], true
+	}
+	return 0, false
+}
+
+// Rank returns a number that orders a row as its key does, except that rows with the same rank
+// need [Keys.Compare].
+func (k *Keys) Rank(row uint32) uint64 {
+	if k.shuffled {
+		return k.numbers.Get(row)
+	}
+	return uint64(row)
+}
+
+// Compare compares the keys of two rows.
+func (k *Keys) Compare(a, b uint32) int {
+	if k.shuffled {
+		return k.Key(a).Compare(k.Key(b))
+	}
+	return cmp.Compare(a, b)
+}
+
+// Add returns the row of a key, giving it one if it is new.
+func (k *Keys) Add(e *index.Edit, key Key) (row uint32, added bool) {
+	if row, found := k.Row(key); found {
+		return row, false
+	}
+	if k.freed > 0 {
+		k.freed--
+		row, k.shuffled = k.free.Get(k.freed), true
+	} else {
+		row = k.rows
+		k.rows++
+		k.shuffled = k.shuffled || row > 0 && key.Compare(k.Key(row-1)) < 0
+	}
+	k.numbers.Set(e, row, key.N)
+	k.texts.Set(e, row, key.S)
+	k.Order().insert(e, row)
+	return row, true
+}
+
+// Remove forgets a key, if it is there. Its row must first be removed from every [Set] that
+// breaks ties by these keys.
+func (k *Keys) Remove(e *index.Edit, key Key) {
+	row, found := k.Row(key)
+	if !found {
+		return
+	}
+	k.Order().remove(e, row)
+	k.texts.Set(e, row, "")
+	*k.free.Edit(e, k.freed) = row
+	k.freed++
+}
+
+// Bytes estimates the heap held by the keys.
+func (k *Keys) Bytes() int {
+	return k.numbers.Bytes() + k.texts.Bytes() + k.tree.bytes() + k.free.Bytes(func(*uint32) int { return 0 })
+}
