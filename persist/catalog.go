@@ -1,0 +1,182 @@
+package persist
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"go.etcd.io/bbolt"
+)
+
+// format is the number of the layout that this package reads and writes.
+const format = 1
+
+const (
+	formatKey = "format"
+	countKey  = "collections"
+)
+
+// An entry says which chunks make up a collection. Any other chunk in the file is garbage.
+type entry struct {
+	Snapshot, Log run
+}
+
+func initialize(tx *bbolt.Tx) error {
+	for _, b := range buckets {
+		if _, err := tx.CreateBucket([]byte(b)); err != nil {
+			return err
+		}
+	}
+	return errors.Join(putNumber(tx, formatKey, format), putNumber(tx, countKey, 0))
+}
+
+func putNumber(tx *bbolt.Tx, key string, n int) error {
+	return metaBucket.put(tx, []byte(key), binary.BigEndian.AppendUint32(nil, uint32(n)))
+}
+
+func getNumber(tx *bbolt.Tx, key string) (int, error) {
+	payload, err := metaBucket.get(tx, []byte(key))
+	if err != nil {
+		return 0, err
+	}
+	if len(payload) != 4 {
+		return 0, corrupt("its %s record has the wrong length", key)
+	}
+	return int(binary.BigEndian.Uint32(payload)), nil
+}
+
+func checkFormat(tx *bbolt.Tx) error {
+	if metaBucket.in(tx) != nil {
+		found, err := getNumber(tx, formatKey)
+		if err != nil {
+			return err
+		}
+		if found != format {
+			return fmt.Errorf("it has format %d, and this release reads only format %d; upgrade Shortlist to open it", found, format)
+		}
+	}
+	switch missing := slices.DeleteFunc(slices.Clone(buckets[:]), func(b bucket) bool { return b.in(tx) != nil }); len(missing) {
+	case 0:
+		return nil
+	case len(buckets):
+		return errors.New("it is another program's bbolt file, not a Shortlist database")
+	default:
+		return corrupt("its bucket %s is missing", missing[0])
+	}
+}
+
+func (f *File) readCatalog(tx *bbolt.Tx) error {
+	if err := checkFormat(tx); err != nil {
+		return err
+	}
+	count, err := getNumber(tx, countKey)
+	if err != nil {
+		return err
+	}
+	f.catalog = map[string]entry{}
+	err = catalogBucket.in(tx).ForEach(func(name, value []byte) error {
+		payload, err := catalogBucket.check(name, value)
+		if err != nil {
+			return err
+		}
+		var e entry
+		if _, err := binary.Decode(payload, binary.BigEndian, &e); err != nil {
+			return corrupt("the entry of collection %q is too short", name)
+		}
+		f.catalog[string(name)], f.lastID = e, max(f.lastID, e.Snapshot.ID, e.Log.ID)
+		return nil
+	})
+	if err == nil && len(f.catalog) != count {
+		return corrupt("it lists %d collections and should have %d", len(f.catalog), count)
+	}
+	return err
+}
+
+// commit runs write, then stores the entries that it put in changed, where the zero entry removes
+// a collection. The caller holds f.mu.
+func (f *File) commit(write func(tx *bbolt.Tx, changed map[string]entry) error) error {
+	changed := map[string]entry{}
+	err := f.update(func(tx *bbolt.Tx) error {
+		if err := write(tx, changed); err != nil {
+			return err
+		}
+		count := len(f.catalog)
+		for name, e := range changed {
+			if _, had := f.catalog[name]; had {
+				count--
+			}
+			if e != (entry{}) {
+				count++
+			}
+			if err := putEntry(tx, name, e); err != nil {
+				return err
+			}
+		}
+		if count == len(f.catalog) {
+			return nil
+		}
+		return putNumber(tx, countKey, count)
+	})
+	if err != nil {
+		return err
+	}
+	for name, e := range changed {
+		if f.catalog[name] = e; e == (entry{}) {
+			delete(f.catalog, name)
+		}
+	}
+	return nil
+}
+
+func putEntry(tx *bbolt.Tx, name string, e entry) error {
+	if e == (entry{}) {
+		return catalogBucket.in(tx).Delete([]byte(name))
+	}
+	payload, err := binary.Append(nil, binary.BigEndian, e)
+	if err != nil {
+		return err
+	}
+	return catalogBucket.put(tx, []byte(name), payload)
+}
+
+func (f *File) newID() uint64 {
+	f.lastID++
+	return f.lastID
+}
+
+// Collections returns the names of the collections in order.
+func (f *File) Collections() []string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return slices.Sorted(maps.Keys(f.catalog))
+}
+
+// A Mark is a collection's stored state at one moment.
+type Mark struct {
+	name  string
+	entry entry
+}
+
+// Mark returns the present state of a collection.
+func (f *File) Mark(name string) Mark {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return Mark{name: name, entry: f.catalog[name]}
+}
+
+// Bytes returns the sizes of the collection's snapshot and log.
+func (m Mark) Bytes() (snapshot, log int64) {
+	return int64(m.entry.Snapshot.Bytes), int64(m.entry.Log.Bytes)
+}
+
+// Drop removes a collection. [File.Sweep] frees its space.
+func (f *File) Drop(name string) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.commit(func(_ *bbolt.Tx, changed map[string]entry) error {
+		changed[name] = entry{}
+		return nil
+	})
+}

@@ -1,0 +1,122 @@
+// Package persist keeps, for each named collection, a snapshot and a log of the records written
+// since, in one bbolt file. It knows bytes, not queries. docs/format.md describes the file.
+//
+// Every value is checksummed and counted, and the file's page structure is checked before bbolt
+// may follow it, so damage is an error and never a crash or a wrong answer.
+//
+// Applications use package engine. This package is one of its building blocks.
+package persist
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"runtime/debug"
+	"strings"
+	"sync"
+	"syscall"
+
+	"go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+)
+
+var (
+	// ErrCorrupt means that the file is damaged.
+	ErrCorrupt = errors.New("the file is damaged")
+	// ErrLocked means that the file is open elsewhere, in this process or another.
+	ErrLocked = errors.New("the file is in use")
+)
+
+func corrupt(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrCorrupt, fmt.Sprintf(format, args...))
+}
+
+// A File is an open database file. It is safe for concurrent use.
+type File struct {
+	mu      sync.Mutex // held for every transaction, and guards all below
+	bolt    *bbolt.DB
+	os      *os.File
+	size    int64 // the least that the file's length can be
+	broken  error // why no more transactions are allowed
+	wedged  bool  // bbolt panicked and may still hold its locks
+	catalog map[string]entry
+	lastID  uint64
+	writing map[uint64]bool // the snapshots being written
+}
+
+// Close releases the file. Later calls return [fs.ErrClosed].
+func (f *File) Close() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.broken = fs.ErrClosed
+	if f.wedged {
+		return f.os.Close()
+	}
+	return f.bolt.Close()
+}
+
+// WriteTo writes a copy of the file. Writes wait until it is done.
+func (f *File) WriteTo(w io.Writer) (n int64, err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	err = f.view(func(tx *bbolt.Tx) error {
+		n, err = tx.WriteTo(w)
+		return err
+	})
+	return n, err
+}
+
+// view runs a read transaction. The caller holds f.mu.
+func (f *File) view(read func(*bbolt.Tx) error) error {
+	return f.guard(func() error { return f.bolt.View(read) })
+}
+
+// update runs a write transaction. The caller holds f.mu.
+//
+// A commit that failed in a sync may or may not be on the disk, and the system may have dropped the
+// pages that it could not write. Only reading the file again can tell, so that ends all writing.
+func (f *File) update(write func(*bbolt.Tx) error) error {
+	return f.guard(func() error {
+		err := f.bolt.Update(write)
+		if err != nil && !leftNoTrace(err) {
+			f.broken = fmt.Errorf("writes are refused until the database is reopened, because one failed: %w", err)
+		}
+		return err
+	})
+}
+
+// leftNoTrace reports whether a commit is known to have failed before anything could point to its pages.
+func leftNoTrace(err error) bool {
+	if write, ok := errors.AsType[*fs.PathError](err); ok && write.Op == "write" {
+		return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
+	}
+	// bbolt flattens a failure to lengthen the file into text.
+	return strings.HasPrefix(err.Error(), "file resize error") || errors.Is(err, bolterrors.ErrDatabaseReadOnly)
+}
+
+// guard turns a fault in the memory map, from a failing disk or a file cut short, into an error.
+func (f *File) guard(use func() error) (err error) {
+	if f.broken != nil {
+		return f.broken
+	}
+	info, err := f.os.Stat()
+	if err != nil {
+		return err
+	}
+	if info.Size() < f.size {
+		f.broken = corrupt("it was cut short while open")
+		return f.broken
+	}
+	f.size = info.Size()
+
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			f.broken, f.wedged = corrupt("%v", cause), true
+			err = f.broken
+		}
+	}()
+	return use()
+}

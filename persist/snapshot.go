@@ -1,0 +1,116 @@
+package persist
+
+import (
+	"slices"
+
+	"go.etcd.io/bbolt"
+)
+
+// stepBytes is how much of a snapshot one transaction writes. Appends wait for at most one step.
+const stepBytes = 512 << 10
+
+// A Snapshot is a collection's next snapshot, being written. It counts for nothing until
+// [Snapshot.Checkpoint] or [Snapshot.Replace] switches to it in one transaction.
+// It is for one goroutine, and must be closed.
+type Snapshot struct {
+	file    *File
+	run     run
+	pending []byte
+}
+
+// NewSnapshot starts a snapshot.
+func (f *File) NewSnapshot() *Snapshot {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	s := &Snapshot{file: f, run: run{ID: f.newID()}}
+	f.writing[s.run.ID] = true
+	return s
+}
+
+// Write adds bytes to the snapshot.
+func (s *Snapshot) Write(p []byte) (int, error) {
+	for rest := p; len(rest) > 0; {
+		size := min(len(rest), stepBytes-len(s.pending))
+		if s.pending, rest = append(s.pending, rest[:size]...), rest[size:]; len(s.pending) < stepBytes {
+			break
+		}
+		s.file.mu.Lock()
+		err := s.file.update(s.putPending)
+		s.file.mu.Unlock()
+		if err != nil {
+			return 0, err
+		}
+	}
+	return len(p), nil
+}
+
+func (s *Snapshot) putPending(tx *bbolt.Tx) error {
+	for chunk := range slices.Chunk(s.pending, chunkBytes) {
+		if err := snapshotsBucket.put(tx, chunkKey(s.run.ID, s.run.Next), chunk); err != nil {
+			return err
+		}
+		s.run.Next, s.run.Bytes = s.run.Next+1, s.run.Bytes+uint64(len(chunk))
+	}
+	s.pending = s.pending[:0]
+	return nil
+}
+
+// Checkpoint switches to the snapshot, which holds the collection as it was at the mark, and keeps
+// the log written since. It does nothing if the collection has been replaced, dropped or
+// checkpointed further in the meantime.
+func (s *Snapshot) Checkpoint(at Mark) error {
+	s.file.mu.Lock()
+	defer s.file.mu.Unlock()
+	then := at.entry.Log
+	now, exists := s.file.catalog[at.name]
+	if !exists || now.Log.ID != then.ID || now.Log.First != then.First {
+		return nil
+	}
+	return s.file.commit(func(tx *bbolt.Tx, changed map[string]entry) error {
+		err := s.putPending(tx)
+		now.Snapshot, now.Log.First, now.Log.Bytes = s.run, then.Next, now.Log.Bytes-then.Bytes
+		changed[at.name] = now
+		return err
+	})
+}
+
+// Replace makes the snapshot, followed by one log record unless that is empty, the whole of a collection.
+func (s *Snapshot) Replace(name string, record []byte) error {
+	s.file.mu.Lock()
+	defer s.file.mu.Unlock()
+	return s.file.commit(func(tx *bbolt.Tx, changed map[string]entry) error {
+		if err := s.putPending(tx); err != nil {
+			return err
+		}
+		e := entry{Snapshot: s.run, Log: run{ID: s.file.newID()}}
+		err := e.Log.append(tx, record)
+		changed[name] = e
+		return err
+	})
+}
+
+// Close leaves the snapshot to [File.Sweep], unless it was switched to. After any error, Close is
+// all that may be called.
+func (s *Snapshot) Close() {
+	s.file.mu.Lock()
+	defer s.file.mu.Unlock()
+	delete(s.file.writing, s.run.ID)
+}
+
+// ReadSnapshot returns a collection's snapshot, or nothing if it only has a log.
+func (f *File) ReadSnapshot(name string) (snapshot []byte, err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	r := f.catalog[name].Snapshot
+	snapshot = make([]byte, 0, min(r.Bytes, uint64(f.size)))
+	err = f.view(func(tx *bbolt.Tx) error {
+		return snapshotsBucket.read(tx, r, func(chunk []byte) error {
+			snapshot = append(snapshot, chunk...)
+			return nil
+		})
+	})
+	if err == nil && uint64(len(snapshot)) != r.Bytes {
+		return nil, corrupt("a snapshot has %d bytes and should have %d", len(snapshot), r.Bytes)
+	}
+	return snapshot, err
+}
