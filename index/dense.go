@@ -46,17 +46,29 @@ func (d *Dense) page(i int) *page {
 // Sift copies to dst, in order, the rows whose membership equals want, and returns them.
 // dst must have room for all the rows, and may be rows itself.
 func (d *Dense) Sift(dst, rows []uint32, want bool) []uint32 {
-	dst = dst[:len(rows)]
-	pages, kept, flip := d.pages, 0, 1
-	if want {
-		flip = 0
+	dst = dst[:0]
+	for len(rows) > 0 {
+		// Gathering the answers in a word first avoids both a branch that could not be predicted and
+		// stores whose address waits on a load, which stall processors that guard against Spectre.
+		batch := rows[:min(64, len(rows))]
+		hits := mark(d.pages, batch)
+		if !want {
+			hits ^= 1<<len(batch) - 1
+		}
+		for ; hits != 0; hits &= hits - 1 {
+			dst = append(dst, batch[bits.TrailingZeros64(hits)])
+		}
+		rows = rows[len(batch):]
 	}
-	for _, row := range rows {
-		// Storing every row and advancing by the bit avoids a branch that could not be predicted.
-		dst[kept] = row
-		kept += bit(pages, row) ^ flip
+	return dst
+}
+
+// mark returns a word in which bit i says whether the pages hold rows[i].
+func mark(pages []*page, rows []uint32) (hits uint64) {
+	for i := len(rows) - 1; i >= 0; i-- {
+		hits = 2*hits + uint64(bit(pages, rows[i]))
 	}
-	return dst[:kept]
+	return hits
 }
 
 // CountAmong returns how many of the rows are in the set.

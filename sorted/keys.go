@@ -53,11 +53,16 @@ func (k *Keys) Key(row uint32) Key { return Key{N: k.numbers.Get(row), S: k.text
 
 // Row returns the row of a key.
 func (k *Keys) Row(key Key) (row uint32, found bool) {
-	if k.tree.blocks == nil {
+	if k.tree.chapters == nil {
 		return 0, false
 	}
+	// Consecutive integers, as most ids and many tags are, sit at their distance from the first.
+	if guess := key.N - k.numbers.Get(0); guess < uint64(k.rows) && k.freed == 0 && k.Key(uint32(guess)) == key {
+		return uint32(guess), true
+	}
 	p := Position{Key: key}
-	rows := k.tree.holder(p).Rows
+	c := k.tree.holder(p)
+	rows := c.blocks[c.holder(p)].Rows
 	if i := k.Order().search(rows, p); i < len(rows) && k.Key(rows[i]) == key {
 		return rows[i], true
 	}
@@ -96,7 +101,7 @@ func (k *Keys) Add(e *index.Edit, key Key) (row uint32, added bool) {
 	}
 	k.numbers.Set(e, row, key.N)
 	k.texts.Set(e, row, key.S)
-	k.Order().insert(e, row)
+	k.Order().insert(e, row, Position{Key: key})
 	return row, true
 }
 
@@ -107,7 +112,7 @@ func (k *Keys) Remove(e *index.Edit, key Key) {
 	if !found {
 		return
 	}
-	k.Order().remove(e, row)
+	k.Order().remove(e, row, Position{Key: key})
 	k.texts.Set(e, row, "")
 	*k.free.Edit(e, k.freed) = row
 	k.freed++

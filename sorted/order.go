@@ -1,71 +1,10 @@
 package sorted
 
 import (
-	"cmp"
-	"strings"
+	"math"
 
 	"github.com/shortlist/shortlist/index"
 )
-
-// A Key identifies a row. Keys compare by N and then by the bytes of S, so integers need no string.
-type Key struct {
-	N uint64
-	S string
-}
-
-// Compare returns -1, 0 or 1 as k comes before other, equals it or comes after it.
-func (k Key) Compare(other Key) int {
-	if k.N != other.N {
-		return cmp.Compare(k.N, other.N)
-	}
-	return strings.Compare(k.S, other.S)
-}
-
-// A Position is a place in an order. In the order of [Keys] every score is 0.
-type Position struct {
-	Score uint64
-	Key   Key
-}
-
-func (p Position) before(other Position) bool {
-	if p.Score != other.Score {
-		return p.Score < other.Score
-	}
-	return p.Key.Compare(other.Key) < 0
-}
-
-// A Span is a stretch of an order. The zero Span is all of it.
-type Span struct {
-	from, to Position // from is included and to is not
-	bounded  bool     // whether to applies
-}
-
-// Scores returns the span of the scores in [lowest, highest].
-func Scores(lowest, highest uint64) Span {
-	return Span{from: Position{Score: lowest}, to: Position{Score: highest + 1}, bounded: highest+1 != 0}
-}
-
-// From returns the part of s at or after p.
-func (s Span) From(p Position) Span {
-	if s.from.before(p) {
-		s.from = p
-	}
-	return s
-}
-
-// After returns the part of s after p.
-func (s Span) After(p Position) Span {
-	p.Key.S += "\x00"
-	return s.From(p)
-}
-
-// Before returns the part of s before p.
-func (s Span) Before(p Position) Span {
-	if !s.bounded || p.before(s.to) {
-		s.to, s.bounded = p, true
-	}
-	return s
-}
 
 // A Block is a run of neighbours in an order.
 type Block struct {
@@ -78,6 +17,27 @@ type Block struct {
 // Full reports whether the block holds every row from First to Last.
 func (b Block) Full() bool { return int(b.Last-b.First) == len(b.Rows)-1 }
 
+func (b Block) summary() Summary {
+	s := Summary{Rows: len(b.Rows), First: b.First, Last: b.Last}
+	if !b.Full() {
+		s.Scattered = s.Rows
+	}
+	return s
+}
+
+// A Summary describes the rows of a span.
+type Summary struct {
+	Rows int
+	// Scattered counts the rows that are not in a [Block.Full] block.
+	Scattered int
+	// No row lies outside [First, Last].
+	First, Last uint32
+}
+
+func (s *Summary) add(more Summary) {
+	*s = Summary{s.Rows + more.Rows, s.Scattered + more.Scattered, min(s.First, more.First), max(s.Last, more.Last)}
+}
+
 // An Order is a read-only view of the sequence of a [Set] or of [Keys].
 type Order struct {
 	tree   *tree
@@ -88,38 +48,117 @@ type Order struct {
 // Scan visits the blocks of a span from the lowest up, or from the highest down, until visit
 // returns false. Blocks are never empty, and the rows within one ascend in either direction.
 func (o Order) Scan(span Span, descending bool, visit func(Block) bool) {
-	if o.tree.blocks == nil || span.bounded && !span.from.before(span.to) {
+	o.ScanRows(span, descending, 0, math.MaxUint32, visit)
+}
+
+// ScanRows is Scan, but passes over blocks that have no row in [first, last]. It returns how many.
+func (o Order) ScanRows(span Span, descending bool, first, last uint32, visit func(Block) bool) (skipped int) {
+	o.chapters(span, descending, func(c *chapter, within Span) bool {
+		if c.Last < first || c.First > last {
+			skipped += len(c.blocks)
+			return true
+		}
+		return o.blocks(c, within, descending, func(b Block) bool {
+			if b.Last < first || b.First > last {
+				skipped++
+				return true
+			}
+			return visit(b)
+		})
+	})
+	return skipped
+}
+
+// Summarize describes a span without visiting most of its blocks.
+func (o Order) Summarize(span Span) Summary {
+	total := Summary{First: math.MaxUint32}
+	o.chapters(span, false, func(c *chapter, within Span) bool {
+		if within == (Span{}) {
+			total.add(c.Summary)
+			return true
+		}
+		return o.blocks(c, within, false, func(b Block) bool {
+			total.add(b.summary())
+			return true
+		})
+	})
+	return total
+}
+
+// chapters visits the chapters of a span, each with those ends of the span that fall within it.
+func (o Order) chapters(span Span, descending bool, visit func(c *chapter, within Span) bool) {
+	t := o.tree
+	if t.chapters == nil || span.bounded && !span.from.before(span.to) {
 		return
 	}
-	low := o.tree.holder(span.from)
-	high, _ := o.tree.blocks.Max()
+	low, high := t.last, t.last
+	if span.from != (Position{}) {
+		low = t.holder(span.from)
+	} else if t.chapters.Len() > 1 {
+		lowest, _ := t.chapters.Min()
+		low = lowest.chapter
+	}
 	if span.bounded {
-		high = o.tree.holder(span.to)
+		high = t.holder(span.to)
 	}
-	final := high.block
+	start, end := low, high
 	if descending {
-		final = low.block
+		start, end = high, low
 	}
-	step := func(at item) bool {
-		b := at.Block
-		if at.block == high.block && span.bounded {
+	step := func(c *chapter) bool {
+		var within Span
+		if c == low {
+			within.from = span.from
+		}
+		if c == high {
+			within.to, within.bounded = span.to, span.bounded
+		}
+		return visit(c, within) && c != end
+	}
+	rest := func(at item) bool { return at.chapter == start || step(at.chapter) }
+	switch {
+	case !step(start): // most walks end here, without a search of the B-tree
+	case descending:
+		t.chapters.DescendLessOrEqual(start.item(), rest)
+	default:
+		t.chapters.AscendGreaterOrEqual(start.item(), rest)
+	}
+}
+
+// blocks visits the blocks of a chapter that lie within a span, and reports whether to go on.
+func (o Order) blocks(c *chapter, span Span, descending bool, visit func(Block) bool) bool {
+	low, high, trimLow := 0, len(c.blocks)-1, span.from != Position{}
+	if trimLow {
+		low = c.holder(span.from)
+	}
+	if span.bounded {
+		high = c.holder(span.to)
+	}
+	i, step := low, 1
+	if descending {
+		i, step = high, -1
+	}
+	for ; low <= i && i <= high; i += step {
+		b := c.blocks[i].Block
+		if i == high && span.bounded {
 			b.Rows = b.Rows[:o.search(b.Rows, span.to)]
 		}
-		if at.block == low.block && span.from != (Position{}) {
+		if i == low && trimLow {
 			b.Rows = b.Rows[o.search(b.Rows, span.from):]
 		}
-		return (len(b.Rows) == 0 || visit(b)) && at.block != final
+		if len(b.Rows) > 0 && !visit(b) {
+			return false
+		}
 	}
-	if descending {
-		o.tree.blocks.DescendLessOrEqual(high, step)
-	} else {
-		o.tree.blocks.AscendGreaterOrEqual(low, step)
-	}
+	return true
 }
 
 // search returns how many of a block's rows come before p.
 func (o Order) search(rows []uint32, p Position) int {
 	low, high := 0, len(rows)
+	if high > 0 && o.rowBefore(rows[high-1], p) {
+		return high // new ids and times mostly come last
+	}
 	for low < high {
 		if middle := int(uint(low+high) / 2); o.rowBefore(rows[middle], p) {
 			low = middle + 1

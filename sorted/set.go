@@ -117,22 +117,25 @@ func (s *Set) Order(keys *Keys) Order { return Order{tree: &s.tree, scores: &s.s
 
 // Put gives a row a score. The row must have a key.
 func (s *Set) Put(e *index.Edit, keys *Keys, row uint32, score uint64) {
-	switch old, found := s.Score(row); {
-	case !found:
-		s.members.Add(e, row)
-	case old == score:
+	old, found := s.Score(row)
+	if found && old == score {
 		return
-	default:
-		s.Order(keys).remove(e, row)
+	}
+	key := keys.Key(row)
+	if found {
+		s.Order(keys).remove(e, row, Position{old, key})
+	} else {
+		s.members.Add(e, row)
 	}
 	s.scores.Set(e, row, score)
-	s.Order(keys).insert(e, row)
+	s.Order(keys).insert(e, row, Position{score, key})
 }
 
 // Remove takes away a row's score, if it has one.
 func (s *Set) Remove(e *index.Edit, keys *Keys, row uint32) {
 	if s.members.Contains(row) {
-		s.Order(keys).remove(e, row)
+		order := s.Order(keys)
+		order.remove(e, row, order.position(row))
 		s.members.Remove(e, row)
 	}
 }

@@ -70,9 +70,10 @@ func TestVersionsAgreeWithModel(t *testing.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		scoreRange := rapid.SampledFrom([]uint64{1, 3, 1000, math.MaxUint64}).Draw(t, "scores")
 		lowest := rapid.SampledFrom([]uint64{0, math.MaxUint64 - scoreRange + 1}).Draw(t, "lowest")
+		keyRange := rapid.SampledFrom([]uint64{5, 1500, 30_000}).Draw(t, "keys")
 		newScore := func() uint64 { return lowest + random.Uint64N(scoreRange) }
-		newKey := func() Key { return Key{N: random.Uint64N(1500), S: []string{"", "a", "ab"}[random.IntN(3)]} }
-		amount := rapid.SampledFrom([]int{0, 3, 600, 2000})
+		newKey := func() Key { return Key{N: random.Uint64N(keyRange), S: []string{"", "a", "ab"}[random.IntN(3)]} }
+		amount := rapid.SampledFrom([]int{0, 0, 3, 3, 600, 600, 2000, 2000, 2000, 40_000})
 
 		first := &version{model: map[Key]uint64{}}
 		for range amount.Draw(t, "loaded") {
@@ -124,7 +125,17 @@ func TestVersionsAgreeWithModel(t *testing.T) {
 			low, high := newScore(), newScore()
 			inRange := slices.DeleteFunc(slices.Clone(want), func(p Position) bool { return p.Score < low || p.Score > high })
 			require.True(t, slices.Equal(inRange, scan(t, order, Scores(low, high), descending)))
+			require.Equal(t, len(inRange), order.Summarize(Scores(low, high)).Rows)
 			if len(inRange) > 0 {
+				row, _ := v.keys.Row(inRange[len(inRange)/2].Key)
+				summary, met := order.Summarize(Scores(low, high)), false
+				require.True(t, summary.First <= row && row <= summary.Last)
+				order.ScanRows(Scores(low, high), descending, row, row, func(b Block) bool {
+					met = slices.Contains(b.Rows, row)
+					return !met
+				})
+				require.True(t, met)
+
 				i := random.IntN(len(inRange))
 				require.True(t, slices.Equal(inRange[i+1:], scan(t, order, Scores(low, high).After(inRange[i]), descending)))
 				require.True(t, slices.Equal(inRange[:i], scan(t, order, Scores(low, high).Before(inRange[i]), descending)))

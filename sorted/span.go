@@ -1,0 +1,66 @@
+package sorted
+
+import (
+	"cmp"
+	"strings"
+)
+
+// A Key identifies a row. Keys compare by N and then by the bytes of S, so integers need no string.
+type Key struct {
+	N uint64
+	S string
+}
+
+// Compare returns -1, 0 or 1 as k comes before other, equals it or comes after it.
+func (k Key) Compare(other Key) int {
+	if k.N != other.N {
+		return cmp.Compare(k.N, other.N)
+	}
+	return strings.Compare(k.S, other.S)
+}
+
+// A Position is a place in an order. In the order of [Keys] every score is 0.
+type Position struct {
+	Score uint64
+	Key   Key
+}
+
+func (p Position) before(other Position) bool {
+	if p.Score != other.Score {
+		return p.Score < other.Score
+	}
+	return p.Key.Compare(other.Key) < 0
+}
+
+// A Span is a stretch of an order. The zero Span is all of it.
+type Span struct {
+	from, to Position // from is included and to is not
+	bounded  bool     // whether to applies
+}
+
+// Scores returns the span of the scores in [lowest, highest].
+func Scores(lowest, highest uint64) Span {
+	return Span{from: Position{Score: lowest}, to: Position{Score: highest + 1}, bounded: highest+1 != 0}
+}
+
+// From returns the part of s at or after p.
+func (s Span) From(p Position) Span {
+	if s.from.before(p) {
+		s.from = p
+	}
+	return s
+}
+
+// After returns the part of s after p.
+func (s Span) After(p Position) Span {
+	p.Key.S += "\x00"
+	return s.From(p)
+}
+
+// Before returns the part of s before p.
+func (s Span) Before(p Position) Span {
+	if !s.bounded || p.before(s.to) {
+		s.to, s.bounded = p, true
+	}
+	return s
+}
