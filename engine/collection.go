@@ -1,0 +1,146 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/shortlist/shortlist/engine/internal/fault"
+	"github.com/shortlist/shortlist/engine/internal/schema"
+	"github.com/shortlist/shortlist/engine/internal/state"
+	"github.com/shortlist/shortlist/engine/internal/store"
+	"github.com/shortlist/shortlist/engine/internal/value"
+	"github.com/shortlist/shortlist/sorted"
+)
+
+// A Collection indexes items of type T by ids of type K. It keeps the indexed values, not the items.
+type Collection[T any, K ID] struct {
+	store  *store.Collection
+	schema *schema.Schema
+	id     func(T) K
+	fields []Field[T]
+}
+
+// Define returns the collection of that name, with whatever the database has stored for it.
+// A name can be defined once for each [Open].
+//
+// The definition may differ from the stored one. A new or changed field then answers [ErrNotBuilt]
+// until the next rebuild, unless the collection is empty, and the other fields keep serving.
+// A field that is left out stays in the file until the first write. If the stored ids do not fit K,
+// all but a rebuild fails with ErrNotBuilt.
+func Define[T any, K ID](db *DB, name string, id func(T) K, fields ...Field[T]) (*Collection[T, K], error) {
+	c := &Collection[T, K]{id: id, fields: slices.Clone(fields)}
+	if err := c.define(db, name); err != nil {
+		return nil, fmt.Errorf("define %s: %w", fault.Quote(name), err)
+	}
+	return c, nil
+}
+
+func (c *Collection[T, K]) define(db *DB, name string) (err error) {
+	if db == nil || c.id == nil {
+		return errors.New("the database or the id function is nil")
+	}
+	if err := schema.CheckName(name); err != nil {
+		return err
+	}
+	defs := make([]schema.Field, len(c.fields))
+	for i, f := range c.fields {
+		if f.read == nil || slices.ContainsFunc(f.conditions, func(condition func(T) bool) bool { return condition == nil }) {
+			return fmt.Errorf("field %s has a nil function", fault.Quote(f.def.Name))
+		}
+		defs[i] = f.def
+	}
+	if c.schema, err = schema.New(value.TypeFor[K](), defs); err != nil {
+		return err
+	}
+	c.store, err = db.store.Define(name, c.schema, idsFit[K])
+	return err
+}
+
+// idsFit checks the two ends of the stored ids against K, which may be narrower than their writer's type.
+func idsFit[K ID](v *state.Version) (err error) {
+	for _, descending := range [...]bool{false, true} {
+		v.IDs.Order().Scan(sorted.Span{}, descending, func(b sorted.Block) bool {
+			for _, row := range [...]uint32{b.Rows[0], b.Rows[len(b.Rows)-1]} {
+				var id K
+				if key := v.IDs.Key(row); !value.StoreID(&id, v.Schema.ID, key) {
+					err = fmt.Errorf("%w: the stored id %s does not fit in %T", ErrNotBuilt, value.OfID(v.Schema.ID, key), id)
+				}
+			}
+			return false
+		})
+	}
+	return err
+}
+
+// readItem runs the getters, and makes op the Put of the item. It reuses the space of op's cells.
+func (c *Collection[T, K]) readItem(item T, op *state.Op) (err error) {
+	var id value.Value
+	place := -1
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = panicked(cause)
+		}
+		if err != nil && place < 0 {
+			err = fmt.Errorf("an item's id: %w", err)
+		} else if err != nil {
+			err = fmt.Errorf("item %s, field %q: %w", fault.Quote(id.String()), c.fields[place].def.Name, err)
+		}
+	}()
+	id = value.Of(c.id(item))
+	op.Kind, op.Cells = state.Put, op.Cells[:0]
+	if op.ID, err = state.CheckID(c.schema, id); err != nil {
+		return err
+	}
+	for place = range c.fields {
+		if f := &c.fields[place]; f.applies(item) {
+			if err := f.read(item, op, c.schema, place); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// panicked returns the error for a panic in a caller's function.
+func panicked(cause any) error {
+	if err, ok := cause.(error); ok {
+		return fmt.Errorf("panic: %w", err)
+	}
+	return fmt.Errorf("panic: %v", cause)
+}
+
+// Built returns when the collection was last rebuilt, or the zero time if it needs a rebuild:
+// it never had one, or its definition has changed since.
+func (c *Collection[T, K]) Built() time.Time {
+	if view := c.store.Current(); view.Err == nil && view.Version.Complete() {
+		return view.Version.Built
+	}
+	return time.Time{}
+}
+
+// View returns the collection as it is now, frozen, so that several reads agree with each other.
+func (c *Collection[T, K]) View() View[K] { return viewOf[K](c.store) }
+
+// Find is [View.Find] on the newest version.
+func (c *Collection[T, K]) Find(ctx context.Context, q Query) (Page[K], error) {
+	return c.View().Find(ctx, q)
+}
+
+// Count is [View.Count] on the newest version.
+func (c *Collection[T, K]) Count(ctx context.Context, where Filter) (int, error) {
+	return c.View().Count(ctx, where)
+}
+
+// All is [View.All] on the version that is newest when iteration begins.
+func (c *Collection[T, K]) All(ctx context.Context, q Query) iter.Seq2[K, error] {
+	return func(yield func(K, error) bool) { c.View().All(ctx, q)(yield) }
+}
+
+// Explain is [View.Explain] on the newest version.
+func (c *Collection[T, K]) Explain(ctx context.Context, q Query) (Explanation, error) {
+	return c.View().Explain(ctx, q)
+}

@@ -1,0 +1,89 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"strings"
+)
+
+// An Explanation is the account of one run of a query. Its wording is for people and may change.
+type Explanation struct {
+	// Plan is how the page was found:
+	//   - "walk": by following the order and testing each item;
+	//   - "pick": by finding all matches and picking the best;
+	//   - "scan": by finding all matches and then following the order, a block at a time;
+	//   - "none": the page was known to be empty.
+	Plan string `json:"plan"`
+	// Sets are the filter's conditions, smallest first.
+	Sets []SetSize `json:"sets"`
+	// Steps are what was done, including any plan that was given up.
+	Steps []string `json:"steps"`
+	Work  Work     `json:"work"`
+}
+
+// A SetSize is one condition and how many items pass it. For several values of a [Tags] field, an
+// item counts once for each.
+type SetSize struct {
+	Condition string `json:"condition"`
+	Size      int    `json:"size"`
+}
+
+// Work counts what a query did. Unlike its time, it is the same on every run.
+type Work struct {
+	RowsWalked    int `json:"rowsWalked"`    // taken from an order to be tested
+	RowsProbed    int `json:"rowsProbed"`    // tests of one item against one condition
+	RowsListed    int `json:"rowsListed"`    // read out of sets
+	RowsScored    int `json:"rowsScored"`    // compared by score in a pick
+	WordsRead     int `json:"wordsRead"`     // of 64 items each, by the vector kernels
+	BlocksSkipped int `json:"blocksSkipped"` // of an order, passed over or counted whole
+}
+
+// Explain runs a query and reports how it was answered.
+func (v View[K]) Explain(ctx context.Context, q Query) (Explanation, error) {
+	request, err := q.plan(v.force)
+	if err != nil {
+		return Explanation{}, err
+	}
+	run, err := v.start(ctx)
+	if err != nil {
+		return Explanation{}, err
+	}
+	defer run.Close()
+	trace, err := run.Explain(request)
+	if err != nil {
+		return Explanation{}, err
+	}
+	e := Explanation{Plan: trace.Plan.String(), Sets: []SetSize{}, Steps: append([]string{}, trace.Steps...), Work: Work(trace.Work)}
+	for _, set := range trace.Sets {
+		e.Sets = append(e.Sets, SetSize(set))
+	}
+	return e, nil
+}
+
+// String lays the explanation out in a few lines.
+func (e Explanation) String() string {
+	var sets, work []string
+	for _, set := range e.Sets {
+		sets = append(sets, fmt.Sprintf("%s (%d)", set.Condition, set.Size))
+	}
+	for _, counter := range []struct {
+		count int
+		of    string
+	}{
+		{e.Work.WordsRead, "words read"}, {e.Work.RowsWalked, "rows walked"}, {e.Work.RowsProbed, "probes"},
+		{e.Work.RowsListed, "rows listed"}, {e.Work.RowsScored, "rows scored"}, {e.Work.BlocksSkipped, "blocks skipped"},
+	} {
+		if counter.count > 0 {
+			work = append(work, fmt.Sprintf("%d %s", counter.count, counter.of))
+		}
+	}
+	text := "plan:  " + e.Plan
+	for _, line := range [...][2]string{
+		{"sets:  ", strings.Join(sets, ", ")}, {"steps: ", strings.Join(e.Steps, "; ")}, {"work:  ", strings.Join(work, ", ")},
+	} {
+		if line[1] != "" {
+			text += "\n" + line[0] + line[1]
+		}
+	}
+	return text
+}

@@ -1,0 +1,114 @@
+package engine
+
+import (
+	"slices"
+	"time"
+
+	"github.com/shortlist/shortlist/engine/internal/schema"
+	"github.com/shortlist/shortlist/engine/internal/state"
+	"github.com/shortlist/shortlist/engine/internal/value"
+)
+
+type integer interface {
+	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr
+}
+
+// ID is the types that can identify an item: integers, strings and UUIDs. Ids are kept exactly, and
+// zero, negative and empty ones are ids like any other.
+type ID interface {
+	integer | ~string | ~[16]byte
+}
+
+// TagValue is the types that a tag can hold. A value is its text, so 7 and "7" are one.
+type TagValue interface{ ID | ~bool }
+
+// Numeric is the types that a number can hold.
+type Numeric interface{ integer | ~float32 | ~float64 }
+
+// Value is the types that a filter can compare a field with.
+type Value interface {
+	TagValue | Numeric | time.Time
+}
+
+// A Field says how to index one property of items of type T.
+//
+// Its getter may be called from several goroutines at once. If it panics, the write fails with an
+// error and changes nothing.
+type Field[T any] struct {
+	def        schema.Field
+	conditions []func(T) bool
+	// read adds the item's values to an operation. It is nil if the getter was.
+	read func(item T, op *state.Op, s *schema.Schema, place int) error
+}
+
+// Tag indexes at most one value an item, for [Is]. The empty string is no value.
+func Tag[T any, V TagValue](name string, get func(T) V) Field[T] {
+	return single(name, schema.Tag, get)
+}
+
+// Tags indexes any number of values an item, for [Is]. Repeats and empty strings are left out.
+func Tags[T any, V TagValue](name string, get func(T) []V) Field[T] {
+	f := Field[T]{def: schema.Field{Name: name, Kind: schema.Tags, Type: value.TypeFor[V]()}}
+	if get != nil {
+		f.read = func(item T, op *state.Op, s *schema.Schema, place int) error {
+			for _, v := range get(item) {
+				if err := op.Append(s, place, value.Of(v)); err != nil {
+					return err
+				}
+			}
+			return nil
+		}
+	}
+	return f
+}
+
+// Flag indexes a yes or no, for [Is] with true or false.
+func Flag[T any](name string, get func(T) bool) Field[T] { return single(name, schema.Flag, get) }
+
+// Number indexes a score, for ranges and orders. Integers are exact in all 64 bits. NaN is an error.
+func Number[T any, N Numeric](name string, get func(T) N) Field[T] {
+	return single(name, schema.Number, get)
+}
+
+// Time indexes a moment in the years 1 to 9999, to the microsecond, for ranges and orders.
+// The zero time is no value.
+func Time[T any](name string, get func(T) time.Time) Field[T] { return single(name, schema.Time, get) }
+
+func single[T any, V Value](name string, kind schema.Kind, get func(T) V) Field[T] {
+	f := Field[T]{def: schema.Field{Name: name, Kind: kind, Type: value.TypeFor[V]()}}
+	if get != nil {
+		f.read = func(item T, op *state.Op, s *schema.Schema, place int) error {
+			return op.Append(s, place, value.Of(get(item)))
+		}
+	}
+	return f
+}
+
+// If gives the field a value only for the items that pass the condition, which runs before the getter.
+func (f Field[T]) If(condition func(T) bool) Field[T] {
+	f.def.Conditional, f.conditions = true, append(slices.Clip(f.conditions), condition)
+	return f
+}
+
+// Fold makes a tag ignore case, Unicode form and outer spaces, in items and in filters alike.
+func (f Field[T]) Fold() Field[T] {
+	f.def.Fold = true
+	return f
+}
+
+// Version marks a change that the definition does not show, such as a getter that now means
+// something else. When n differs from the stored one, the field answers [ErrNotBuilt] until the
+// next rebuild. A field without a version has 0.
+func (f Field[T]) Version(n int) Field[T] {
+	f.def.Version = n
+	return f
+}
+
+func (f *Field[T]) applies(item T) bool {
+	for _, condition := range f.conditions {
+		if !condition(item) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,103 @@
+package codec
+
+import (
+	"errors"
+
+	"github.com/shortlist/shortlist/engine/internal/schema"
+	"github.com/shortlist/shortlist/engine/internal/state"
+)
+
+// AppendChange appends the encoding of a change. Changes may follow each other in one record.
+func AppendChange(record []byte, change state.Change) []byte {
+	e := encoder(record)
+	e.bool(change.Schema != nil)
+	if change.Schema != nil {
+		e.schema(change.Schema)
+	}
+	e.count(len(change.Ops))
+	for _, op := range change.Ops {
+		e.uint(uint64(op.Kind))
+		e.key(op.ID, signBit)
+		e.count(len(op.Cells))
+		for _, cell := range op.Cells {
+			e.count(cell.Field)
+			e.key(cell.Value, signBit)
+		}
+	}
+	return e
+}
+
+// A Replay applies log records to a version, as if they were one transaction.
+type Replay struct {
+	version *state.Version
+	ops     []state.Op // not yet applied
+	// Weight is the state.Weight of all the records so far.
+	Weight int
+}
+
+// NewReplay starts from a snapshot's version, or from nil if the log is all there is.
+func NewReplay(v *state.Version) *Replay { return &Replay{version: v} }
+
+// Add takes the changes of one record, and does not keep its bytes.
+func (r *Replay) Add(record []byte) error {
+	d := &decoder{rest: record}
+	for len(d.rest) > 0 {
+		if d.bool() {
+			if s := d.schema(); s != nil {
+				d.fail(r.redefine(s))
+			}
+		}
+		if r.version == nil {
+			d.fail(errUndefined)
+		}
+		for n := d.count(); n > 0 && d.err == nil; n-- {
+			r.ops = append(r.ops, d.op(r.version.Schema))
+		}
+	}
+	return d.err
+}
+
+var errUndefined = errors.New("the collection has no definition")
+
+// Version returns the result of the records so far, which must all have been added without error.
+func (r *Replay) Version() (*state.Version, error) {
+	if r.version == nil {
+		return nil, errUndefined
+	}
+	draft := r.version.Draft()
+	if err := draft.Apply(r.ops...); err != nil {
+		return nil, err
+	}
+	r.version, r.ops, r.Weight = draft.Commit(), nil, r.Weight+state.Weight(r.ops)
+	return r.version, nil
+}
+
+func (r *Replay) redefine(s *schema.Schema) error {
+	if r.version == nil {
+		r.version = state.Empty(s)
+		return nil
+	}
+	v, err := r.Version()
+	if err == nil {
+		r.version, err = v.Redefine(s)
+	}
+	return err
+}
+
+func (d *decoder) op(s *schema.Schema) state.Op {
+	op := state.Op{Kind: state.OpKind(d.below(int(state.Set) + 1)), ID: d.key(signBit)}
+	op.Cells = make([]state.Cell, 0, d.count())
+	last := -1
+	for len(op.Cells) < cap(op.Cells) && d.err == nil {
+		cell := state.Cell{Field: d.below(len(s.Fields)), Value: d.key(signBit)}
+		if cell.Field < last || cell.Field == last && s.Fields[last].Kind != schema.Tags {
+			d.fail(errors.New("an item's values are out of order"))
+		}
+		op.Cells, last = append(op.Cells, cell), cell.Field
+	}
+	if d.err == nil && (op.Kind == 0 || op.Kind == state.Delete && len(op.Cells) > 0 ||
+		op.Kind == state.Set && (len(op.Cells) != 1 || !s.Fields[last].Kind.Scored())) {
+		d.fail(errors.New("an operation is malformed"))
+	}
+	return op
+}

@@ -1,0 +1,125 @@
+// Package expr holds filters and orders as immutable data, and the text form of filters.
+// It knows nothing of any collection: package plan gives names their meaning.
+package expr
+
+import (
+	"github.com/shortlist/shortlist/engine/internal/fault"
+	"github.com/shortlist/shortlist/engine/internal/value"
+)
+
+// Limits on one filter. They are enforced as it is built, so even a filter that shares its parts
+// and would be enormous written out is refused at once.
+const (
+	MaxDepth      = 100
+	MaxConditions = 20_000
+	MaxValues     = 1_000_000
+	MaxText       = 8 << 20
+)
+
+// An Op is the form of a filter.
+type Op uint8
+
+// The forms.
+const (
+	OpAnd     Op = iota // every one of Parts
+	OpOr                // any of Parts
+	OpNot               // not Parts[0]
+	OpCompare           // Field stands in Relation to one of Values
+	OpHas               // Field has a value
+	OpName              // Field is a flag that is set, or a score that is there
+	OpIDs               // the id is one of Values
+	OpInvalid           // Err says why
+)
+
+// A Filter is a condition on items.
+type Filter struct {
+	Op       Op
+	Field    string
+	Relation value.Relation
+	Values   []value.Value
+	Parts    []*Filter
+	Err      error
+
+	depth, conditions, values int
+}
+
+// Invalid returns a filter that fails any query it is part of.
+func Invalid(err error) *Filter { return &Filter{Op: OpInvalid, Err: err} }
+
+// Compare returns the filter for a field in a relation to any of the values.
+func Compare(field string, relation value.Relation, values []value.Value) *Filter {
+	return leaf(&Filter{Op: OpCompare, Field: field, Relation: relation, Values: values})
+}
+
+// Has returns the filter for a field having any value.
+func Has(field string) *Filter { return leaf(&Filter{Op: OpHas, Field: field}) }
+
+// Name returns the filter for a field's name standing alone.
+func Name(field string) *Filter { return leaf(&Filter{Op: OpName, Field: field}) }
+
+// IDs returns the filter for a list of ids.
+func IDs(ids []value.Value) *Filter { return leaf(&Filter{Op: OpIDs, Values: ids}) }
+
+func leaf(f *Filter) *Filter {
+	for _, v := range f.Values {
+		if v.Len() > value.MaxLength {
+			return Invalid(fault.Query("the value %s is longer than the limit of %d bytes", fault.Quote(v.String()), value.MaxLength))
+		}
+	}
+	f.conditions, f.values = 1, len(f.Values)
+	return f.checked()
+}
+
+// And returns the filter for all of the parts. A nil part is And().
+func And(parts ...*Filter) *Filter { return combine(OpAnd, parts) }
+
+// Or returns the filter for any of the parts.
+func Or(parts ...*Filter) *Filter { return combine(OpOr, parts) }
+
+// Not returns the filter for the items that exist and fail part.
+func Not(part *Filter) *Filter { return combine(OpNot, []*Filter{part}) }
+
+// combine flattens, so that a filter built up in a loop does not grow deeper.
+func combine(op Op, parts []*Filter) *Filter {
+	f := &Filter{Op: op, Parts: make([]*Filter, 0, len(parts))}
+	for _, part := range parts {
+		switch {
+		case part == nil && op == OpAnd:
+			continue
+		case part == nil:
+			part = And()
+		case part.Op == OpInvalid:
+			return part
+		}
+		f.values += part.values
+		if part.Op == op && op != OpNot {
+			f.Parts, f.depth, f.conditions = append(f.Parts, part.Parts...), max(f.depth, part.depth), f.conditions+part.conditions
+		} else {
+			f.Parts, f.depth, f.conditions = append(f.Parts, part), max(f.depth, part.depth+1), f.conditions+max(part.conditions, 1)
+		}
+		if checked := f.checked(); checked != f {
+			return checked
+		}
+	}
+	if len(f.Parts) == 1 && op != OpNot {
+		return f.Parts[0]
+	}
+	return f
+}
+
+func (f *Filter) checked() *Filter {
+	switch {
+	case f.depth > MaxDepth:
+		return Invalid(fault.Query("the filter is nested deeper than the limit of %d", MaxDepth))
+	case f.conditions > MaxConditions:
+		return Invalid(fault.Query("the filter has more than the limit of %d conditions", MaxConditions))
+	case f.values > MaxValues:
+		return Invalid(TooManyValues())
+	}
+	return f
+}
+
+// TooManyValues returns the error for a filter past MaxValues.
+func TooManyValues() error {
+	return fault.Query("the filter has more than the limit of %d values", MaxValues)
+}

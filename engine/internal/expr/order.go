@@ -1,0 +1,54 @@
+package expr
+
+import (
+	"strings"
+
+	"github.com/shortlist/shortlist/engine/internal/fault"
+	"github.com/shortlist/shortlist/engine/internal/value"
+)
+
+// An Order is a list of sort keys. With none, items are in order of id.
+type Order []Key
+
+// A KeyKind is the form of a sort key.
+type KeyKind uint8
+
+// The forms.
+const (
+	ByField    KeyKind = iota // Field, in the direction of Descending
+	BySetNames                // the sum of those Terms that name scores; a weight of -1 descends
+)
+
+// A Key is one level of an order.
+type Key struct {
+	Kind       KeyKind
+	Field      string
+	Descending bool
+	Terms      []Term
+}
+
+// A Term is a field's part in a sum.
+type Term struct {
+	Field  string
+	Weight float64
+}
+
+// Intersect reads set names in the style of Redis's ZINTERSTORE.
+func Intersect(names []string) (*Filter, Order) {
+	parts, key := make([]*Filter, len(names)), Key{Kind: BySetNames}
+	for i, name := range names {
+		bare, minus := strings.CutPrefix(name, "-")
+		field, tag, tagged := strings.Cut(bare, ":")
+		switch {
+		case tagged && minus:
+			parts[i] = Invalid(fault.Query("%s: only a score's name can follow a minus", fault.Quote(name)))
+		case tagged:
+			parts[i] = Compare(field, value.Equal, []value.Value{value.Of(tag)})
+		case minus:
+			parts[i], key.Terms = Name(field), append(key.Terms, Term{field, -1})
+		default:
+			parts[i], key.Terms = Name(field), append(key.Terms, Term{field, 1})
+		}
+	}
+	return And(parts...), Order{key}
+}

@@ -1,0 +1,161 @@
+// Package plan answers queries on one version of a collection.
+//
+// A query passes through these files in turn:
+//
+//	compile.go   resolves names and values, giving a tree of nodes over sets
+//	estimate.go  works out each node's size and the cost of each way to use it
+//	choose.go    chooses a plan, and another if that one runs over its budget
+//	walk.go      follows an order, testing rows (sift.go), until the page is full
+//	pick.go      takes all matches (evaluate.go) and picks the page from them by score
+//
+// Estimates only steer. Every plan gives the same answer, which the model tests check by forcing each.
+package plan
+
+import (
+	"context"
+	"sync"
+
+	"github.com/shortlist/shortlist/engine/internal/expr"
+	"github.com/shortlist/shortlist/engine/internal/state"
+	"github.com/shortlist/shortlist/index"
+)
+
+// A Plan is a way to find a page.
+type Plan uint8
+
+// The plans.
+const (
+	Auto Plan = iota // the planner's choice
+	Walk             // follow the order, testing each row against the filter
+	Pick             // find all matches, then pick the best
+	Scan             // find all matches as words, then follow the order, skipping or counting whole blocks
+)
+
+func (p Plan) String() string { return [...]string{"none", "walk", "pick", "scan"}[p] }
+
+// A Query asks for one page.
+type Query struct {
+	Where         *expr.Filter
+	Order         expr.Order
+	Offset, Limit int // not negative; a Limit of 0 asks for no rows
+	SkipTotal     bool
+	Force         Plan
+}
+
+// A Result is valid until its Run is closed.
+type Result struct {
+	Rows  []uint32
+	Total int // -1 with SkipTotal
+}
+
+// A Run is the working memory of one query. Runs are pooled, so a query allocates nothing once the
+// pool is warm.
+//
+// Its methods keep the first error in err and go on with empty sets, and the exported ones return it.
+type Run struct {
+	ctx   context.Context
+	v     *state.Version
+	err   error
+	force Plan
+	trace *Trace // nil unless explaining
+	work  Work
+
+	page       []uint32
+	skip, want int // matches still to pass over, and then to add to page
+
+	nodes    []*node // the first used of them are in use
+	used     int
+	buffers  []*buffer // all there are
+	idle     []*buffer
+	operands []*index.Dense
+	hits     []uint32
+	gathered []uint64
+	numbers  []uint32
+	entries  []entry
+	sums     []float64
+}
+
+// A buffer holds one intermediate result, in either form.
+type buffer struct {
+	words index.Scratch
+	rows  []uint32
+}
+
+var runs = sync.Pool{New: func() any { return new(Run) }}
+
+// Start returns a Run on a version. The caller must close it.
+func Start(ctx context.Context, v *state.Version) *Run {
+	x := runs.Get().(*Run)
+	x.ctx, x.v, x.err = ctx, v, ctx.Err()
+	return x
+}
+
+// Close gives back the Run's memory, without keeping the version alive.
+func (x *Run) Close() {
+	for _, n := range x.nodes[:x.used] {
+		n.reset()
+	}
+	clear(x.operands[:cap(x.operands)])
+	x.ctx, x.v, x.trace, x.work, x.used = nil, nil, nil, Work{}, 0
+	x.idle = append(x.idle[:0], x.buffers...)
+	runs.Put(x)
+}
+
+// Find returns a page of rows and the total.
+func (x *Run) Find(q Query) (Result, error) {
+	x.force, x.page, x.skip, x.want = q.Force, x.page[:0], q.Offset, q.Limit
+	root := x.filter(q.Where)
+	order := x.ordering(q.Order)
+	if x.err != nil {
+		return Result{}, x.err
+	}
+	total := -1
+	if !q.SkipTotal {
+		total = x.total(root, order)
+	}
+	// Knowing that no more can come lets a plan stop early, and keeps skip + want from overflowing.
+	most := x.v.Live.Len()
+	if root.exact {
+		most = root.size
+	}
+	if x.want = min(x.want, most-x.skip); x.want > 0 {
+		x.emit(root, order)
+	}
+	if x.err != nil {
+		return Result{}, x.err
+	}
+	return Result{Rows: x.page, Total: total}, nil
+}
+
+func (x *Run) fail(err error) {
+	if x.err == nil {
+		x.err = err
+	}
+}
+
+// stopped reports whether the query has failed or its context has ended.
+func (x *Run) stopped() bool {
+	if x.err == nil {
+		x.err = x.ctx.Err()
+	}
+	return x.err != nil
+}
+
+func (x *Run) borrow() *buffer {
+	if len(x.idle) == 0 {
+		b := new(buffer)
+		x.buffers = append(x.buffers, b)
+		return b
+	}
+	b := x.idle[len(x.idle)-1]
+	x.idle = x.idle[:len(x.idle)-1]
+	b.words.Reset()
+	b.rows = b.rows[:0]
+	return b
+}
+
+func (x *Run) giveBack(b *buffer) {
+	if b != nil {
+		x.idle = append(x.idle, b)
+	}
+}

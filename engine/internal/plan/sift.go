@@ -1,0 +1,143 @@
+package plan
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// siftRows is how many rows are tested at a time, so that their gathered values stay in the first cache.
+const siftRows = 512
+
+// sift copies to dst, in order, the rows whose membership of n equals want, and returns them.
+// The rows are live and distinct. dst must have room for all of them, and may be rows itself.
+//
+// Testing a batch against one condition at a time keeps the inner loops free of calls.
+func (x *Run) sift(dst, rows []uint32, n *node, want bool) []uint32 {
+	dst = dst[:len(rows)]
+	kept := 0
+	for start := 0; start < len(rows); start += siftRows {
+		if start > 0 && x.stopped() {
+			break
+		}
+		kept += len(x.siftBatch(dst[kept:], rows[start:min(start+siftRows, len(rows))], n, want))
+	}
+	return dst[:kept]
+}
+
+func (x *Run) siftBatch(dst, rows []uint32, n *node, want bool) []uint32 {
+	if n.kind == intersection || n.kind == union {
+		return x.siftParts(dst, rows, n, want)
+	}
+	x.work.RowsProbed += len(rows)
+	switch n.kind {
+	case stored:
+		return n.set.Sift(dst, rows, want)
+	case tagged:
+		return x.siftTagged(dst, rows, n, want)
+	case ranged:
+		return x.siftRanged(dst, rows, n, want)
+	}
+	x.densify(n)
+	return n.dense.Sift(dst, rows, want)
+}
+
+// siftParts passes rows from part to part. What comes out is in an intersection, or outside a union.
+func (x *Run) siftParts(dst, rows []uint32, n *node, want bool) []uint32 {
+	inside := n.kind == intersection
+	through := dst
+	if want != inside {
+		b := x.borrow()
+		defer x.giveBack(b)
+		b.rows = slices.Grow(b.rows, len(rows))
+		through = b.rows
+	}
+	left := rows
+	for part, required := range n.parts {
+		if left = x.siftBatch(through, left, part, required == inside); len(left) == 0 {
+			break
+		}
+	}
+	if want == inside {
+		return left
+	}
+	return without(dst, rows, left)
+}
+
+// without copies to dst the rows that are not in some, which is a subsequence of them.
+func without(dst, rows, some []uint32) []uint32 {
+	dst = dst[:0]
+	for _, row := range rows {
+		if len(some) > 0 && some[0] == row {
+			some = some[1:]
+		} else {
+			dst = append(dst, row)
+		}
+	}
+	return dst
+}
+
+func (x *Run) siftRanged(dst, rows []uint32, n *node, want bool) []uint32 {
+	x.gathered = n.scores.Gather(x.gathered, rows)
+	members := n.scores.Members()
+	if members.Len() == x.v.Live.Len() {
+		return keepWithin(dst, rows, x.gathered, n.within.Low, n.within.High, want)
+	}
+	dst = dst[:0]
+	for i, row := range rows {
+		if score := x.gathered[i]; (score >= n.within.Low && score <= n.within.High && members.Contains(row)) == want {
+			dst = append(dst, row)
+		}
+	}
+	return dst
+}
+
+// keepWithin keeps each row by whether its value lies in [low, high]. Like index.Dense.Sift, it
+// gathers the answers in a word first.
+func keepWithin(dst, rows []uint32, values []uint64, low, high uint64, want bool) []uint32 {
+	dst = dst[:0]
+	for start := 0; start < len(rows); start += 64 {
+		var hits uint64
+		for _, value := range slices.Backward(values[start:min(start+64, len(rows))]) {
+			hits = 2*hits + uint64(oneIf((value-low <= high-low) == want))
+		}
+		for ; hits != 0; hits &= hits - 1 {
+			dst = append(dst, rows[start+bits.TrailingZeros64(hits)])
+		}
+	}
+	return dst
+}
+
+func oneIf(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+func (x *Run) siftTagged(dst, rows []uint32, n *node, want bool) []uint32 {
+	if !n.tags.Many() {
+		x.gathered = n.tags.Gather(x.gathered, rows)
+		if low, high := n.numbers[0], n.numbers[len(n.numbers)-1]; int(high-low) == len(n.numbers)-1 {
+			return keepWithin(dst, rows, x.gathered, uint64(low)+1, uint64(high)+1, want)
+		}
+	}
+	if n.chosen == nil {
+		chosen := &x.borrow().words
+		chosen.AddRows(n.numbers)
+		n.chosen = chosen.Dense()
+	}
+	if n.tags.Many() {
+		dst = dst[:0]
+		for _, row := range rows {
+			if x.numbers = n.tags.AppendNumbers(x.numbers[:0], row); n.chosen.CountAmong(x.numbers) > 0 == want {
+				dst = append(dst, row)
+			}
+		}
+		return dst
+	}
+	for i, number := range x.gathered {
+		// "No value" wraps around to the largest number, which no value has.
+		x.gathered[i] = uint64(oneIf(n.chosen.Contains(uint32(number - 1))))
+	}
+	return keepWithin(dst, rows, x.gathered, 1, 1, want)
+}

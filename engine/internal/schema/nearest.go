@@ -1,0 +1,47 @@
+package schema
+
+import (
+	"math"
+	"strings"
+)
+
+// Nearest returns the first of the known names that takes the fewest edits to become name.
+func Nearest(name string, known []string) string {
+	typed := letters(name)
+	nearest, fewest := "", math.MaxInt
+	for _, candidate := range known {
+		if edits := distance(typed, letters(candidate)); edits < fewest {
+			nearest, fewest = candidate, edits
+		}
+	}
+	return nearest
+}
+
+// letters returns the start of a name in lower case. The cut bounds the quadratic work of distance.
+func letters(name string) []rune {
+	const most = 128
+	return []rune(strings.ToLower(name[:min(len(name), most)]))
+}
+
+// distance counts insertions, deletions, replacements and swaps of neighbours.
+func distance(a, b []rune) int {
+	older, previous, current := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	for j := range current {
+		current[j] = j
+	}
+	for i := range a {
+		older, previous, current = previous, current, older
+		current[0] = i + 1
+		for j := range b {
+			edits := previous[j]
+			if a[i] != b[j] {
+				edits = 1 + min(edits, previous[j+1], current[j])
+			}
+			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
+				edits = min(edits, older[j-1]+1)
+			}
+			current[j+1] = edits
+		}
+	}
+	return current[len(b)]
+}

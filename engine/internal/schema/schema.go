@@ -1,0 +1,123 @@
+// Package schema describes a collection: the type of its ids and its fields.
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/shortlist/shortlist/engine/internal/fault"
+	"github.com/shortlist/shortlist/engine/internal/value"
+)
+
+// MaxFields is the most fields in a collection.
+const MaxFields = 10_000
+
+// A Kind says how a field is indexed. The numbers are stored in files.
+type Kind uint8
+
+// The kinds.
+const (
+	Tag Kind = iota + 1
+	Tags
+	Flag
+	Number
+	Time
+)
+
+func (k Kind) String() string { return [...]string{"", "tag", "tags", "flag", "number", "time"}[k] }
+
+// Scored reports whether fields of this kind hold a score, and not tag values.
+func (k Kind) Scored() bool { return k == Number || k == Time }
+
+func (k Kind) takes(t value.Type) bool {
+	switch k {
+	case Tag, Tags:
+		return t.Valid() && t != value.Float && t != value.Time
+	case Flag:
+		return t == value.Bool
+	case Number:
+		return t == value.Int || t == value.Uint || t == value.Float
+	case Time:
+		return t == value.Time
+	}
+	return false
+}
+
+// A Field is all that can be stored of a field's definition. If any part changes, so may the values.
+type Field struct {
+	Name        string
+	Kind        Kind
+	Type        value.Type
+	Fold        bool
+	Conditional bool
+	Version     int
+}
+
+// A Schema is immutable.
+type Schema struct {
+	ID     value.Type
+	Fields []Field
+	places map[string]int
+}
+
+// New checks a definition and returns its Schema.
+func New(id value.Type, fields []Field) (*Schema, error) {
+	if !slices.Contains([]value.Type{value.Int, value.Uint, value.String, value.UUID}, id) {
+		return nil, errors.New("ids must be integers, strings or UUIDs")
+	}
+	if len(fields) > MaxFields {
+		return nil, fmt.Errorf("%d fields are more than the limit of %d", len(fields), MaxFields)
+	}
+	s := &Schema{ID: id, Fields: fields, places: make(map[string]int, len(fields))}
+	for i, f := range fields {
+		if err := CheckName(f.Name); err != nil {
+			return nil, fmt.Errorf("field %d: %w", i+1, err)
+		}
+		if _, taken := s.places[f.Name]; taken {
+			return nil, fmt.Errorf("two fields are named %q", f.Name)
+		}
+		if !f.Kind.takes(f.Type) {
+			return nil, fmt.Errorf("field %q has a type that its kind cannot hold", f.Name)
+		}
+		if f.Fold && f.Kind != Tag && f.Kind != Tags {
+			return nil, fmt.Errorf("field %q is a %s field, and Fold is only for tags", f.Name, f.Kind)
+		}
+		s.places[f.Name] = i
+	}
+	return s, nil
+}
+
+// CheckName checks the name of a field or a collection.
+func CheckName(name string) error {
+	if name == "" {
+		return errors.New("the name is empty")
+	}
+	if len(name) > value.MaxLength {
+		return fmt.Errorf("the name %s is longer than the limit of %d bytes", fault.Quote(name), value.MaxLength)
+	}
+	return nil
+}
+
+// Equal reports whether two schemas define the same fields in the same order.
+func (s *Schema) Equal(other *Schema) bool {
+	return s == other || s.ID == other.ID && slices.Equal(s.Fields, other.Fields)
+}
+
+// Place returns the position of a field, if there is one by that name.
+func (s *Schema) Place(name string) (place int, found bool) {
+	place, found = s.places[name]
+	return place, found
+}
+
+// Unknown returns the ErrQuery for a name that is no field's.
+func (s *Schema) Unknown(name string) error {
+	if len(s.Fields) == 0 {
+		return fault.Query("unknown field %s: the collection has no fields", fault.Quote(name))
+	}
+	names := make([]string, len(s.Fields))
+	for i, f := range s.Fields {
+		names[i] = f.Name
+	}
+	return fault.Query("unknown field %s; the nearest is %s", fault.Quote(name), fault.Quote(Nearest(name, names)))
+}

@@ -1,0 +1,111 @@
+package state
+
+import "github.com/shortlist/shortlist/sorted"
+
+// A column holds one field's cells for a Builder, in order of arrival.
+type column struct {
+	scores pile[uint64]
+	places pile[uint32] // of tag values in values
+	// ends[i] is how many cells the items up to i have. It stays empty while each has exactly one.
+	ends  pile[int]
+	items int
+
+	values  []sorted.Key
+	numbers map[uint64]uint32 // the places of whole numbers
+	words   map[string]uint32 // and of other values
+}
+
+func (c *column) add(cells []Cell, scored bool) {
+	if len(cells) != 1 {
+		for c.ends.len < c.items {
+			c.ends.push(c.ends.len + 1)
+		}
+	}
+	for i := range cells {
+		if scored {
+			c.scores.push(cells[i].Value.N)
+		} else {
+			c.places.push(c.place(cells[i].Value))
+		}
+	}
+	if c.items++; len(cells) != 1 || c.ends.len > 0 {
+		c.ends.push(c.scores.len + c.places.len)
+	}
+}
+
+func (c *column) place(v sorted.Key) uint32 {
+	// A flag's two values, and many tags' commonest, are met first and found without hashing.
+	for place, early := range c.values[:min(2, len(c.values))] {
+		if early == v {
+			return uint32(place)
+		}
+	}
+	if v.S == "" {
+		return placeIn(c, &c.numbers, v.N, v)
+	}
+	return placeIn(c, &c.words, v.S, v)
+}
+
+func placeIn[K comparable](c *column, places *map[K]uint32, key K, v sorted.Key) uint32 {
+	place, known := (*places)[key]
+	if !known {
+		if *places == nil {
+			*places = map[K]uint32{}
+		}
+		place = uint32(len(c.values))
+		(*places)[key], c.values = place, append(c.values, v)
+	}
+	return place
+}
+
+// cellsOf returns where an item's cells start and end.
+func (c *column) cellsOf(item uint32) (start, end int) {
+	switch {
+	case c.ends.len == 0:
+		return int(item), int(item) + 1
+	case item == 0:
+		return 0, c.ends.at(0)
+	}
+	return c.ends.at(int(item) - 1), c.ends.at(int(item))
+}
+
+// loadScores makes the sorted set in which row r has the score of items[r].
+func (c *column) loadScores(ids *sorted.Keys, items []uint32) (sorted.Set, error) {
+	rows, scores := make([]uint32, 0, c.scores.len), make([]uint64, 0, c.scores.len)
+	for row, item := range items {
+		if start, end := c.cellsOf(item); start < end {
+			rows, scores = append(rows, uint32(row)), append(scores, c.scores.at(start))
+		}
+	}
+	return sorted.Load(ids, rows, scores)
+}
+
+// loadTags fills the sets in which row r has the values of items[r].
+func (c *column) loadTags(t *Tags, items []uint32) error {
+	counts := make([]int, len(c.values))
+	for _, chunk := range c.places.chunks {
+		for _, place := range chunk {
+			counts[place]++
+		}
+	}
+	space, rowsAt := make([]uint32, c.places.len), make([][]uint32, len(c.values))
+	for place, count := range counts {
+		rowsAt[place], space = space[:0:count], space[count:]
+	}
+	for row, item := range items {
+		for cell, end := c.cellsOf(item); cell < end; cell++ {
+			if rows := &rowsAt[c.places.at(cell)]; len(*rows) == 0 || (*rows)[len(*rows)-1] != uint32(row) {
+				*rows = append(*rows, uint32(row))
+			}
+		}
+	}
+
+	all, places := inOrder(c.values)
+	values, rows := all[:0], make([][]uint32, 0, len(all))
+	for i, place := range places {
+		if len(rowsAt[place]) > 0 { // else only a replaced item had it
+			values, rows = append(values, all[i]), append(rows, rowsAt[place])
+		}
+	}
+	return t.Load(len(items), values, rows)
+}

@@ -1,0 +1,135 @@
+package state
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/shortlist/shortlist/index"
+)
+
+// A Draft is a version in the making, private to one writer. It copies each page that it changes
+// once, so dropping it leaves no trace. Only one Draft at a time may descend from a version.
+type Draft struct {
+	next  Version
+	edit  *index.Edit   // of the ids
+	edits []*index.Edit // of each field that the draft has its own copy of
+}
+
+// Draft starts a transaction on v.
+func (v *Version) Draft() *Draft {
+	d := &Draft{next: *v, edit: new(index.Edit), edits: make([]*index.Edit, len(v.Fields))}
+	d.next.Fields = slices.Clone(v.Fields)
+	return d
+}
+
+// Commit returns the new version. The Draft must not be used again.
+func (d *Draft) Commit() *Version {
+	d.edit.Done()
+	for _, e := range d.edits {
+		if e != nil {
+			e.Done()
+		}
+	}
+	return new(d.next)
+}
+
+// A step is an operation with its item's row.
+type step struct {
+	*Op
+	row   uint32
+	fresh bool // the row is new to the item
+}
+
+// parallelSteps is the size from which a batch is worth more than one processor.
+const parallelSteps = 128
+
+// Apply performs valid operations. After an error the Draft must be dropped.
+//
+// It works a field at a time and in order of id, so that neighbouring writes share their pages, and
+// a large batch can give its fields to several processors.
+func (d *Draft) Apply(ops ...Op) error {
+	v := &d.next
+	steps := netEffect(ops)
+	found := steps[:0]
+	for _, s := range steps {
+		exists := true
+		if s.Kind != Put {
+			s.row, exists = v.IDs.Row(s.ID)
+		} else if s.row, s.fresh = v.IDs.Add(d.edit, s.ID); s.fresh {
+			if v.Live.Add(d.edit, s.row); v.Live.Len() > MaxItems {
+				return errFull
+			}
+		}
+		if exists {
+			found = append(found, s)
+		}
+	}
+
+	if len(found) < parallelSteps {
+		for place := range v.Fields {
+			d.applyTo(place, found)
+		}
+	} else {
+		_ = eachField(v, func(place int) error { // never fails
+			d.applyTo(place, found)
+			return nil
+		})
+	}
+
+	// Last, because sorted sets need an item's id to find it.
+	for _, s := range found {
+		if s.Kind == Delete {
+			v.Live.Remove(d.edit, s.row)
+			v.IDs.Remove(d.edit, s.ID)
+		}
+	}
+	return nil
+}
+
+// netEffect orders operations by id, and leaves out those that a later Put or Delete undoes.
+func netEffect(ops []Op) []step {
+	steps := make([]step, len(ops))
+	for i := range ops {
+		steps[i] = step{Op: &ops[i], row: uint32(i)}
+	}
+	slices.SortFunc(steps, func(a, b step) int { return cmp.Or(a.ID.Compare(b.ID), cmp.Compare(a.row, b.row)) })
+	kept, first := steps[:0], 0 // first is where the kept steps of this id start
+	for _, s := range steps {
+		switch {
+		case len(kept) == 0 || kept[first].ID != s.ID:
+			first = len(kept)
+		case s.Kind != Set:
+			kept = kept[:first]
+		case kept[first].Kind == Delete:
+			continue
+		}
+		kept = append(kept, s)
+	}
+	return kept
+}
+
+// applyTo touches nothing of the draft but one field.
+func (d *Draft) applyTo(place int, steps []step) {
+	f, ids := d.next.Fields[place], &d.next.IDs
+	if f.Unbuilt {
+		return
+	}
+	for _, s := range steps {
+		cells := cellsOf(s.Cells, place)
+		if s.Kind == Set && len(cells) == 0 {
+			continue
+		}
+		if d.edits[place] == nil {
+			f = new(*f)
+			d.next.Fields[place], d.edits[place] = f, new(index.Edit)
+		}
+		switch e := d.edits[place]; {
+		case !f.Kind.Scored():
+			f.Tags.assign(e, s.row, s.fresh, cells)
+		case len(cells) == 0:
+			f.Scores.Remove(e, ids, s.row)
+		default:
+			f.Scores.Put(e, ids, s.row, cells[0].Value.N)
+		}
+	}
+}

@@ -1,0 +1,99 @@
+package state
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/shortlist/shortlist/engine/internal/fault"
+	"github.com/shortlist/shortlist/engine/internal/schema"
+	"github.com/shortlist/shortlist/engine/internal/value"
+	"github.com/shortlist/shortlist/sorted"
+)
+
+// MaxItemValues is the most values that one item has, in all its fields.
+const MaxItemValues = 100_000
+
+// A Change is a transaction as data. It speaks of ids and values, never of rows, so it means the
+// same on any version with the same items: after a restore, or on top of a rebuild.
+type Change struct {
+	Schema *schema.Schema // if not nil, replaces the schema before the operations
+	Ops    []Op
+}
+
+// An OpKind is the form of an operation. The numbers are stored in files.
+type OpKind uint8
+
+// The forms. An addition is recorded as the Set of its result.
+const (
+	Put    OpKind = iota + 1 // the item has exactly these cells
+	Delete                   // the item is gone
+	Set                      // if the item exists, the score of the one cell is its new one
+)
+
+// An Op is one write to one item.
+type Op struct {
+	Kind  OpKind
+	ID    sorted.Key
+	Cells []Cell // in the order of their fields; only a Tags field has more than one
+}
+
+// A Cell is one value of one field. A score is the N of its key.
+type Cell struct {
+	Field int // a place in the schema
+	Value sorted.Key
+}
+
+// CheckID returns the key of an id of the schema's own type.
+func CheckID(s *schema.Schema, id value.Value) (sorted.Key, error) {
+	if id.Len() > value.MaxLength {
+		return sorted.Key{}, fmt.Errorf("the id is longer than the limit of %d bytes", value.MaxLength)
+	}
+	key, _, err := value.ID(s.ID, id)
+	return key, err
+}
+
+// Append checks a value of a field and adds its cell, unless it means "no value".
+func (op *Op) Append(s *schema.Schema, field int, v value.Value) (err error) {
+	f := &s.Fields[field]
+	cell, present := Cell{Field: field}, !v.Absent()
+	switch {
+	case !present:
+	case v.Len() > value.MaxLength:
+		err = fmt.Errorf("the value %s is longer than the limit of %d bytes", fault.Quote(v.String()), value.MaxLength)
+	case len(op.Cells) == MaxItemValues:
+		err = fmt.Errorf("the item has more than the limit of %d values", MaxItemValues)
+	case f.Kind.Scored():
+		cell.Value.N, err = value.Score(f.Type, v)
+	default:
+		cell.Value, present, err = value.Tag(f.Type, f.Fold, v)
+	}
+	if present && err == nil {
+		op.Cells = append(op.Cells, cell)
+	}
+	return err
+}
+
+// cut splits off the leading cells that belong to a field.
+func cut(cells []Cell, field int) (own, rest []Cell) {
+	n := 0
+	for n < len(cells) && cells[n].Field == field {
+		n++
+	}
+	return cells[:n], cells[n:]
+}
+
+// cellsOf returns the cells that belong to a field.
+func cellsOf(cells []Cell, field int) []Cell {
+	start, _ := slices.BinarySearchFunc(cells, field, func(c Cell, field int) int { return c.Field - field })
+	own, _ := cut(cells[start:], field)
+	return own
+}
+
+// Weight measures the work of applying operations: one for each, and one for each of their cells.
+func Weight(ops []Op) int {
+	weight := len(ops)
+	for i := range ops {
+		weight += len(ops[i].Cells)
+	}
+	return weight
+}

@@ -1,0 +1,165 @@
+package state
+
+import (
+	"encoding/binary"
+	"errors"
+	"slices"
+
+	"github.com/shortlist/shortlist/index"
+	"github.com/shortlist/shortlist/sorted"
+)
+
+// Tags indexes a field both ways: each value has a number and a set of rows, and each row knows its
+// values' numbers. The second way finds the sets that a write must leave, and lets a query test a
+// row against thousands of values with one look-up. A value is forgotten with its last row.
+type Tags struct {
+	Values  sorted.Keys
+	sets    index.Array[index.Set] // by number
+	members index.Set
+
+	many  bool
+	one   index.Column // unless many: the row's number plus one, or 0
+	lists index.Texts  // if many: the row's numbers, ascending, as varints
+}
+
+// Many reports whether a row can have several values.
+func (t *Tags) Many() bool { return t.many }
+
+// Set returns the rows that have the value with this number.
+func (t *Tags) Set(number uint32) index.Set { return t.sets.Get(number) }
+
+// Gather returns each row's number plus one, or 0 if it has no value. It is not for Many.
+func (t *Tags) Gather(buf []uint64, rows []uint32) []uint64 { return t.one.Gather(buf, rows) }
+
+// AppendNumbers appends the numbers of a row's values in ascending order.
+func (t *Tags) AppendNumbers(dst []uint32, row uint32) []uint32 {
+	if !t.many {
+		if n := t.one.Get(row); n != 0 {
+			dst = append(dst, uint32(n-1))
+		}
+		return dst
+	}
+	for list := []byte(t.lists.Get(row)); len(list) > 0; {
+		number, size := binary.Uvarint(list)
+		dst, list = append(dst, uint32(number)), list[size:]
+	}
+	return dst
+}
+
+// Load fills empty Tags for rows below total. Values ascend, and rows[i], which must not be empty,
+// are the rows of values[i] in ascending order.
+func (t *Tags) Load(total int, values []sorted.Key, rows [][]uint32) (err error) {
+	if t.Values, err = sorted.LoadKeys(values); err != nil {
+		return err
+	}
+	var members index.Scratch
+	e, pairs := new(index.Edit), 0
+	for number := range rows {
+		set := index.Of(rows[number])
+		*t.sets.Edit(e, uint32(number)) = set
+		members.Add(set)
+		pairs += set.Len()
+	}
+	t.members = index.Of(members.Dense().AppendRows(nil))
+	if t.many {
+		t.lists = invert(total, rows)
+		return nil
+	}
+	if pairs != t.members.Len() {
+		return errors.New("an item has two values of a single-valued field")
+	}
+	numbers := make([]uint64, total)
+	for number := range rows {
+		for _, row := range rows[number] {
+			numbers[row] = uint64(number) + 1
+		}
+	}
+	t.one = index.ColumnOf(numbers)
+	return nil
+}
+
+// invert turns the rows of each number into the numbers of each row.
+func invert(total int, rows [][]uint32) index.Texts {
+	var varint [binary.MaxVarintLen32]byte
+	ends := make([]int, total+1) // ends[row] is where the row's next byte goes
+	for number := range rows {
+		size := binary.PutUvarint(varint[:], uint64(number))
+		for _, row := range rows[number] {
+			ends[row+1] += size
+		}
+	}
+	for row := range total {
+		ends[row+1] += ends[row]
+	}
+	packed := make([]byte, ends[total])
+	for number := range rows {
+		for _, row := range rows[number] {
+			ends[row] += binary.PutUvarint(packed[ends[row]:], uint64(number))
+		}
+	}
+	lists := string(packed)
+	return index.TextsOf(total, func(row uint32) string {
+		if row == 0 {
+			return lists[:ends[0]]
+		}
+		return lists[ends[row-1]:ends[row]]
+	})
+}
+
+// assign replaces a row's values. A fresh row has none yet, whatever the column reads.
+func (t *Tags) assign(e *index.Edit, row uint32, fresh bool, cells []Cell) {
+	var oldSpace, newSpace [8]uint32
+	old, numbers := oldSpace[:0], newSpace[:0]
+	if !fresh {
+		old = t.AppendNumbers(old, row)
+	}
+	if len(old) == 1 && len(cells) == 1 && t.Values.Key(old[0]) == cells[0].Value {
+		return
+	}
+	for _, cell := range cells {
+		number, _ := t.Values.Add(e, cell.Value)
+		numbers = append(numbers, number)
+	}
+	slices.Sort(numbers)
+	numbers = slices.Compact(numbers)
+
+	for _, number := range numbers {
+		if _, had := slices.BinarySearch(old, number); !had {
+			t.sets.Edit(e, number).Add(e, row)
+		}
+	}
+	for _, number := range old {
+		if _, kept := slices.BinarySearch(numbers, number); !kept {
+			set := t.sets.Edit(e, number)
+			if set.Remove(e, row); set.Len() == 0 {
+				t.Values.Remove(e, t.Values.Key(number))
+			}
+		}
+	}
+	if len(numbers) > 0 {
+		t.members.Add(e, row)
+	} else {
+		t.members.Remove(e, row)
+	}
+	t.record(e, row, numbers)
+}
+
+func (t *Tags) record(e *index.Edit, row uint32, numbers []uint32) {
+	switch {
+	case t.many:
+		list := make([]byte, 0, 32)
+		for _, number := range numbers {
+			list = binary.AppendUvarint(list, uint64(number))
+		}
+		t.lists.Set(e, row, string(list))
+	case len(numbers) == 0:
+		t.one.Set(e, row, 0)
+	default:
+		t.one.Set(e, row, uint64(numbers[0])+1)
+	}
+}
+
+func (t *Tags) bytes() int {
+	return t.Values.Bytes() + t.members.Bytes() + t.one.Bytes() + t.lists.Bytes() +
+		t.sets.Bytes(func(s *index.Set) int { return s.Bytes() })
+}

@@ -1,0 +1,117 @@
+// Package state holds a collection's content as immutable versions, and the two ways to get the
+// next one: a transaction of operations, or a build from scratch.
+package state
+
+import (
+	"fmt"
+	"runtime"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/shortlist/shortlist/engine/internal/fault"
+	"github.com/shortlist/shortlist/engine/internal/schema"
+	"github.com/shortlist/shortlist/index"
+	"github.com/shortlist/shortlist/sorted"
+)
+
+// MaxItems is the most items in a collection.
+const MaxItems = 1<<31 - 1
+
+var errFull = fmt.Errorf("the collection has reached its limit of %d items", MaxItems)
+
+// A Version is a collection at one moment. Nothing reachable from a published Version changes, so
+// readers need no lock. Every set in it is a subset of Live.
+type Version struct {
+	Schema *schema.Schema
+	IDs    sorted.Keys
+	Live   index.Set // the rows that hold an item
+	Fields []*Field  // in the schema's order
+	Built  time.Time // when the last rebuild ended, or zero
+}
+
+// A Field is the index of one field: Scores if its kind is scored, and Tags if not.
+type Field struct {
+	schema.Field
+	// Unbuilt marks a field that was defined after items were stored. It stays empty until a rebuild.
+	Unbuilt bool
+	Tags    Tags
+	Scores  sorted.Set
+}
+
+// Empty returns a version with no items.
+func Empty(s *schema.Schema) *Version {
+	v := &Version{Schema: s, Fields: make([]*Field, len(s.Fields))}
+	for i, def := range s.Fields {
+		v.Fields[i] = &Field{Field: def, Tags: Tags{many: def.Kind == schema.Tags}}
+	}
+	return v
+}
+
+// Redefine returns the version under another schema, which must have the same type of id unless
+// there are no items. Fields that are defined alike keep their content.
+func (v *Version) Redefine(s *schema.Schema) (*Version, error) {
+	next := Empty(s)
+	if v.Live.Len() == 0 {
+		if v.Schema.Equal(s) {
+			next.Built = v.Built
+		}
+		return next, nil
+	}
+	if s.ID != v.Schema.ID {
+		return nil, fmt.Errorf("%w: the stored items have %s ids, and the definition has %s ids", fault.ErrNotBuilt, v.Schema.ID, s.ID)
+	}
+	next.IDs, next.Live, next.Built = v.IDs, v.Live, v.Built
+	for i, def := range s.Fields {
+		if old, found := v.Schema.Place(def.Name); found && v.Schema.Fields[old] == def {
+			next.Fields[i] = v.Fields[old]
+		} else {
+			next.Fields[i].Unbuilt = true
+		}
+	}
+	return next, nil
+}
+
+// Complete reports whether every field is built.
+func (v *Version) Complete() bool {
+	for _, f := range v.Fields {
+		if f.Unbuilt {
+			return false
+		}
+	}
+	return true
+}
+
+// Field returns a field that is ready for use.
+func (v *Version) Field(name string) (*Field, error) {
+	place, found := v.Schema.Place(name)
+	if !found {
+		return nil, v.Schema.Unknown(name)
+	}
+	if v.Fields[place].Unbuilt {
+		return nil, fmt.Errorf("%w: field %q is new or changed since the last rebuild", fault.ErrNotBuilt, name)
+	}
+	return v.Fields[place], nil
+}
+
+// Members returns the rows that have a value.
+func (f *Field) Members() index.Set {
+	if f.Kind.Scored() {
+		return f.Scores.Members()
+	}
+	return f.Tags.members
+}
+
+// Bytes estimates the heap held by the field.
+func (f *Field) Bytes() int { return f.Tags.bytes() + f.Scores.Bytes() }
+
+// eachField works on several fields at once. It takes half the processors, so that a server keeps
+// answering, but both where there are only two.
+func eachField(v *Version, work func(place int) error) error {
+	var group errgroup.Group
+	group.SetLimit(max(2, runtime.GOMAXPROCS(0)/2))
+	for place := range v.Fields {
+		group.Go(func() error { return work(place) })
+	}
+	return group.Wait()
+}

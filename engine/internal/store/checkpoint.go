@@ -1,0 +1,90 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/shortlist/shortlist/engine/internal/codec"
+	"github.com/shortlist/shortlist/engine/internal/fault"
+	"github.com/shortlist/shortlist/engine/internal/state"
+	"github.com/shortlist/shortlist/persist"
+)
+
+const (
+	// minCheckpointLog keeps a small collection from being rewritten after every few writes.
+	minCheckpointLog = 64 << 10
+	// replayPenalty is about how many values can be read from a snapshot in the time of replaying one.
+	replayPenalty   = 32
+	checkpointPause = 5 * time.Second // after a failure
+)
+
+// checkpointIfDue starts folding the log into a snapshot when it has half the last one's size, which
+// bounds the file, or when replaying it would take about as long as reading that, which bounds a
+// restore. v is the content at c.mark. The caller holds db.mu.
+func (c *Collection) checkpointIfDue(v *state.Version) {
+	db, mark, weight, rebuild := c.db, c.mark, c.logWeight, c.newestRebuild
+	snapshot, log := mark.Bytes()
+	due := log >= minCheckpointLog && (log >= snapshot/2 || weight >= v.Live.Len()*(1+len(v.Fields))/replayPenalty)
+	if !due || c.checkpointing || db.Err() != nil || time.Now().Before(c.nextCheckpoint) {
+		return
+	}
+	c.checkpointing = true
+	db.tasks.Go(func() {
+		err := db.saveSnapshot(db.life, v, func(s *persist.Snapshot) error { return db.fileError(s.Checkpoint(mark)) })
+
+		// Holding flushing keeps a newer mark from being replaced by this one.
+		db.flushing.Lock()
+		defer db.flushing.Unlock()
+		now := db.file.Mark(c.name)
+		db.mu.Lock()
+		defer db.mu.Unlock()
+		c.checkpointing, c.mark = false, now
+		switch {
+		case err == nil && c.newestRebuild == rebuild:
+			c.lastCheckpoint, c.logWeight = time.Now(), c.logWeight-weight
+		case err != nil && !errors.Is(err, fault.ErrClosed):
+			c.nextCheckpoint = time.Now().Add(checkpointPause)
+			db.failures.record(fmt.Errorf("checkpoint of %q: %w", c.name, err))
+		}
+	})
+}
+
+// saveSnapshot writes a version to the file, lets finish switch to it, and frees what is left over.
+func (db *DB) saveSnapshot(ctx context.Context, v *state.Version, finish func(*persist.Snapshot) error) error {
+	defer db.sweep()
+	s := db.file.NewSnapshot()
+	defer s.Close()
+	if err := codec.WriteSnapshot(cancellable{ctx, s}, v); err != nil {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		return db.fileError(err)
+	}
+	return finish(s)
+}
+
+// A cancellable is a writer that fails once its context ends.
+type cancellable struct {
+	ctx context.Context
+	w   io.Writer
+}
+
+func (c cancellable) Write(p []byte) (int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return c.w.Write(p)
+}
+
+// sweep frees unused space. A failure loses nothing, and the next sweep makes up for it.
+func (db *DB) sweep() {
+	if db.file == nil {
+		return
+	}
+	if err := db.fileError(db.file.Sweep()); err != nil && !errors.Is(err, fault.ErrClosed) {
+		db.Report(fmt.Errorf("free unused space: %w", err))
+	}
+}

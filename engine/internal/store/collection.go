@@ -1,0 +1,124 @@
+package store
+
+import (
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/shortlist/shortlist/engine/internal/fault"
+	"github.com/shortlist/shortlist/engine/internal/schema"
+	"github.com/shortlist/shortlist/engine/internal/state"
+	"github.com/shortlist/shortlist/persist"
+)
+
+// A Collection is a line of versions. Writers build on head, which runs ahead of what readers see
+// by the transactions that are waiting for the disk.
+type Collection struct {
+	db      *DB
+	name    string
+	current atomic.Pointer[View]
+	writing sync.Mutex
+
+	// Guarded by db.mu.
+	schema    *schema.Schema // nil until Define, then fixed
+	head      *state.Version // nil until the first write
+	published *state.Version // the last version that a write or a restore made visible
+	lastLoss  error          // why head last fell back to published
+	mark      persist.Mark   // the file's state after our last write to it
+	logWeight int            // the state.Weight of what the log holds
+
+	rebuilds       map[*rebuild]bool
+	rebuildsBegun  int
+	newestRebuild  int // the number of the last one swapped in
+	checkpointing  bool
+	nextCheckpoint time.Time // the earliest, after a failure
+	lastCheckpoint time.Time
+}
+
+// A View is what readers see: a version, or why there is none.
+type View struct {
+	Version *state.Version
+	Err     error
+}
+
+// Current returns the newest visible version. It takes no lock.
+func (c *Collection) Current() View { return *c.current.Load() }
+
+// DB returns the collection's database.
+func (c *Collection) DB() *DB { return c.db }
+
+// Name returns the collection's name.
+func (c *Collection) Name() string { return c.name }
+
+// publish makes a version visible. The caller holds db.mu.
+func (c *Collection) publish(v *state.Version) {
+	c.published = v
+	c.current.Store(&View{Version: v})
+}
+
+// underSchema returns a stored version as the definition sees it, and whether that differs.
+func (c *Collection) underSchema(v *state.Version) (_ *state.Version, redefined bool, err error) {
+	switch {
+	case v == nil:
+		return state.Empty(c.schema), true, nil
+	case v.Schema == c.schema:
+		return v, false, nil
+	}
+	v, err = v.Redefine(c.schema)
+	return v, true, err
+}
+
+// Writable reports why the collection can never be written to again, if so.
+func (c *Collection) Writable() error {
+	c.db.mu.Lock()
+	defer c.db.mu.Unlock()
+	return c.writable()
+}
+
+func (c *Collection) writable() error {
+	switch {
+	case c.db.Err() != nil:
+		return c.db.Err()
+	case c.db.options.ReadOnly:
+		return errReadOnly
+	case c.db.collections[c.name] != c:
+		return c.Current().Err
+	}
+	return nil
+}
+
+// exclusively runs change with no write of the collection under way or waiting for the disk.
+func (c *Collection) exclusively(change func() error) error {
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	if err := c.Writable(); err != nil {
+		return err
+	}
+	if err := c.db.flush(); err != nil {
+		return err
+	}
+	return change()
+}
+
+// Drop removes the collection from the database and the file.
+func (c *Collection) Drop() error {
+	db := c.db
+	err := c.exclusively(func() error {
+		if db.file != nil {
+			if err := db.file.Drop(c.name); err != nil {
+				return db.fileError(err)
+			}
+		}
+		db.mu.Lock()
+		defer db.mu.Unlock()
+		delete(db.collections, c.name)
+		c.head, c.published = nil, nil
+		c.current.Store(&View{Err: fmt.Errorf("collection %q: %w; it was dropped", c.name, fault.ErrNotFound)})
+		return nil
+	})
+	if err == nil {
+		db.sweep()
+	}
+	return err
+}

@@ -1,0 +1,117 @@
+package value
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/shortlist/shortlist/engine/internal/fault"
+	"github.com/shortlist/shortlist/sorted"
+)
+
+// A tag value is text, so 7 and "7" are one. Its key puts whole numbers first, in numeric order:
+//
+//	an int64           {the number with its sign bit flipped, ""}
+//	a larger uint64    {wordsN, hugeMark + 8 big-endian bytes}
+//	any other text     {wordsN, the text}, behind escapeMark if it starts with a zero byte
+const (
+	wordsN     = math.MaxUint64
+	hugeMark   = "\x00\x00"
+	escapeMark = "\x00\x01"
+)
+
+// Tag returns the key of v in a tag field of type t. There is none for the empty string.
+func Tag(t Type, fold bool, v Value) (key sorted.Key, present bool, err error) {
+	switch {
+	case v.Type == Bool:
+		return sorted.Key{N: wordsN, S: strconv.FormatBool(v.bits != 0)}, true, nil
+	case v.Type == Float || v.Type == Time:
+		return key, false, fmt.Errorf("a tag cannot equal the %s %s", v.Type, v)
+	case t == Bool && v.String() != "true" && v.String() != "false":
+		return key, false, fmt.Errorf("%s is neither true nor false", fault.Quote(v.String()))
+	case v.Type == Int || v.Type == Uint:
+		return wholeTag(v), true, nil
+	case t == UUID && v.Type == String:
+		if id, ok := parseUUID(v.text); ok {
+			v = id
+		}
+	}
+	text := v.String()
+	if fold {
+		text = Fold(text)
+	}
+	if whole, ok := parseWhole(text); ok {
+		return wholeTag(whole), true, nil
+	}
+	if strings.HasPrefix(text, "\x00") {
+		text = escapeMark + text
+	}
+	return sorted.Key{N: wordsN, S: text}, text != "", nil
+}
+
+func wholeTag(v Value) sorted.Key {
+	if v.Type == Uint && v.bits > math.MaxInt64 {
+		return sorted.Key{N: wordsN, S: string(binary.BigEndian.AppendUint64([]byte(hugeMark), v.bits))}
+	}
+	return sorted.Key{N: v.bits ^ signBit}
+}
+
+// OfTag returns the value of a tag's key: a whole number if it is one, or else a string.
+func OfTag(key sorted.Key) Value {
+	if key.S == "" {
+		return OfScore(Int, key.N)
+	}
+	if raw, ok := strings.CutPrefix(key.S, hugeMark); ok && len(raw) == 8 {
+		return Value{Type: Uint, bits: binary.BigEndian.Uint64([]byte(raw))}
+	}
+	return Value{Type: String, text: strings.TrimPrefix(key.S, escapeMark)}
+}
+
+// WordTags returns the span of the tag values that are not whole numbers.
+func WordTags() sorted.Span {
+	return sorted.Span{}.From(sorted.Position{Key: sorted.Key{N: wordsN, S: escapeMark}})
+}
+
+// WholeTags returns the span of the whole-number tag values that stand in a relation to v.
+func WholeTags(relation Relation, v Value) (sorted.Span, error) {
+	signed, err := Compare(Int, relation, v)
+	if err != nil {
+		return sorted.Span{}, err
+	}
+	unsigned, _ := Compare(Uint, relation, v)
+	if signed.Empty() && unsigned.Empty() {
+		return sorted.Span{}.Before(sorted.Position{}), nil
+	}
+	lowest, highest := OfScore(Int, signed.Low), OfScore(Uint, unsigned.High)
+	if signed.Empty() {
+		lowest = OfScore(Uint, unsigned.Low)
+	} else if unsigned.Empty() {
+		highest = OfScore(Int, signed.High)
+	}
+	end := wholeTag(highest)
+	end.S += "\x00"
+	return sorted.Span{}.From(sorted.Position{Key: wholeTag(lowest)}).Before(sorted.Position{Key: end}), nil
+}
+
+// Fold returns the form of a text that ignores case, Unicode form and outer spaces.
+func Fold(text string) string {
+	if ascii(text) {
+		return strings.ToLower(strings.TrimSpace(text))
+	}
+	return strings.TrimSpace(norm.NFKC.String(cases.Fold().String(norm.NFKD.String(text))))
+}
+
+func ascii(text string) bool {
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}

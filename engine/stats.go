@@ -1,0 +1,81 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/shortlist/shortlist/engine/internal/store"
+)
+
+// Stats describes a database at one moment.
+type Stats struct {
+	Collections []CollectionStats `json:"collections"`
+	// FileBytes is the length of the file, free space included.
+	FileBytes int64 `json:"fileBytes"`
+	// BackgroundErrors counts, since Open, the failures that no caller was waiting for: those of
+	// checkpoints, recurring rebuilds, and saves within a loss window.
+	BackgroundErrors int       `json:"backgroundErrors"`
+	LastError        error     `json:"-"`
+	LastErrorAt      time.Time `json:"lastErrorAt,omitzero"`
+}
+
+// CollectionStats describes one collection.
+type CollectionStats struct {
+	Name  string `json:"name"`
+	Items int    `json:"items"`
+	// IDType is "integer", "unsigned integer", "string" or "UUID".
+	IDType string       `json:"idType"`
+	Fields []FieldStats `json:"fields"`
+	// Bytes estimates the heap held by the ids and all fields.
+	Bytes         int   `json:"bytes"`
+	SnapshotBytes int64 `json:"snapshotBytes"`
+	LogBytes      int64 `json:"logBytes"`
+	// LastRebuild is zero if there never was one. LastCheckpoint is zero if there was none since Open.
+	LastRebuild    time.Time `json:"lastRebuild,omitzero"`
+	LastCheckpoint time.Time `json:"lastCheckpoint,omitzero"`
+	Rebuilding     bool      `json:"rebuilding"`
+	Checkpointing  bool      `json:"checkpointing"`
+}
+
+// FieldStats describes one field.
+type FieldStats struct {
+	Name string `json:"name"`
+	// Kind is the function that defined it, in lower case, such as "tag" or "number".
+	Kind string `json:"kind"`
+	// Built is false while the field answers [ErrNotBuilt].
+	Built bool `json:"built"`
+	// Items counts those with a value, and Values the distinct values of a tag or flag.
+	Items  int `json:"items"`
+	Values int `json:"values"`
+	// Bytes estimates the heap held by the field.
+	Bytes int `json:"bytes"`
+}
+
+// Stats describes the database. It visits every set, so it suits a status page and not every request.
+func (db *DB) Stats() Stats {
+	all, failures := db.store.Status()
+	stats := Stats{
+		Collections: make([]CollectionStats, len(all)), FileBytes: db.store.FileBytes(),
+		BackgroundErrors: failures.Count, LastError: failures.Last, LastErrorAt: failures.At,
+	}
+	for i, status := range all {
+		stats.Collections[i] = collectionStats(status)
+	}
+	return stats
+}
+
+func collectionStats(status store.Status) CollectionStats {
+	v := status.Version
+	stats := CollectionStats{
+		Name: status.Name, Items: v.Live.Len(), IDType: v.Schema.ID.String(), Fields: make([]FieldStats, len(v.Fields)),
+		Bytes: v.IDs.Bytes() + v.Live.Bytes(), SnapshotBytes: status.SnapshotBytes, LogBytes: status.LogBytes,
+		LastRebuild: v.Built, LastCheckpoint: status.LastCheckpoint, Rebuilding: status.Rebuilding, Checkpointing: status.Checkpointing,
+	}
+	for i, f := range v.Fields {
+		stats.Fields[i] = FieldStats{
+			Name: f.Name, Kind: f.Kind.String(), Built: status.Usable && !f.Unbuilt,
+			Items: f.Members().Len(), Values: f.Tags.Values.Len(), Bytes: f.Bytes(),
+		}
+		stats.Bytes += stats.Fields[i].Bytes
+	}
+	return stats
+}

@@ -1,0 +1,134 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/shortlist/shortlist/engine/internal/fault"
+	"github.com/shortlist/shortlist/engine/internal/state"
+	"github.com/shortlist/shortlist/engine/internal/store"
+	"github.com/shortlist/shortlist/engine/internal/value"
+	"github.com/shortlist/shortlist/sorted"
+)
+
+// Put adds items, or replaces all the values of those whose id exists, as one transaction.
+func (c *Collection[T, K]) Put(items ...T) error {
+	ops, err := c.putOps(items) // before the lock, so that a slow getter holds up no other writer
+	if err != nil {
+		return err
+	}
+	return c.store.Update(func(tx *store.Tx) error { return tx.Apply(ops...) })
+}
+
+// Delete removes items, as one transaction. An id that does not exist is no error.
+func (c *Collection[T, K]) Delete(ids ...K) error {
+	return c.Update(func(tx *Tx[T, K]) error { return tx.Delete(ids...) })
+}
+
+// Update runs write as one transaction: if it returns an error or panics, none of it happens.
+//
+// Other writes to the collection wait for write to return, so keep it short, and inside it write
+// through tx only. Reads inside it do not see its changes.
+func (c *Collection[T, K]) Update(write func(tx *Tx[T, K]) error) error {
+	if write == nil {
+		return errors.New("update: the function is nil")
+	}
+	return c.store.Update(func(inner *store.Tx) error {
+		tx := &Tx[T, K]{c: c, inner: inner}
+		defer func() { tx.inner = nil }()
+		if err := write(tx); err != nil {
+			return err
+		}
+		return tx.failure
+	})
+}
+
+// A Tx is a transaction under way. It is for one goroutine, during its [Collection.Update].
+//
+// Any error from it except [ErrNotFound] fails the whole transaction, even if it is ignored.
+// ErrNotFound changes nothing, so the caller may answer it with a Put.
+type Tx[T any, K ID] struct {
+	c       *Collection[T, K]
+	inner   *store.Tx // nil once the transaction is over
+	failure error
+}
+
+// Put adds items, or replaces all the values of those whose id exists.
+func (tx *Tx[T, K]) Put(items ...T) error {
+	return tx.do(func() error {
+		ops, err := tx.c.putOps(items)
+		if err != nil {
+			return err
+		}
+		return tx.inner.Apply(ops...)
+	})
+}
+
+// Delete removes items. An id that does not exist is no error.
+func (tx *Tx[T, K]) Delete(ids ...K) error {
+	return tx.do(func() error {
+		ops := make([]state.Op, len(ids))
+		for i, id := range ids {
+			key, err := state.CheckID(tx.c.schema, value.Of(id))
+			if err != nil {
+				return err
+			}
+			ops[i] = state.Op{Kind: state.Delete, ID: key}
+		}
+		return tx.inner.Apply(ops...)
+	})
+}
+
+// Add raises an item's score by delta, which may be negative. A missing number counts as 0.
+//
+// delta is any integer or float for a number, and a [time.Duration] for a time; it is untyped only
+// because a method cannot have type parameters. Overflow, and a fraction added to an integer, are errors.
+func (tx *Tx[T, K]) Add(id K, field string, delta any) error {
+	_, duration := delta.(time.Duration)
+	return tx.rescore(id, func(id sorted.Key) (state.Op, error) { return tx.inner.AddOp(id, field, value.Of(delta), duration) })
+}
+
+// Set gives an item a score: any integer or float for a number, and a [time.Time] for a time.
+func (tx *Tx[T, K]) Set(id K, field string, score any) error {
+	return tx.rescore(id, func(id sorted.Key) (state.Op, error) { return tx.inner.SetOp(id, field, value.Of(score)) })
+}
+
+func (tx *Tx[T, K]) rescore(id K, prepare func(sorted.Key) (state.Op, error)) error {
+	return tx.do(func() error {
+		key, err := state.CheckID(tx.c.schema, value.Of(id))
+		if err != nil {
+			return err
+		}
+		op, err := prepare(key)
+		if err != nil {
+			return fmt.Errorf("item %s: %w", fault.Quote(value.Of(id).String()), err)
+		}
+		return tx.inner.Apply(op)
+	})
+}
+
+func (tx *Tx[T, K]) do(step func() error) error {
+	if tx.inner == nil {
+		return errors.New("the transaction is over")
+	}
+	if tx.failure != nil {
+		return tx.failure
+	}
+	err := step()
+	if !errors.Is(err, ErrNotFound) {
+		tx.failure = err
+	}
+	return err
+}
+
+func (c *Collection[T, K]) putOps(items []T) (ops []state.Op, err error) {
+	ops = make([]state.Op, len(items))
+	for i, item := range items {
+		ops[i].Cells = make([]state.Cell, 0, min(len(c.fields), 32))
+		if err := c.readItem(item, &ops[i]); err != nil {
+			return nil, err
+		}
+	}
+	return ops, nil
+}
