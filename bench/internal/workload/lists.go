@@ -1,0 +1,126 @@
+// Package workload generates the seeded data and queries that the benchmarks share.
+package workload
+
+import (
+	"math/rand/v2"
+	"strconv"
+	"time"
+
+	"github.com/shortlist/shortlist/engine"
+)
+
+// A Petition is an item of the list workload. In each tag, value 0 is the commonest.
+type Petition struct {
+	ID               int64
+	Locale, Country  int
+	Campaign         int // or NoCampaign
+	Active, Archived bool
+	Weekly           int
+	Created          time.Time
+}
+
+// NoCampaign is the campaign of 70% of petitions.
+const NoCampaign = -1
+
+// A PetitionMaker draws petitions for a collection of a given size.
+type PetitionMaker struct {
+	items                             int
+	random                            *rand.Rand
+	locale, country, campaign, weekly *rand.Zipf
+}
+
+// NewPetitionMaker returns a maker whose petitions depend only on its arguments.
+func NewPetitionMaker(items int, seed uint64) *PetitionMaker {
+	random := rand.New(rand.NewPCG(seed, 1))
+	return &PetitionMaker{
+		items: items, random: random,
+		locale: rand.NewZipf(random, 1.2, 1, 11), country: rand.NewZipf(random, 1.2, 1, 59),
+		campaign: rand.NewZipf(random, 1.1, 1, 1999), weekly: rand.NewZipf(random, 1.3, 1, 999_999),
+	}
+}
+
+// Make draws the petition with an id from 1 up. Its creation time rises with the id.
+func (m *PetitionMaker) Make(id int64) Petition {
+	p := Petition{
+		ID: id, Locale: int(m.locale.Uint64()), Country: int(m.country.Uint64()), Campaign: NoCampaign,
+		Active: m.random.Float64() < 0.7, Archived: id <= int64(m.items/5), Weekly: int(m.weekly.Uint64()),
+		Created: time.Unix(1_500_000_000+20*id+m.random.Int64N(20), 0).UTC(),
+	}
+	if m.random.Float64() < 0.3 {
+		p.Campaign = int(m.campaign.Uint64())
+	}
+	return p
+}
+
+// Petitions returns the list workload's items, with ids from 1 to n.
+func Petitions(n int) []Petition {
+	maker, petitions := NewPetitionMaker(n, 1), make([]Petition, n)
+	for i := range petitions {
+		petitions[i] = maker.Make(int64(i + 1))
+	}
+	return petitions
+}
+
+// PetitionFields returns the list workload's fields.
+func PetitionFields() []engine.Field[Petition] {
+	return []engine.Field[Petition]{
+		engine.Tag("locale", func(p Petition) int { return p.Locale }),
+		engine.Tag("country", func(p Petition) int { return p.Country }),
+		engine.Tag("campaign", func(p Petition) int { return p.Campaign }).If(func(p Petition) bool { return p.Campaign != NoCampaign }),
+		engine.Flag("active", func(p Petition) bool { return p.Active }),
+		engine.Flag("archived", func(p Petition) bool { return p.Archived }),
+		engine.Number("weekly", func(p Petition) int { return p.Weekly }),
+		engine.Time("created", func(p Petition) time.Time { return p.Created }),
+	}
+}
+
+// DefinePetitions defines the list workload's collection.
+func DefinePetitions(db *engine.DB) (*engine.Collection[Petition, int64], error) {
+	return engine.Define(db, "petitions", func(p Petition) int64 { return p.ID }, PetitionFields()...)
+}
+
+// A Tag is the condition that a field has a value.
+type Tag struct {
+	Field string
+	Value int
+}
+
+// SetName returns the tag as Redis users name its set.
+func (t Tag) SetName() string { return t.Field + ":" + strconv.Itoa(t.Value) }
+
+// A Shape is a query for PageSize ids, highest score first, and the exact total.
+type Shape struct {
+	Name   string
+	Flags  []string
+	Tags   []Tag
+	Score  string
+	Offset int
+}
+
+// PageSize is how many ids each shape asks for.
+const PageSize = 20
+
+// Shapes returns the six list queries for a collection of n petitions.
+func Shapes(n int) []Shape {
+	active := []string{"active"}
+	return []Shape{
+		{"broad", active, []Tag{{"locale", 0}}, "weekly", 0},
+		{"mid", active, []Tag{{"locale", 2}, {"country", 1}}, "weekly", 0},
+		{"four-sets", active, []Tag{{"locale", 1}, {"country", 1}, {"campaign", 0}}, "weekly", 0},
+		{"rare", active, []Tag{{"campaign", 900}}, "weekly", 0},
+		{"deep", active, []Tag{{"locale", 0}}, "weekly", n / 10},
+		{"far-end", []string{"active", "archived"}, nil, "created", 0},
+	}
+}
+
+// Query returns the shape as Shortlist asks it.
+func (s Shape) Query() engine.Query {
+	var conditions []engine.Filter
+	for _, flag := range s.Flags {
+		conditions = append(conditions, engine.Is(flag, true))
+	}
+	for _, tag := range s.Tags {
+		conditions = append(conditions, engine.Is(tag.Field, tag.Value))
+	}
+	return engine.Query{Where: engine.And(conditions...), Order: engine.Desc(s.Score), Offset: s.Offset, Limit: PageSize}
+}

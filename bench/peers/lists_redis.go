@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/shortlist/shortlist/bench/internal/workload"
+)
+
+// setsOf returns the names of the plain sets that hold a petition.
+func setsOf(p workload.Petition) []string {
+	sets := []string{workload.Tag{Field: "locale", Value: p.Locale}.SetName(), workload.Tag{Field: "country", Value: p.Country}.SetName()}
+	if p.Campaign != workload.NoCampaign {
+		sets = append(sets, workload.Tag{Field: "campaign", Value: p.Campaign}.SetName())
+	}
+	if p.Active {
+		sets = append(sets, "active")
+	}
+	if p.Archived {
+		sets = append(sets, "archived")
+	}
+	return sets
+}
+
+// putPetitions writes petitions as one pipeline, with one command for each set that changes.
+// old has what each replaces, if anything; Redis could not tell.
+func (s *redisServer) putPetitions(ctx context.Context, petitions, old []workload.Petition) error {
+	added, removed := map[string][]any{}, map[string][]any{}
+	weekly, created := make([]redis.Z, len(petitions)), make([]redis.Z, len(petitions))
+	for i, p := range petitions {
+		var before []string
+		if old != nil {
+			before = setsOf(old[i])
+		}
+		after := setsOf(p)
+		for _, set := range before {
+			if !slices.Contains(after, set) {
+				removed[set] = append(removed[set], p.ID)
+			}
+		}
+		for _, set := range after {
+			if !slices.Contains(before, set) {
+				added[set] = append(added[set], p.ID)
+			}
+		}
+		weekly[i], created[i] = redis.Z{Score: float64(p.Weekly), Member: p.ID}, redis.Z{Score: float64(p.Created.Unix()), Member: p.ID}
+	}
+	pipeline := s.Pipeline()
+	for set, ids := range removed {
+		pipeline.SRem(ctx, set, ids...)
+	}
+	for set, ids := range added {
+		pipeline.SAdd(ctx, set, ids...)
+	}
+	pipeline.ZAdd(ctx, "weekly", weekly...)
+	pipeline.ZAdd(ctx, "created", created...)
+	_, err := pipeline.Exec(ctx)
+	return err
+}
+
+func (s *redisServer) loadPetitions(ctx context.Context, petitions []workload.Petition) error {
+	for part := range slices.Chunk(petitions, 10_000) {
+		if err := s.putPetitions(ctx, part, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// intersect runs ZINTERSTORE and ZRANGE in one round trip. The plain sets weigh nothing.
+func (s *redisServer) intersect(ctx context.Context, scores, sets []string, descending bool, offset, limit int) (answer, error) {
+	weights := append(slices.Repeat([]float64{1}, len(scores)), make([]float64, len(sets))...)
+	pipeline := s.Pipeline()
+	total := pipeline.ZInterStore(ctx, "result", &redis.ZStore{Keys: slices.Concat(scores, sets), Weights: weights})
+	page := pipeline.ZRangeArgs(ctx, redis.ZRangeArgs{Key: "result", Start: offset, Stop: offset + limit - 1, Rev: descending})
+	if _, err := pipeline.Exec(ctx); err != nil {
+		return answer{}, err
+	}
+	a := answer{total: int(total.Val())}
+	for _, member := range page.Val() {
+		id, err := strconv.ParseInt(member, 10, 64)
+		if err != nil {
+			return a, err
+		}
+		a.ids = append(a.ids, id)
+	}
+	return a, nil
+}
+
+func (s *redisServer) askShape(ctx context.Context, shape workload.Shape) asker {
+	sets := slices.Clone(shape.Flags)
+	for _, tag := range shape.Tags {
+		sets = append(sets, tag.SetName())
+	}
+	return func() (answer, error) {
+		return s.intersect(ctx, []string{shape.Score}, sets, true, shape.Offset, workload.PageSize)
+	}
+}

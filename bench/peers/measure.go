@@ -1,0 +1,113 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+)
+
+// samples are the times of single calls, in ascending order.
+type samples []time.Duration
+
+func (s samples) median() time.Duration { return s[len(s)/2] }
+
+func (s samples) p99() time.Duration { return s[len(s)*99/100] }
+
+// sample times a call again and again: at least five times, and until the run's time is spent.
+func (r run) sample(call func() error) (samples, error) {
+	all, err := r.compare(call)
+	if err != nil {
+		return nil, err
+	}
+	return all[0], nil
+}
+
+// compare samples several calls in five turns each, so that a slow spell of the machine meets them all.
+func (r run) compare(calls ...func() error) ([]samples, error) {
+	const turns = 5
+	all := make([]samples, len(calls))
+	runtime.GC()
+	for range turns {
+		for i, call := range calls {
+			for end := time.Now().Add(r.time / turns); ; {
+				took, err := timed(call)
+				if err != nil {
+					return nil, err
+				}
+				if all[i] = append(all[i], took); time.Now().After(end) {
+					break
+				}
+			}
+		}
+	}
+	for _, s := range all {
+		slices.Sort(s)
+	}
+	return all, nil
+}
+
+func timed(call func() error) (time.Duration, error) {
+	start := time.Now()
+	err := call()
+	return time.Since(start), err
+}
+
+// heapGrowth returns how much more heap is live after build than before.
+func heapGrowth(build func() error) (int64, error) {
+	live := func() int64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.GC() // the second empties the pools
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	before := live()
+	err := build()
+	return live() - before, err
+}
+
+func geometricMean(values []float64) float64 {
+	logs := 0.0
+	for _, v := range values {
+		logs += math.Log(v)
+	}
+	return math.Exp(logs / float64(len(values)))
+}
+
+func ratio(theirs, ours time.Duration) float64 { return float64(theirs) / float64(ours) }
+
+// figure writes a number to about three digits.
+func figure(v float64) string {
+	switch {
+	case v >= 100:
+		return fmt.Sprintf("%.0f", v)
+	case v >= 10:
+		return fmt.Sprintf("%.1f", v)
+	}
+	return fmt.Sprintf("%.2f", v)
+}
+
+func duration(d time.Duration) string {
+	switch {
+	case d >= time.Second:
+		return figure(d.Seconds()) + " s"
+	case d >= time.Millisecond:
+		return figure(d.Seconds()*1e3) + " ms"
+	}
+	return figure(d.Seconds()*1e6) + " µs"
+}
+
+// beside writes a peer's time, and how many times ours that is.
+func beside(theirs, ours time.Duration) string {
+	return fmt.Sprintf("%s (%s×)", duration(theirs), figure(ratio(theirs, ours)))
+}
+
+func (r run) header(cells ...string) {
+	r.row(cells...)
+	r.row(slices.Repeat([]string{"---"}, len(cells))...)
+}
+
+func (r run) row(cells ...string) { r.printf("| %s |\n", strings.Join(cells, " | ")) }

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/shortlist/shortlist/bench/internal/workload"
+	"github.com/shortlist/shortlist/engine"
+)
+
+// missing skips a test that lacks a server or data, except in CI, where that is a failure.
+func missing(t *testing.T, what string) {
+	if os.Getenv("CI") != "" {
+		t.Fatal(what)
+	}
+	t.Skip(what)
+}
+
+func needRedis(t *testing.T) {
+	if _, err := exec.LookPath("redis-server"); err != nil {
+		missing(t, "redis-server is not on the PATH")
+	}
+}
+
+// Each workload checks its answers against its peers before it times them.
+func TestWorkloadsAgreeWithPeers(t *testing.T) {
+	needRedis(t)
+	for name := range workloads {
+		t.Run(name, func(t *testing.T) {
+			var out strings.Builder
+			require.NoError(t, run{out: &out, items: 20_000, time: 5 * time.Millisecond}.workload(t.Context(), name))
+			require.Contains(t, out.String(), "×")
+		})
+	}
+}
+
+func TestIntersectAgreesWithZINTERSTORE(t *testing.T) {
+	needRedis(t)
+	ctx, petitions := t.Context(), workload.Petitions(5000)
+	dir, err := os.MkdirTemp("", "redis") // t.TempDir's path can be too long for a socket
+	require.NoError(t, err)
+	defer func() { require.NoError(t, os.RemoveAll(dir)) }()
+	server, err := startRedis(ctx, dir)
+	require.NoError(t, err)
+	defer server.stop()
+	require.NoError(t, server.loadPetitions(ctx, petitions))
+
+	// A third of the items lose a score, which must then drop them from the intersection.
+	fields := workload.PetitionFields()
+	fields[len(fields)-1] = fields[len(fields)-1].If(func(p workload.Petition) bool { return p.ID%3 != 0 })
+	for id := 3; id <= len(petitions); id += 3 {
+		require.NoError(t, server.ZRem(ctx, "created", id).Err())
+	}
+	index, err := engine.Define(engine.OpenMemory(), "petitions", func(p workload.Petition) int64 { return p.ID }, fields...)
+	require.NoError(t, err)
+	require.NoError(t, index.Rebuild(ctx, engine.Slice(petitions)))
+
+	setName := rapid.OneOf(rapid.SampledFrom([]string{"active", "archived"}), rapid.Custom(func(t *rapid.T) string {
+		return fmt.Sprint(rapid.SampledFrom([]string{"locale:", "country:", "campaign:"}).Draw(t, "field"), rapid.IntRange(0, 13).Draw(t, "value"))
+	}))
+	rapid.Check(t, func(t *rapid.T) {
+		scores := rapid.SliceOfN(rapid.SampledFrom([]string{"weekly", "created"}), 1, 3).Draw(t, "scores")
+		sets := rapid.SliceOfN(setName, 0, 3).Draw(t, "sets")
+		sign := rapid.SampledFrom([]string{"", "-"}).Draw(t, "sign")
+		names := append([]string{}, sets...)
+		for _, score := range scores {
+			names = append(names, sign+score)
+		}
+		q := engine.Intersect(rapid.Permutation(names).Draw(t, "names")...)
+		q.Offset, q.Limit = rapid.IntRange(0, 300).Draw(t, "offset"), rapid.SampledFrom([]int{1, 20, 5000}).Draw(t, "limit")
+		redis := func() (answer, error) { return server.intersect(ctx, scores, sets, sign == "-", q.Offset, q.Limit) }
+		_, err := agree(askIndex(ctx, index, q), redis, sameScore(petitions, scores...))
+		require.NoError(t, err)
+
+		q.Offset, q.Limit = 0, len(petitions)
+		ours, err := askIndex(ctx, index, q)()
+		require.NoError(t, err)
+		theirs, err := redis()
+		require.NoError(t, err)
+		require.True(t, slices.Equal(slices.Sorted(slices.Values(ours.ids)), slices.Sorted(slices.Values(theirs.ids))))
+	})
+}

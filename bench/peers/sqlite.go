@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"strings"
+
+	_ "github.com/mattn/go-sqlite3"
+)
+
+// openSQLite returns an empty database in memory.
+func openSQLite(ctx context.Context, schema string) (*sql.DB, error) {
+	db, err := sql.Open("sqlite3", ":memory:")
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(1) // each connection would have a database of its own
+	_, err = db.ExecContext(ctx, "PRAGMA temp_store = MEMORY;"+schema)
+	return db, err
+}
+
+// insertAll fills a table in one transaction.
+func insertAll[T any](ctx context.Context, db *sql.DB, table string, items []T, columns func(T) []any) error {
+	tx, err := db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }() // does nothing after Commit
+	marks := strings.Repeat(",?", len(columns(items[0])))[1:]
+	insert, err := tx.PrepareContext(ctx, "INSERT INTO "+table+" VALUES ("+marks+")")
+	if err != nil {
+		return err
+	}
+	for _, item := range items {
+		if _, err := insert.ExecContext(ctx, columns(item)...); err != nil {
+			return err
+		}
+	}
+	return tx.Commit()
+}
+
+// queryInts returns the one column of a statement's rows.
+func queryInts(ctx context.Context, statement *sql.Stmt, args ...any) (values []int64, err error) {
+	rows, err := statement.QueryContext(ctx, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, rows.Close()) }()
+	for rows.Next() {
+		var v int64
+		if err := rows.Scan(&v); err != nil {
+			return nil, err
+		}
+		values = append(values, v)
+	}
+	return values, rows.Err()
+}
+
+// An answer is a page of ids with its total.
+type answer struct {
+	ids   []int64
+	total int
+}
+
+// An asker puts one prepared question to one system.
+type asker func() (answer, error)
+
+func (ask asker) call() error {
+	_, err := ask()
+	return err
+}
+
+// askSQL prepares the two statements that a page with a total takes.
+func askSQL(ctx context.Context, db *sql.DB, from, order string, args ...any) (asker, error) {
+	page, err := db.PrepareContext(ctx, "SELECT id FROM "+from+" ORDER BY "+order)
+	if err != nil {
+		return nil, err
+	}
+	count, err := db.PrepareContext(ctx, "SELECT count(*) FROM "+from)
+	return func() (a answer, err error) {
+		if a.ids, err = queryInts(ctx, page, args...); err != nil {
+			return a, err
+		}
+		err = count.QueryRowContext(ctx, args...).Scan(&a.total)
+		return a, err
+	}, err
+}

@@ -1,0 +1,208 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shortlist/shortlist/engine"
+)
+
+// A build is the flags of "shortlist build", and the columns that they ask for.
+type build struct {
+	target
+	id, delimiter                       string
+	tag, tags, flag, number, time, fold []string
+
+	sheet   *sheet
+	columns []*column
+	lines   []int
+}
+
+func buildCommand() *cobra.Command {
+	var b build
+	cmd := &cobra.Command{
+		Use:   "build FILE --db X.db",
+		Short: "Index a CSV file",
+		Long: `Index the named columns of a CSV file, replacing the collection if the database has it.
+
+The first row names the columns, and each column flag can be repeated. Cells are trimmed, and an
+empty one is no value. A bad cell or a repeated id stops the build and changes nothing.`,
+		Example: `  shortlist build books.csv --db books.db --id book_id --tag language --tags authors=, --number rating`,
+		Args:    cobra.ExactArgs(1),
+		RunE:    printing(func(cmd *cobra.Command, args []string, out output) error { return b.run(cmd.Context(), args[0], out) }),
+	}
+	b.addDBFlag(cmd)
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&b.collection, "collection", "items", "the collection's `NAME`")
+	flags.StringVar(&b.id, "id", "", "the `COL`umn of ids (default: the row's number, from 1)")
+	flags.StringArrayVar(&b.tag, "tag", nil, "a `COL`umn with one value a row")
+	flags.StringArrayVar(&b.tags, "tags", nil, "a column of lists, as `COL[=SEP]`; the separator is a comma unless given")
+	flags.StringArrayVar(&b.flag, "flag", nil, "a `COL`umn of true or false")
+	flags.StringArrayVar(&b.number, "number", nil, "a `COL`umn of numbers")
+	flags.StringArrayVar(&b.time, "time", nil, "a `COL`umn of dates or times, in UTC unless they say otherwise")
+	flags.StringArrayVar(&b.fold, "fold", nil, "a tag `COL`umn that ignores case")
+	flags.StringVar(&b.delimiter, "delimiter", ",", "the character `C` between cells; \\t is a tab")
+	return cmd
+}
+
+func (b *build) run(ctx context.Context, path string, out output) error {
+	start := time.Now()
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }() // only read
+	save, err := b.read(ctx, file)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	// Only now, so that a bad file neither creates nor locks the database.
+	if err := b.open(save); err != nil {
+		return err
+	}
+	out.printf("Indexed %d items into %s in %s.\n", len(b.lines), b.path, rounded(time.Since(start)))
+	return nil
+}
+
+// A fieldMaker makes a field once its column has been read.
+type fieldMaker func() (engine.Field[row], error)
+
+// read reads and checks the whole file, and returns the function that indexes it.
+func (b *build) read(ctx context.Context, file io.Reader) (save func(*engine.DB) error, err error) {
+	delimiter := strings.ReplaceAll(b.delimiter, `\t`, "\t")
+	if utf8.RuneCountInString(delimiter) != 1 {
+		return nil, fmt.Errorf("--delimiter %q is not one character", b.delimiter)
+	}
+	if b.sheet, err = newSheet(file, []rune(delimiter)[0]); err != nil {
+		return nil, err
+	}
+	makers, err := b.chooseFields()
+	if err != nil {
+		return nil, err
+	}
+	var ids *column
+	if b.id != "" {
+		if ids, err = b.want(b.id); err != nil {
+			return nil, err
+		}
+	}
+	if err := b.readRows(ctx); err != nil {
+		return nil, err
+	}
+	fields := make([]engine.Field[row], len(makers))
+	for i, maker := range makers {
+		if fields[i], err = maker(); err != nil {
+			return nil, err
+		}
+	}
+
+	if ids == nil {
+		return saver(ctx, b, func(r row) int64 { return int64(r) + 1 }, fields)
+	}
+	if err := ids.checkIDs(); err != nil {
+		return nil, err
+	}
+	if numbers, err := parseCells(ids, parseID); err == nil {
+		return saver(ctx, b, func(r row) int64 { return numbers[r] }, fields)
+	}
+	return saver(ctx, b, func(r row) string { return ids.cells[r] }, fields)
+}
+
+// want has a column read.
+func (b *build) want(name string) (*column, error) {
+	place, err := b.sheet.find(name)
+	c := &column{name: name, place: place, lines: &b.lines}
+	if err == nil {
+		b.columns = append(b.columns, c)
+	}
+	return c, err
+}
+
+func (b *build) chooseFields() (makers []fieldMaker, err error) {
+	add := func(name string, kind func(*column) (engine.Field[row], error)) {
+		c, findErr := b.want(name)
+		if err == nil {
+			err = findErr
+		}
+		makers = append(makers, func() (engine.Field[row], error) {
+			field, err := kind(c)
+			if slices.Contains(b.fold, name) {
+				field = field.Fold()
+			}
+			return field, err
+		})
+	}
+	tag := func(c *column) (engine.Field[row], error) { return c.tag(), nil }
+	for _, name := range b.tag {
+		add(name, tag)
+	}
+	for _, spec := range b.tags {
+		name, separator := spec, ","
+		if i := strings.LastIndex(spec[:max(0, len(spec)-1)], "="); i >= 0 && !slices.Contains(b.sheet.header, spec) {
+			name, separator = spec[:i], spec[i+1:]
+		}
+		add(name, func(c *column) (engine.Field[row], error) { return c.tags(separator), nil })
+	}
+	for _, name := range b.flag {
+		add(name, (*column).flag)
+	}
+	for _, name := range b.number {
+		add(name, (*column).number)
+	}
+	for _, name := range b.time {
+		add(name, (*column).time)
+	}
+	for _, name := range b.fold {
+		if !slices.ContainsFunc(b.columns, func(c *column) bool { return c.name == name }) {
+			add(name, tag)
+		}
+	}
+	if len(makers) == 0 {
+		return nil, fmt.Errorf("name a column to index, with --tag, --number or the like; the header has %.60q", b.sheet.header)
+	}
+	return makers, err
+}
+
+func (b *build) readRows(ctx context.Context) error {
+	for ctx.Err() == nil {
+		cells, line, err := b.sheet.next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		b.lines = append(b.lines, line)
+		for _, c := range b.columns {
+			c.cells = append(c.cells, strings.Clone(cells[c.place])) // lets go of the rest of the line
+		}
+	}
+	return ctx.Err()
+}
+
+// saver checks the definition, and returns the function that indexes the rows.
+func saver[K engine.ID](ctx context.Context, b *build, id func(row) K, fields []engine.Field[row]) (func(*engine.DB) error, error) {
+	_, err := engine.Define(engine.OpenMemory(), b.collection, id, fields...)
+	return func(db *engine.DB) error {
+		c, err := engine.Define(db, b.collection, id, fields...)
+		if err != nil {
+			return err
+		}
+		return c.Rebuild(ctx, func(yield func(row, error) bool) {
+			for r := range row(len(b.lines)) {
+				if !yield(r, nil) {
+					return
+				}
+			}
+		})
+	}, err
+}

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shortlist/shortlist/engine"
+)
+
+// A target is the database, and the collection in it, that a command works on.
+type target struct {
+	path, collection string
+}
+
+func (t *target) addDBFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&t.path, "db", "", "the database `FILE` (required)")
+	_ = cmd.MarkFlagRequired("db") // fails only for a flag that does not exist
+}
+
+func (t *target) addFlags(cmd *cobra.Command) {
+	t.addDBFlag(cmd)
+	cmd.Flags().StringVar(&t.collection, "collection", "", "the collection's `NAME`, if the database has several")
+}
+
+// open runs use on the database, and closes it.
+func (t *target) open(use func(*engine.DB) error, options ...engine.Option) error {
+	db, err := engine.Open(t.path, options...)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(db), db.Close())
+}
+
+// view runs use on the collection, without the right to change the file.
+func (t *target) view(use func(engine.View[string]) error) error {
+	return t.open(func(db *engine.DB) error {
+		name, err := t.choose(db)
+		if err != nil {
+			return err
+		}
+		view, err := db.View(name)
+		if err != nil {
+			return err
+		}
+		return use(view)
+	}, engine.ReadOnly())
+}
+
+func (t *target) choose(db *engine.DB) (string, error) {
+	switch names := db.Collections(); {
+	case t.collection != "":
+		return t.collection, nil
+	case len(names) == 1:
+		return names[0], nil
+	case len(names) == 0:
+		return "", fmt.Errorf("%s has no collections", t.path)
+	default:
+		return "", fmt.Errorf("%s has the collections %q; choose one with --collection", t.path, names)
+	}
+}
