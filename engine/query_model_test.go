@@ -3,6 +3,7 @@ package engine_test
 import (
 	"cmp"
 	"math"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -176,6 +177,9 @@ func TestViewsStayFrozenBesideAWriter(t *testing.T) {
 			readers.Go(func() {
 				t.Run("reader", rapid.MakeCheck(func(t *rapid.T) {
 					now := latest.Load()
+					for now == latest.Load() {
+						runtime.Gosched() // until the writer has moved past this view
+					}
 					checkQuery(t, now.view, now.want, drawMaker(t, 4000))
 				}))
 			})

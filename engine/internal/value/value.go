@@ -164,9 +164,11 @@ func parseUUID(text string) (Value, bool) {
 // parseTime reads RFC 3339 or a leading part of it, which means that period's start in UTC.
 func parseTime(text string) (Value, bool) {
 	text = strings.Replace(text, " ", "T", 1)
-	for _, layout := range [...]string{
-		time.RFC3339Nano, time.DateOnly, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", "2006-01", "2006",
-	} {
+	// Each failed try allocates, so the short layouts are tried only at their own length.
+	for _, layout := range [...]string{"2006", "2006-01", time.DateOnly, "2006-01-02T15:04", time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00"} {
+		if len(layout) <= len("2006-01-02T15:04") && len(layout) != len(text) {
+			continue
+		}
 		if t, err := time.Parse(layout, text); err == nil {
 			return ofTime(t), true
 		}

@@ -1,0 +1,124 @@
+package codec
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/shortlist/shortlist/engine/internal/expr"
+	"github.com/shortlist/shortlist/engine/internal/plan"
+	"github.com/shortlist/shortlist/engine/internal/schema"
+	"github.com/shortlist/shortlist/engine/internal/state"
+	"github.com/shortlist/shortlist/engine/internal/value"
+	"github.com/shortlist/shortlist/sorted"
+)
+
+// sample returns a change that defines a collection and puts n items, the last id first.
+func sample(t require.TestingT, n int) state.Change {
+	s, err := schema.New(value.Int, []schema.Field{
+		{Name: "a", Kind: schema.Tag, Type: value.String, Fold: true},
+		{Name: "b", Kind: schema.Tags, Type: value.Int, Version: -2},
+		{Name: "c", Kind: schema.Number, Type: value.Float, Conditional: true},
+	})
+	require.NoError(t, err)
+	change := state.Change{Schema: s}
+	for id := n; id > 0; id-- {
+		op := state.Op{Kind: state.Put, ID: sorted.Key{N: signBit + uint64(id)}}
+		require.NoError(t, op.Append(s, 0, value.Of("x")))
+		if id%50 < 4 {
+			require.NoError(t, errors.Join(op.Append(s, 1, value.Of(id%3)), op.Append(s, 1, value.Of(9)), op.Append(s, 2, value.Of(id%2))))
+		}
+		change.Ops = append(change.Ops, op)
+	}
+	return change
+}
+
+func replayed(record []byte) (*state.Version, error) {
+	replay := NewReplay(nil)
+	if err := replay.Add(record); err != nil {
+		return nil, err
+	}
+	return replay.Version()
+}
+
+func snapshotOf(t require.TestingT, v *state.Version) []byte {
+	var snapshot bytes.Buffer
+	require.NoError(t, WriteSnapshot(&snapshot, v))
+	return snapshot.Bytes()
+}
+
+func TestEqualContentGivesEqualSnapshots(t *testing.T) {
+	change := sample(t, 700)
+	builder, draft := state.NewBuilder(change.Schema), state.Empty(change.Schema).Draft()
+	for _, op := range change.Ops {
+		require.NoError(t, errors.Join(builder.Add(op), draft.Apply(op)))
+	}
+	built, err := builder.Build(t.Context())
+	require.NoError(t, err)
+	logged, err := replayed(AppendChange(nil, change))
+	require.NoError(t, err)
+	assert.Equal(t, snapshotOf(t, built), snapshotOf(t, draft.Commit()))
+	assert.Equal(t, snapshotOf(t, built), snapshotOf(t, logged))
+}
+
+func TestEveryCutOfASnapshotIsRefused(t *testing.T) {
+	v, err := replayed(AppendChange(nil, sample(t, 700)))
+	require.NoError(t, err)
+	snapshot := snapshotOf(t, v)
+	for size := range snapshot {
+		_, err := ReadSnapshot(snapshot[:size])
+		require.Error(t, err, size)
+	}
+}
+
+// requireUsable checks that a decoded version survives a round trip, queries and the deletion of every item.
+func requireUsable(t *testing.T, v *state.Version) {
+	again, err := ReadSnapshot(snapshotOf(t, v))
+	require.NoError(t, err)
+	require.Equal(t, snapshotOf(t, v), snapshotOf(t, again))
+
+	for _, f := range v.Fields {
+		run := plan.Start(t.Context(), v)
+		if result, err := run.Find(plan.Query{Order: expr.Order{{Field: f.Name}}, Limit: math.MaxInt}); err == nil {
+			require.Len(t, result.Rows, v.Live.Len())
+		}
+		run.Close()
+	}
+	draft := v.Draft()
+	for _, row := range v.Live.AppendRows(nil) {
+		require.NoError(t, draft.Apply(state.Op{Kind: state.Delete, ID: v.IDs.Key(row)}))
+	}
+	for _, f := range draft.Commit().Fields {
+		require.Zero(t, f.Members().Len()+f.Tags.Values.Len())
+	}
+}
+
+func FuzzSnapshot(f *testing.F) {
+	for _, n := range []int{0, 3, 520} {
+		v, err := replayed(AppendChange(nil, sample(f, n)))
+		require.NoError(f, err)
+		f.Add(snapshotOf(f, v))
+	}
+	f.Fuzz(func(t *testing.T, snapshot []byte) {
+		if v, err := ReadSnapshot(snapshot); err == nil {
+			requireUsable(t, v)
+		}
+	})
+}
+
+func FuzzLog(f *testing.F) {
+	first := sample(f, 3)
+	f.Add(AppendChange(AppendChange(nil, first), state.Change{Schema: first.Schema, Ops: []state.Op{
+		{Kind: state.Delete, ID: first.Ops[0].ID},
+		{Kind: state.Set, ID: first.Ops[1].ID, Cells: []state.Cell{{Field: 2}}},
+	}}))
+	f.Fuzz(func(t *testing.T, record []byte) {
+		if v, err := replayed(record); err == nil {
+			requireUsable(t, v)
+		}
+	})
+}
