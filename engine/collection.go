@@ -114,7 +114,7 @@ func panicked(cause any) error {
 }
 
 // Built returns when the collection was last rebuilt, or the zero time if it needs a rebuild:
-// it never had one, or its definition has changed since.
+// it never had one, or a field is new or changed since.
 func (c *Collection[T, K]) Built() time.Time {
 	if view := c.store.Current(); view.Err == nil && view.Version.Complete() {
 		return view.Version.Built
@@ -143,4 +143,24 @@ func (c *Collection[T, K]) All(ctx context.Context, q Query) iter.Seq2[K, error]
 // Explain is [View.Explain] on the newest version.
 func (c *Collection[T, K]) Explain(ctx context.Context, q Query) (Explanation, error) {
 	return c.View().Explain(ctx, q)
+}
+
+// Rank is [View.Rank] on the newest version.
+func (c *Collection[T, K]) Rank(ctx context.Context, q Query, id K) (position int, found bool, err error) {
+	return c.View().Rank(ctx, q, id)
+}
+
+// Stamp is [View.Stamp] on the newest version.
+func (c *Collection[T, K]) Stamp(ctx context.Context, q Query) (string, error) {
+	return c.View().Stamp(ctx, q)
+}
+
+// Suggest is [View.Suggest] on the newest version.
+func (c *Collection[T, K]) Suggest(ctx context.Context, where Filter, field, prefix string, limit int) ([]ValueCount, error) {
+	return c.View().Suggest(ctx, where, field, prefix, limit)
+}
+
+// Summarize is [View.Summarize] on the newest version.
+func (c *Collection[T, K]) Summarize(ctx context.Context, where Filter, field string) (Summary, error) {
+	return c.View().Summarize(ctx, where, field)
 }

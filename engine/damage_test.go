@@ -110,3 +110,14 @@ func TestAFileCutShortWhileOpenFailsWritesAndServesReads(t *testing.T) {
 	require.NoError(t, db.Backup(&backup))
 	assert.Equal(t, []int{1}, where(t, define(t, openCopy(t, backup.Bytes())), ""))
 }
+
+func TestDamageWhileOpenLeaksNoLock(t *testing.T) {
+	path := saved(t, entry{ID: 1})
+	sound, db := read(t, path), open(t, path)
+	zeroed := slices.Concat(sound[:2*os.Getpagesize()], make([]byte, len(sound)-2*os.Getpagesize()))
+	require.NoError(t, os.WriteFile(path, zeroed, 0o600))
+	require.ErrorIs(t, define(t, db).Put(entry{ID: 2}), engine.ErrCorrupt)
+	require.NoError(t, db.Close())
+	require.NoError(t, os.WriteFile(path, sound, 0o600))
+	assert.Equal(t, []int{1}, where(t, define(t, open(t, path)), ""))
+}

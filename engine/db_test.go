@@ -209,3 +209,13 @@ func TestSteadyChurnGrowsNeitherFileNorHeap(t *testing.T) {
 		assert.Len(t, where(t, c, ""), held)
 	})
 }
+
+func TestBackupAfterAChangeOfFolder(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.Mkdir("data", 0o700))
+	db := open(t, filepath.Join("data", "index.db"))
+	t.Chdir(t.TempDir())
+	require.NoError(t, db.Backup(io.Discard))
+	assert.Positive(t, db.Stats().FileBytes)
+	assert.PanicsWithValue(t, "the caller's own", func() { _ = db.Backup(writerFunc(func([]byte) (int, error) { panic("the caller's own") })) })
+}

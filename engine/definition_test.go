@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"errors"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -94,4 +95,14 @@ func TestIDsOfAnotherTypeWaitForARebuild(t *testing.T) {
 	idsChangedTo(t, "a", "the stored items have integer ids, and the definition has string ids")
 	idsChangedTo(t, int8(1), "the stored id 300 does not fit in int8")
 	idsChangedTo(t, uint32(1), "the stored id -1 does not fit in uint32")
+}
+
+func TestAnEmptiedCollectionNeedsNoRebuild(t *testing.T) {
+	path := saved(t, entry{ID: 1})
+	db := open(t, path)
+	c := define(t, db, tagField.Fold())
+	require.NoError(t, c.Delete(1))
+	assert.Empty(t, where(t, c, "tag:a"))
+	require.NoError(t, errors.Join(c.Put(entry{ID: 2, Tag: "A"}), db.Close()))
+	assert.Equal(t, []int{2}, where(t, define(t, open(t, path), tagField.Fold()), "tag:a"))
 }

@@ -10,6 +10,8 @@ var (
 	// ErrQuery is a query that cannot be answered as written: an unknown field, a field used as the
 	// wrong kind, filter text that does not parse, or input past a limit.
 	ErrQuery = fault.ErrQuery
+	// ErrCursor is a cursor that is damaged, or comes from another order or collection.
+	ErrCursor = fault.ErrCursor
 	// ErrNotFound is an item or a collection that does not exist.
 	ErrNotFound = fault.ErrNotFound
 	// ErrNotBuilt is the use of a field that is new or changed since the last rebuild.

@@ -17,7 +17,9 @@ func TestBadQueriesNameTheirCause(t *testing.T) {
 	c := newModel(intIDs).define(t, engine.OpenMemory())
 	require.NoError(t, c.Put(thing{Color: "red"}))
 	deep, doubled := engine.Has("color"), engine.Has("color")
+	long := engine.Asc("score")
 	for range 101 {
+		long = long.Then(long)
 		deep = engine.Not(deep)
 		doubled = engine.Or(doubled, engine.Not(doubled)) // would have 2^101 conditions
 	}
@@ -35,6 +37,20 @@ func TestBadQueriesNameTheirCause(t *testing.T) {
 		`number field "rating": NaN`:                                {Where: engine.AtMost("rating", math.NaN())},
 		`tag field "size": a tag cannot equal the float 1.5`:        {Where: engine.Is("size", 1.5)},
 		`"x" is not an id here: the collection has integer ids`:     {Where: engine.IDs("x")},
+		`only a text field can be searched`:                         {Where: engine.Contains("color", "r")},
+		`a text can only be searched`:                               {Where: engine.Is("title", "r")},
+		`cannot weigh "color", a tag field`:                         {Order: engine.Weighted(map[string]float64{"color": 1})},
+		`the weight of "score" is NaN`:                              {Order: engine.Weighted(map[string]float64{"score": math.NaN()})},
+		`more than the limit of 16 keys`:                            {Order: long},
+		`cannot count the values of "score"`:                        {Facets: []engine.Facet{{Field: "score"}}},
+		`two facets are on "color"`:                                 {Facets: []engine.Facet{{Field: "color"}, {Field: "color"}}},
+		`the limit -1 of facet "color"`:                             {Facets: []engine.Facet{{Field: "color", Limit: -1}}},
+		`cannot make buckets of "color"`:                            {Facets: []engine.Facet{engine.Buckets("color", 1)}},
+		`the edge 1 is not above 1`:                                 {Facets: []engine.Facet{engine.Buckets("score", 1, 1)}},
+		`need from 1 to 1000 edges`:                                 {Facets: []engine.Facet{engine.Buckets[int]("score")}},
+		`cannot cap by "labels"`:                                    {Cap: engine.Cap{Field: "labels", Max: 1}},
+		`has a Max of 0`:                                            {Cap: engine.Cap{Field: "color"}},
+		`Per needs an order that starts with a time`:                {Cap: engine.Cap{Field: "color", Max: 1, Per: time.Hour}, Order: engine.Asc("score")},
 		`the offset -1 is negative`:                                 {Offset: -1},
 		`the limit -1 is negative`:                                  {Limit: -1},
 		`deeper than the limit of 100`:                              {Where: deep},

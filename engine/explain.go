@@ -22,7 +22,7 @@ type Explanation struct {
 }
 
 // A SetSize is one condition and how many items pass it. For several values of a [Tags] field, an
-// item counts once for each.
+// item counts once for each, and for [Contains] it is an estimate.
 type SetSize struct {
 	Condition string `json:"condition"`
 	Size      int    `json:"size"`
@@ -40,11 +40,7 @@ type Work struct {
 
 // Explain runs a query and reports how it was answered.
 func (v View[K]) Explain(ctx context.Context, q Query) (Explanation, error) {
-	request, err := q.plan(v.force)
-	if err != nil {
-		return Explanation{}, err
-	}
-	run, err := v.start(ctx)
+	request, run, err := v.startQuery(ctx, &q)
 	if err != nil {
 		return Explanation{}, err
 	}

@@ -74,6 +74,10 @@ func Number[T any, N Numeric](name string, get func(T) N) Field[T] {
 // The zero time is no value.
 func Time[T any](name string, get func(T) time.Time) Field[T] { return single(name, schema.Time, get) }
 
+// Text indexes up to 256 KiB of text for [Contains], and for orders. Both ignore case and accents.
+// The empty string is no value.
+func Text[T any](name string, get func(T) string) Field[T] { return single(name, schema.Text, get) }
+
 func single[T any, V Value](name string, kind schema.Kind, get func(T) V) Field[T] {
 	f := Field[T]{def: schema.Field{Name: name, Kind: kind, Type: value.TypeFor[V]()}}
 	if get != nil {

@@ -42,6 +42,10 @@ func compare[V Value](field string, relation value.Relation, bound V) Filter {
 	return Filter{expr.Compare(field, relation, []value.Value{value.Of(bound)})}
 }
 
+// Contains matches the items whose text field has the substring, of any length, ignoring case and
+// accents. The empty string matches every item.
+func Contains(field, text string) Filter { return Filter{expr.Contains(field, value.Of(text))} }
+
 // IDs matches the items with any of the ids.
 func IDs[K ID](ids ...K) Filter {
 	if len(ids) > expr.MaxValues {
@@ -92,5 +96,6 @@ func Parse(text string) (Filter, error) {
 	return Filter{f}, nil
 }
 
-// String returns text that [Parse] reads as a filter with the same matches.
+// String returns text that [Parse] reads as a filter with the same matches, if it is within
+// Parse's limit.
 func (f Filter) String() string { return f.expr.String() }

@@ -3,6 +3,7 @@ package engine_test
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"pgregory.net/rapid"
@@ -115,6 +116,14 @@ func drawCondition[K engine.ID](t *rapid.T, m *maker, ids idKind[K]) filter {
 				{engine.None(), func(*thing) bool { return false }},
 				everything,
 			}[m.IntN(7)]
+		},
+		func() filter {
+			needle, searchable := m.title(3)
+			if chars := []rune(searchable); m.IntN(2) == 0 {
+				searchable = string(window(chars, m.IntN(len(chars)+1), 1+m.IntN(6)))
+				needle = strings.ToUpper(searchable)
+			}
+			return filter{engine.Contains("title", needle), func(t *thing) bool { return strings.Contains(t.Searchable, searchable) }}
 		},
 		func() filter { return drawRange(t, "score", m.score(), cmp.Compare, scoreOf) },
 		func() filter { return drawRange(t, "slot", m.Int64N(20), cmp.Compare, slotOf) },

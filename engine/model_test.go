@@ -23,18 +23,19 @@ import (
 
 // A thing is an item with a field of every kind.
 type thing struct {
-	N       int // stands for the id
-	Color   string
-	Brand   string // folded
-	Size    int
-	Labels  []string
-	Active  bool
-	Old     bool // goes with N, as Created does
-	Checked *bool
-	Score   int64
-	Slot    *int64
-	Rating  float64
-	Created time.Time
+	N                 int // stands for the id
+	Color             string
+	Brand             string // folded
+	Size              int
+	Labels            []string
+	Active            bool
+	Old               bool // goes with N, as Created does
+	Checked           *bool
+	Score             int64
+	Slot              *int64
+	Rating            float64
+	Created           time.Time
+	Title, Searchable string // the second is the first folded by hand
 }
 
 func thingFields() []engine.Field[thing] {
@@ -50,6 +51,7 @@ func thingFields() []engine.Field[thing] {
 		engine.Number("slot", func(t thing) int64 { return *t.Slot }).If(func(t thing) bool { return t.Slot != nil }),
 		engine.Number("rating", func(t thing) float64 { return t.Rating }),
 		engine.Time("created", func(t thing) time.Time { return t.Created }),
+		engine.Text("title", func(t thing) string { return t.Title }),
 	}
 }
 
@@ -60,6 +62,19 @@ var (
 	foldedBrands = []string{"acme", "acme", "strasse", "strasse", "café", "café", "", "cafe"}
 	epoch        = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 )
+
+// words are pieces of titles, each beside its searchable form.
+var words = [][2]string{
+	{"The long ", "the long "}, {"ÉTÉ", "ete"}, {"e\u0301", "e"}, {" ", " "}, {"Straße", "strasse"}, {"東京", "東京"}, {"ｶﾞ", "ガ"}, {"then", "then"}, {"\x00", "\x00"},
+}
+
+func (m *maker) title(most int) (title, searchable string) {
+	for range m.IntN(most + 1) {
+		word := words[min(m.IntN(len(words)), m.IntN(2*len(words)))]
+		title, searchable = title+word[0], searchable+word[1]
+	}
+	return title, searchable
+}
 
 func foldedBrand(brand string) string { return foldedBrands[slices.Index(brands, brand)] }
 
@@ -104,6 +119,7 @@ func (m *maker) thing(n int) thing {
 		N: n, Color: colors[m.skewed(len(colors))], Brand: brands[m.IntN(len(brands))], Size: m.size(),
 		Active: m.IntN(10) < 7, Old: n < m.span/5, Score: m.score(), Rating: m.rating(),
 	}
+	t.Title, t.Searchable = m.title(4)
 	for range m.IntN(4) {
 		t.Labels = append(t.Labels, m.label())
 	}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/shortlist/shortlist/engine/internal/expr"
 	"github.com/shortlist/shortlist/engine/internal/fault"
@@ -12,12 +13,30 @@ import (
 type Query struct {
 	Where Filter
 	Order Order
-	// Offset is how many matches to pass over. No offset is too deep.
+	// After is the Next of an earlier page with the same Order. It costs the same however deep, and
+	// survives writes, restarts and rebuilds: an item that matched throughout, with its sort key
+	// unchanged, is never skipped or repeated.
+	After string
+	// Offset is how many matches to pass over, after any cursor. No offset is too deep.
 	Offset int
 	// Limit is the most ids to return. Zero means 20.
 	Limit int
 	// SkipTotal saves counting all the matches when only the page is needed.
 	SkipTotal bool
+	Facets    []Facet
+	Cap       Cap
+}
+
+// A Cap keeps one value from filling the pages. It is a filter: an item passes if fewer than Max
+// earlier matches, counted from the start of the order, have its value. Items with no value always
+// pass. Total follows the cap, and facets ignore it. The zero Cap is none.
+type Cap struct {
+	// Field has one value an item: a tag, flag, number or time.
+	Field string
+	Max   int
+	// Per, for an order that starts with a time, counts afresh in each period of this length since
+	// the Unix epoch. Items without the time always pass.
+	Per time.Duration
 }
 
 // A Page is the answer to a [Query].
@@ -26,21 +45,12 @@ type Page[K ID] struct {
 	IDs []K
 	// Total is the exact number of matches on all pages, or -1 with SkipTotal.
 	Total int
+	// Next is the cursor for the following page, or "" on the last. It is safe in a URL. It is not
+	// secret: it holds the sort values and the id of the page's last item.
+	Next string
+	// Facets has the counts of each facet in the query, by field.
+	Facets map[string][]ValueCount
 }
-
-// An Order says which items come first. The zero Order is by ascending id.
-//
-// Every order is total, and the same after a restart or a rebuild: ties are in order of id, in the
-// direction of the key. Ordering never filters: items without the score come last in both directions.
-type Order struct {
-	keys expr.Order
-}
-
-// Asc orders by a number or a time, lowest first.
-func Asc(field string) Order { return Order{expr.Order{{Field: field}}} }
-
-// Desc orders by a number or a time, highest first.
-func Desc(field string) Order { return Order{expr.Order{{Field: field, Descending: true}}} }
 
 // Intersect returns the query for set names in the style of Redis's ZINTERSTORE:
 //
@@ -56,15 +66,19 @@ func Intersect(names ...string) Query {
 
 const defaultLimit = 20
 
-func (q *Query) plan(force plan.Plan) (plan.Query, error) {
+func (v View[K]) request(q *Query) (plan.Query, error) {
 	if q.Offset < 0 {
 		return plan.Query{}, fault.Query("the offset %d is negative", q.Offset)
 	}
 	if q.Limit < 0 {
 		return plan.Query{}, fault.Query("the limit %d is negative", q.Limit)
 	}
-	return plan.Query{
-		Where: q.Where.expr, Order: q.Order.keys,
-		Offset: q.Offset, Limit: cmp.Or(q.Limit, defaultLimit), SkipTotal: q.SkipTotal, Force: force,
-	}, nil
+	request := plan.Query{
+		Collection: v.name, Where: q.Where.expr, Order: q.Order.keys, After: q.After, Offset: q.Offset,
+		Limit: cmp.Or(q.Limit, defaultLimit), SkipTotal: q.SkipTotal, Cap: plan.Cap(q.Cap), Force: v.force,
+	}
+	for _, f := range q.Facets {
+		request.Facets = append(request.Facets, plan.Facet{Field: f.Field, Chosen: f.Chosen, Limit: f.Limit, Edges: f.edges})
+	}
+	return request, nil
 }

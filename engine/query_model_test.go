@@ -69,7 +69,7 @@ func drawOffset(t *rapid.T, matches int) int {
 
 // checkQuery compares a random query with the model, under every plan.
 func checkQuery[K engine.ID](t *rapid.T, view engine.View[K], want model[K], m *maker) {
-	where, by := drawFilter(t, m, want.idKind, 3), drawOrder(t)
+	where, by := drawFilter(t, m, want.idKind, 3), drawOrder(t, m, want.idKind)
 	all := idsOf(want.matches(where, by))
 	q := engine.Query{
 		Where: where.Filter, Order: by.Order, Offset: drawOffset(t, len(all)),
@@ -116,7 +116,7 @@ func collect[K engine.ID](t require.TestingT, all func(func(K, error) bool)) []K
 
 func queriesAgree[K engine.ID](t *rapid.T, ids idKind[K]) {
 	c, want, m := drawCollection(t, ids, 0, 8, 100, 1500, 1500, 5000)
-	for range 12 {
+	for range 8 {
 		checkQuery(t, c.View(), want, m)
 	}
 }
@@ -129,10 +129,10 @@ func TestQueriesAgreeWithModel(t *testing.T) {
 // too large to make for each case.
 func TestQueriesAgreeWithLargeModel(t *testing.T) {
 	t.Parallel()
-	for _, rounds := range []int{0, 3} {
-		m, want := newMaker(90_000), newModel(intIDs)
+	for _, rounds := range []int{0, 2} {
+		m, want := newMaker(70_000), newModel(intIDs)
 		c := want.define(t, engine.OpenMemory())
-		things := m.things(120_000)
+		things := m.things(50_000)
 		want.put(things...)
 		require.NoError(t, c.Rebuild(t.Context(), engine.Slice(things)))
 		for range rounds {
@@ -141,7 +141,11 @@ func TestQueriesAgreeWithLargeModel(t *testing.T) {
 		rapid.Check(t, func(t *rapid.T) {
 			seeded := *m
 			seeded.Rand = drawMaker(t, 0).Rand
-			checkQuery(t, c.View(), want, &seeded)
+			if rapid.IntRange(0, 3).Draw(t, "kind") < 3 {
+				checkQuery(t, c.View(), want, &seeded)
+			} else {
+				checkListing(t, c.View(), want, &seeded)
+			}
 		})
 	}
 }

@@ -16,11 +16,14 @@ import (
 // is kept, so is the memory of whatever has changed since.
 type View[K ID] struct {
 	db     *store.DB
+	name   string
 	frozen store.View
 	force  plan.Plan // for tests
 }
 
-func viewOf[K ID](c *store.Collection) View[K] { return View[K]{db: c.DB(), frozen: c.Current()} }
+func viewOf[K ID](c *store.Collection) View[K] {
+	return View[K]{db: c.DB(), name: c.Name(), frozen: c.Current()}
+}
 
 // start returns a run on the view, which the caller closes.
 func (v View[K]) start(ctx context.Context) (*plan.Run, error) {
@@ -35,7 +38,7 @@ func (v View[K]) start(ctx context.Context) (*plan.Run, error) {
 
 // Find returns a page of the ids that match a query.
 func (v View[K]) Find(ctx context.Context, q Query) (Page[K], error) {
-	request, err := q.plan(v.force)
+	request, err := v.request(&q)
 	if err != nil {
 		return Page[K]{}, err
 	}
@@ -52,9 +55,15 @@ func (v View[K]) find(ctx context.Context, q plan.Query) (Page[K], error) {
 	if err != nil {
 		return Page[K]{}, err
 	}
-	page, version := Page[K]{IDs: make([]K, len(result.Rows)), Total: result.Total}, v.frozen.Version
+	page, version := Page[K]{IDs: make([]K, len(result.Rows)), Total: result.Total, Next: result.Next}, v.frozen.Version
 	for i, row := range result.Rows {
 		value.StoreID(&page.IDs[i], version.Schema.ID, version.IDs.Key(row))
+	}
+	if result.Facets != nil {
+		page.Facets = make(map[string][]ValueCount, len(result.Facets))
+		for i, counts := range result.Facets {
+			page.Facets[q.Facets[i].Field] = valueCounts(counts)
+		}
 	}
 	return page, nil
 }
@@ -71,12 +80,12 @@ func (v View[K]) Count(ctx context.Context, where Filter) (int, error) {
 func (v View[K]) All(ctx context.Context, q Query) iter.Seq2[K, error] {
 	return func(yield func(K, error) bool) {
 		var none K
-		request, err := q.plan(v.force)
+		request, err := v.request(&q)
 		if err != nil {
 			yield(none, err)
 			return
 		}
-		request.SkipTotal = true
+		request.SkipTotal, request.OnlyRows = true, true
 		// Each batch passes over the earlier ones again, but they grow so fast that this adds a third.
 		for left, batch := cmp.Or(q.Limit, math.MaxInt), 64; left > 0; batch = 4 * min(batch, math.MaxInt/4) {
 			request.Limit = min(batch, left)
@@ -95,4 +104,39 @@ func (v View[K]) All(ctx context.Context, q Query) iter.Seq2[K, error] {
 			request.Offset, left = request.Offset+request.Limit, left-request.Limit
 		}
 	}
+}
+
+// Rank returns an item's position among the matches of a query, from 0, and whether it is one.
+// The query's After, Offset and Limit have no part in it.
+func (v View[K]) Rank(ctx context.Context, q Query, id K) (position int, found bool, err error) {
+	request, run, err := v.startQuery(ctx, &q)
+	if err != nil {
+		return 0, false, err
+	}
+	defer run.Close()
+	return run.Rank(request, value.Of(id))
+}
+
+// Stamp returns a short text that stays the same only while the query's result, and every item in
+// it, does: a Put moves it even if no indexed value changed. It is never used again for other content,
+// in any process, so it serves as a cache key or an ETag. It costs far less than Find.
+//
+// If Where requires tag or flag values, only writes to items that have or had them move the stamp.
+// Otherwise every write does, as does a rebuild or a restart.
+func (v View[K]) Stamp(ctx context.Context, q Query) (string, error) {
+	request, run, err := v.startQuery(ctx, &q)
+	if err != nil {
+		return "", err
+	}
+	defer run.Close()
+	return run.Stamp(request)
+}
+
+func (v View[K]) startQuery(ctx context.Context, q *Query) (plan.Query, *plan.Run, error) {
+	request, err := v.request(q)
+	if err != nil {
+		return request, nil, err
+	}
+	run, err := v.start(ctx)
+	return request, run, err
 }

@@ -62,6 +62,10 @@ func TestPlansDoLittleWork(t *testing.T) {
 		{"a range of the order bounds the walk", "active score<-400", engine.Query{Order: engine.Desc("score"), SkipTotal: true}, "walk", 200, 0},
 		{"two bounds are one range", "score>=10 active score<11", engine.Query{Order: engine.Desc("rating")}, "pick", 700, 0},
 		{"a sparse score walks only its items", "active color:red", engine.Query{Order: engine.Asc("slot"), SkipTotal: true}, "walk", 300, 0},
+		{"featured first is two walks", "color:red", engine.Query{Order: engine.First(5, 6).Then(engine.Desc("score")), SkipTotal: true}, "walk", 400, 0},
+		{"heavy ties are a narrower walk", "color:red", engine.Query{Order: engine.Desc("active").Then(engine.Desc("created")), SkipTotal: true}, "walk", 400, 0},
+		{"search reads only candidates", `size:290 title~strasse`, engine.Query{Order: engine.Desc("score")}, "pick", 1000, 0},
+		{"a flood is not read to its end", "", engine.Query{Order: engine.Desc("score"), Cap: engine.Cap{Field: "active", Max: 2}, SkipTotal: true}, "walk", 1100, 20_000},
 		{"an unknown value costs nothing", "active color:mauve", engine.Query{}, "none", 0, 0},
 	} {
 		c.query.Where = parse(t, c.where)
@@ -100,7 +104,7 @@ func skipUnderRace(t *testing.T) {
 func TestFindAllocatesOnlyItsPage(t *testing.T) {
 	skipUnderRace(t)
 	for _, text := range []string{
-		"", "active color:red", "active size:290", "size:30 labels:l30", "(rating>3 OR brand:acme) NOT labels:l1,l2 created>2026-02", "size:1,5,9,200",
+		"", "active color:red", "active size:290", "size:30 labels:l30", "(rating>3 OR brand:acme) NOT labels:l1,l2 created>2026-02", "size:1,5,9,200", "title~strasse",
 	} {
 		for _, q := range []engine.Query{{Order: engine.Desc("score")}, {Order: engine.Asc("slot"), Offset: 5000, SkipTotal: true}} {
 			q.Where = parse(t, text)
@@ -128,4 +132,27 @@ func TestAllIsLazy(t *testing.T) {
 	runtime.ReadMemStats(&after)
 	assert.Equal(t, 100, taken)
 	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(32<<10), "the 140,000 matches would take a megabyte")
+}
+
+func TestADeepCursorCostsWhatTheFirstPageDoes(t *testing.T) {
+	for name, by := range map[string]engine.Order{
+		"id": {}, "score": engine.Desc("score"), "mostly missing": engine.Asc("slot"), "two scores": engine.Desc("rating").Then(engine.Asc("score")),
+		"tag": engine.Asc("color").Then(engine.Desc("created")), "pins": engine.First(7).Then(engine.Desc("score")),
+		"text": engine.Asc("title"), "shuffle": engine.Shuffle(1), "weighted": engine.Weighted(map[string]float64{"score": 1, "slot": 2}),
+	} {
+		q := engine.Query{Where: parse(t, "active"), Order: by, Limit: 10, SkipTotal: true}
+		first, err := many().Explain(t.Context(), q)
+		require.NoError(t, err)
+		q.Offset = 9998 * q.Limit
+		page, err := many().Find(t.Context(), q)
+		require.NoError(t, err)
+		q.Offset, q.After = 0, page.Next
+		deep, err := many().Explain(t.Context(), q)
+		require.NoError(t, err)
+		allowance := 1100
+		if name == "text" {
+			allowance = manyThings / 2 // the texts that share their first 8 bytes are sorted as one group
+		}
+		assert.LessOrEqual(t, rowsTouched(deep.Work), 2*rowsTouched(first.Work)+allowance, "%s\n%s\n%s", name, first, deep)
+	}
 }

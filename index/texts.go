@@ -21,7 +21,7 @@ type Texts struct {
 // A sheet is 33 little-endian offsets followed by the strings they delimit, or empty if they all are.
 type sheet string
 
-// TextsOf returns the Texts in which each row below n has text(row).
+// TextsOf returns the Texts in which each row below n has text(row), which it asks for in order.
 func TextsOf(n int, text func(row uint32) string) Texts {
 	var t Texts
 	e := new(Edit)

@@ -50,22 +50,29 @@ type File struct {
 func (f *File) Close() error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if errors.Is(f.broken, fs.ErrClosed) {
+		return nil
+	}
 	f.broken = fs.ErrClosed
 	if f.wedged {
-		return f.os.Close()
+		return errors.Join(unlock(f.os), f.os.Close())
 	}
 	return f.bolt.Close()
 }
 
-// WriteTo writes a copy of the file. Writes wait until it is done.
-func (f *File) WriteTo(w io.Writer) (n int64, err error) {
+// WriteTo writes a copy of the file, without its unused end. Writes wait until it is done.
+func (f *File) WriteTo(w io.Writer) (int64, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	err = f.view(func(tx *bbolt.Tx) error {
-		n, err = tx.WriteTo(w)
-		return err
+	var size int64
+	err := f.view(func(tx *bbolt.Tx) error {
+		size = tx.Size()
+		return nil
 	})
-	return n, err
+	if err != nil {
+		return 0, err
+	}
+	return io.Copy(w, io.NewSectionReader(f.os, 0, size))
 }
 
 // view runs a read transaction. The caller holds f.mu.

@@ -93,6 +93,9 @@ func (d *decoder) op(s *schema.Schema) state.Op {
 		if cell.Field < last || cell.Field == last && s.Fields[last].Kind != schema.Tags {
 			d.fail(errors.New("an item's values are out of order"))
 		}
+		if d.err == nil && s.Fields[cell.Field].Kind == schema.Text && cell.Value.S == "" {
+			d.fail(errors.New("a text is empty"))
+		}
 		op.Cells, last = append(op.Cells, cell), cell.Field
 	}
 	if d.err == nil && (op.Kind == 0 || op.Kind == state.Delete && len(op.Cells) > 0 ||

@@ -3,6 +3,7 @@ package codec
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"math"
 	"testing"
 
@@ -23,6 +24,7 @@ func sample(t require.TestingT, n int) state.Change {
 		{Name: "a", Kind: schema.Tag, Type: value.String, Fold: true},
 		{Name: "b", Kind: schema.Tags, Type: value.Int, Version: -2},
 		{Name: "c", Kind: schema.Number, Type: value.Float, Conditional: true},
+		{Name: "d", Kind: schema.Text, Type: value.String},
 	})
 	require.NoError(t, err)
 	change := state.Change{Schema: s}
@@ -31,6 +33,7 @@ func sample(t require.TestingT, n int) state.Change {
 		require.NoError(t, op.Append(s, 0, value.Of("x")))
 		if id%50 < 4 {
 			require.NoError(t, errors.Join(op.Append(s, 1, value.Of(id%3)), op.Append(s, 1, value.Of(9)), op.Append(s, 2, value.Of(id%2))))
+			require.NoError(t, op.Append(s, 3, value.Of(fmt.Sprint("é", id))))
 		}
 		change.Ops = append(change.Ops, op)
 	}
@@ -93,7 +96,7 @@ func requireUsable(t *testing.T, v *state.Version) {
 		require.NoError(t, draft.Apply(state.Op{Kind: state.Delete, ID: v.IDs.Key(row)}))
 	}
 	for _, f := range draft.Commit().Fields {
-		require.Zero(t, f.Members().Len()+f.Tags.Values.Len())
+		require.Zero(t, f.Members().Len()+f.Tags.Values.Len()+f.Text.Grams.Values.Len())
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
+	"github.com/shortlist/shortlist/engine/internal/schema"
 	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/sorted"
 )
@@ -35,6 +36,8 @@ func ReadSnapshot(snapshot []byte) (*state.Version, error) {
 		case f.Unbuilt:
 		case f.Kind.Scored():
 			d.scores(&f.Scores, &v.IDs)
+		case f.Kind == schema.Text:
+			d.fail(f.LoadText(&v.IDs, func(uint32) string { return string(d.bytes()) }))
 		default:
 			d.tags(&f.Tags, v.IDs.Len())
 		}

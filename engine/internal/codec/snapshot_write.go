@@ -6,6 +6,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
+	"github.com/shortlist/shortlist/engine/internal/schema"
 	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/index"
 	"github.com/shortlist/shortlist/sorted"
@@ -34,6 +35,8 @@ func WriteSnapshot(w io.Writer, v *state.Version) error {
 		case f.Unbuilt:
 		case f.Kind.Scored():
 			s.scores(&f.Scores, &v.IDs)
+		case f.Kind == schema.Text:
+			s.texts(&f.Text, &v.IDs)
 		default:
 			s.keys(&f.Tags.Values, func(number uint32) { s.set(f.Tags.Set(number)) })
 		}
@@ -122,6 +125,15 @@ func (s *snapshotWriter) scores(set *sorted.Set, ids *sorted.Keys) {
 			s.uint(score - previousScore)
 			s.int(row - previousRow)
 			previousScore, previousRow = score, row
+		}
+		return s.flush(flushBytes)
+	})
+}
+
+func (s *snapshotWriter) texts(text *state.Text, ids *sorted.Keys) {
+	ids.Order().Scan(sorted.Span{}, false, func(b sorted.Block) bool {
+		for _, row := range b.Rows {
+			s.string(text.Get(row))
 		}
 		return s.flush(flushBytes)
 	})

@@ -21,14 +21,15 @@ type Op uint8
 
 // The forms.
 const (
-	OpAnd     Op = iota // every one of Parts
-	OpOr                // any of Parts
-	OpNot               // not Parts[0]
-	OpCompare           // Field stands in Relation to one of Values
-	OpHas               // Field has a value
-	OpName              // Field is a flag that is set, or a score that is there
-	OpIDs               // the id is one of Values
-	OpInvalid           // Err says why
+	OpAnd      Op = iota // every one of Parts
+	OpOr                 // any of Parts
+	OpNot                // not Parts[0]
+	OpCompare            // Field stands in Relation to one of Values
+	OpHas                // Field has a value
+	OpName               // Field is a flag that is set, or a score that is there
+	OpContains           // Field contains Values[0]
+	OpIDs                // the id is one of Values
+	OpInvalid            // Err says why
 )
 
 // A Filter is a condition on items.
@@ -57,6 +58,11 @@ func Has(field string) *Filter { return leaf(&Filter{Op: OpHas, Field: field}) }
 // Name returns the filter for a field's name standing alone.
 func Name(field string) *Filter { return leaf(&Filter{Op: OpName, Field: field}) }
 
+// Contains returns the filter for a text field holding a substring.
+func Contains(field string, text value.Value) *Filter {
+	return leaf(&Filter{Op: OpContains, Field: field, Values: []value.Value{text}})
+}
+
 // IDs returns the filter for a list of ids.
 func IDs(ids []value.Value) *Filter { return leaf(&Filter{Op: OpIDs, Values: ids}) }
 
@@ -81,6 +87,9 @@ func Not(part *Filter) *Filter { return combine(OpNot, []*Filter{part}) }
 
 // combine flattens, so that a filter built up in a loop does not grow deeper.
 func combine(op Op, parts []*Filter) *Filter {
+	if len(parts) == 1 && op != OpNot && parts[0] != nil {
+		return parts[0]
+	}
 	f := &Filter{Op: op, Parts: make([]*Filter, 0, len(parts))}
 	for _, part := range parts {
 		switch {

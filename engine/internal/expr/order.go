@@ -7,6 +7,9 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/value"
 )
 
+// MaxKeys is the most keys in an order.
+const MaxKeys = 16
+
 // An Order is a list of sort keys. With none, items are in order of id.
 type Order []Key
 
@@ -17,6 +20,9 @@ type KeyKind uint8
 const (
 	ByField    KeyKind = iota // Field, in the direction of Descending
 	BySetNames                // the sum of those Terms that name scores; a weight of -1 descends
+	ByWeights                 // the sum of Terms, which are in order of name, descending
+	ByShuffle                 // a hash of Seed and the id
+	ByFirst                   // the place in IDs
 )
 
 // A Key is one level of an order.
@@ -25,6 +31,8 @@ type Key struct {
 	Field      string
 	Descending bool
 	Terms      []Term
+	Seed       uint64
+	IDs        []value.Value
 }
 
 // A Term is a field's part in a sum.

@@ -26,7 +26,7 @@ func endsName(r rune) bool { return endsValue(r) || strings.ContainsRune(`:<>=~!
 //	any       = all {"OR" all}
 //	all       = term {["AND"] term}
 //	term      = "NOT" term | "(" filter ")" | condition
-//	condition = name [":" ("*" | "()" | value {"," value}) | (">=" | ">" | "<=" | "<") value]
+//	condition = name [":" ("*" | "()" | value {"," value}) | (">=" | ">" | "<=" | "<" | "~") value]
 //
 // Values stay text, which the field that they meet reads as its own type.
 func Parse(text string) (*Filter, error) {
@@ -131,7 +131,7 @@ func (p *parser) term() *Filter {
 	}
 	f := p.condition()
 	if next, _ := utf8.DecodeRuneInString(p.rest); p.rest != "" && (next == ',' || !endsValue(next)) {
-		p.fail("expected a space; compare with : > >= < or <=, and put quotes around unusual names and values")
+		p.fail("expected a space; compare with : > >= < <= or ~, and put quotes around unusual names and values")
 	}
 	return f
 }
@@ -161,6 +161,10 @@ func (p *parser) condition() *Filter {
 			p.skipSpace()
 			return Compare(name, relation, []value.Value{p.value()})
 		}
+	}
+	if p.take("~") {
+		p.skipSpace()
+		return Contains(name, p.value())
 	}
 	p.rest = afterName
 	return Name(name)

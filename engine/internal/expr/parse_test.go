@@ -13,7 +13,7 @@ import (
 
 // written maps filter text to the way that String writes it, or to "" if that is the same.
 var written = map[string]string{
-	`locale:fr-FR country:CA,US active NOT tag:spam campaign:* (weekly>=10 OR created>2026-01-01) "Release year"<1990`: "",
+	`locale:fr-FR country:CA,US active NOT tag:spam campaign:* (weekly>=10 OR created>2026-01-01) title~"plastic bag" "Release year"<1990`: "",
 	`a b OR c`:                          "",
 	`a (b OR c) NOT (d e)`:              "",
 	`tags:#players:2:coop url:x?y=1`:    "",
@@ -32,6 +32,8 @@ func TestParseAndString(t *testing.T) {
 		require.NoError(t, err, text)
 		assert.Equal(t, cmp.Or(want, text), f.String())
 	}
+	_, err := Parse(strings.Repeat("NOT ", MaxDepth) + "a")
+	require.NoError(t, err)
 	f, err := Parse("a b OR c")
 	require.NoError(t, err)
 	assert.Equal(t, Or(And(Name("a"), Name("b")), Name("c")), f, "a space binds tighter than OR")

@@ -35,6 +35,9 @@ func (f *Filter) write(text *strings.Builder) {
 	case OpCompare:
 		text.WriteString(quoteName(f.Field) + operators[f.Relation])
 		f.writeValues(text)
+	case OpContains:
+		text.WriteString(quoteName(f.Field) + "~")
+		f.writeValues(text)
 	case OpIDs:
 		text.WriteString(idName + ":")
 		f.writeValues(text)

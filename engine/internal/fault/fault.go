@@ -9,6 +9,7 @@ import (
 // The sentinels that do not come from the file.
 var (
 	ErrQuery    = errors.New("invalid query")
+	ErrCursor   = errors.New("invalid cursor")
 	ErrNotFound = errors.New("not found")
 	ErrNotBuilt = errors.New("rebuild needed")
 	ErrClosed   = errors.New("database is closed")

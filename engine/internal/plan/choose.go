@@ -3,6 +3,7 @@ package plan
 import (
 	"math"
 
+	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/sorted"
 )
 
@@ -12,31 +13,51 @@ type route struct {
 	span       sorted.Span
 	length     int // rows in the span
 	descending bool
-	narrowed   bool // the filter bounds the score, so no unscored row matches
 }
 
-// route returns where to walk. An order by a sum is stored nowhere and has no route.
+// route returns where to walk. Only an order by id or by one score has a route.
 func (x *Run) route(n *node, o ordering) (r route, found bool) {
-	if o.terms != nil {
+	var start sorted.Position
+	switch field := o.scoreField(); {
+	case len(o.keys) == 0:
+		r = route{order: x.v.IDs.Order(), length: x.v.Live.Len(), descending: o.descending}
+	case field == nil:
 		return r, false
-	}
-	if o.field == nil {
-		return route{order: x.v.IDs.Order(), length: x.v.Live.Len(), descending: o.descending}, true
-	}
-	scores := &o.field.Scores
-	r = route{order: scores.Order(&x.v.IDs), length: scores.Members().Len(), descending: o.descending}
-	narrow := func(part *node) {
-		// A settled node still holds the range or parts that it was made from.
-		if part.scores == scores {
-			r.span, r.length, r.narrowed = part.span(), part.size, true
+	default:
+		r = route{order: field.Scores.Order(&x.v.IDs), length: field.Members().Len(), descending: o.descending}
+		if bound := boundOn(n, field); bound != nil {
+			r.span, r.length = bound.span(), bound.size
+		}
+		if o.after != nil {
+			start.Score = o.after[0].N
 		}
 	}
-	if narrow(n); n.conjunctive {
-		for _, part := range n.all {
-			narrow(part)
-		}
+	if o.after == nil {
+		return r, true
+	}
+	if start.Key = o.after[len(o.keys)].Key; o.descending {
+		r.span = r.span.Before(start)
+	} else {
+		r.span = r.span.After(start)
 	}
 	return r, true
+}
+
+// boundOn returns the range of a field's scores that all of a node's rows lie in, if it has one.
+// A settled node still holds the range or the parts that it was made from.
+func boundOn(n *node, field *state.Field) *node {
+	switch {
+	case field == nil:
+	case n.scores == &field.Scores:
+		return n
+	case n.conjunctive:
+		for _, part := range n.all {
+			if part.scores == &field.Scores {
+				return part
+			}
+		}
+	}
+	return nil
 }
 
 // expected is how many rows a walk would test if the matches were spread evenly.
@@ -62,16 +83,23 @@ func (x *Run) total(n *node, o ordering) int {
 	if n.exact {
 		return n.size
 	}
+	storing := 2 * passCost(n.first, n.last)
+	if r, found := x.route(n, o); x.want > 0 && (!found || x.expected(n, r)*n.probe >= storing+min(x.scanCost(n, r), x.pickCost(n))) {
+		x.settle(n)
+	}
+	return x.count(n)
+}
+
+// count returns the exact number of matches, without storing them if one fused pass can tell.
+func (x *Run) count(n *node) int {
 	countable := n.kind == intersection && n.fused
 	for part := range n.parts {
 		countable = countable && isWords(part)
 	}
-	if r, found := x.route(n, o); countable && x.want > 0 {
-		storing := 2 * passCost(n.first, n.last)
-		countable = found && x.expected(n, r)*n.probe < storing+min(x.scanCost(n, r), x.pickCost(n))
-	}
-	if !countable {
+	if !n.exact && !countable {
 		x.settle(n)
+	}
+	if n.exact {
 		return n.size
 	}
 	b := x.borrow()
@@ -81,27 +109,16 @@ func (x *Run) total(n *node, o ordering) int {
 	return n.size
 }
 
-// emit adds the node's part of the page. Items without the score come last, in order of id.
-func (x *Run) emit(n *node, o ordering) {
-	x.take(n, o)
-	if o.field == nil || x.want == 0 || o.field.Members().Len() == x.v.Live.Len() {
-		return
-	}
-	if r, _ := x.route(n, o); !r.narrowed {
-		x.take(x.both(n, x.ofSet(o.field.Members()), false), ordering{descending: o.descending})
-	}
-}
-
-// take adds to the page from the matches that the ordering gives a place, by the plan that looks
+// take adds to the page from the matches that have a place in a stored order, by the plan that looks
 // cheapest. Estimates lie when the matches sit at the far end of the order, so a walk may only
 // spend what the next plan would. That bounds the whole at a few times the best plan's cost.
 func (x *Run) take(n *node, o ordering) {
 	if n.size == 0 || x.stopped() {
 		return
 	}
-	r, found := x.route(n, o)
+	r, _ := x.route(n, o)
 	switch unlimited := math.Inf(1); {
-	case !found || x.force == Pick:
+	case x.force == Pick:
 	case x.force == Walk:
 		x.walk(Walk, n, r, unlimited)
 		return
@@ -126,6 +143,9 @@ func (x *Run) take(n *node, o ordering) {
 			}
 		}
 	}
-	x.settle(n)
+	if field := o.scoreField(); field != nil && field.Members().Len() < x.v.Live.Len() {
+		x.settle(n)
+		n = x.both(n, x.ofSet(field.Members()), true)
+	}
 	x.pick(n, o)
 }

@@ -1,10 +1,12 @@
 package plan
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/shortlist/shortlist/engine/internal/expr"
 	"github.com/shortlist/shortlist/engine/internal/fault"
+	"github.com/shortlist/shortlist/engine/internal/schema"
 	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/engine/internal/value"
 	"github.com/shortlist/shortlist/index"
@@ -68,6 +70,12 @@ func (x *Run) condition(f *expr.Filter) (*node, error) {
 	switch scored := field.Kind.Scored(); {
 	case f.Op == expr.OpHas, f.Op == expr.OpName && scored:
 		n = x.ofSet(field.Members())
+	case f.Op == expr.OpContains && field.Kind == schema.Text:
+		n = x.containing(&field.Text, f.Values[0].String())
+	case f.Op == expr.OpContains:
+		err = errors.New("only a text field can be searched with Contains or ~")
+	case field.Kind == schema.Text:
+		err = errors.New("a text can only be searched, with Contains or ~")
 	case f.Op == expr.OpName && field.Type == value.Bool:
 		n, err = x.anyTag(field, setFlag)
 	case f.Op == expr.OpName:
@@ -120,8 +128,7 @@ func (x *Run) anyScore(field *state.Field, relation value.Relation, values []val
 }
 
 func (x *Run) anyTag(field *state.Field, values []value.Value) (*node, error) {
-	n := x.newNode(tagged)
-	n.tags = &field.Tags
+	n := x.newTagged(&field.Tags)
 	for i, v := range values {
 		if i%checkEvery == checkEvery-1 && x.stopped() {
 			break
@@ -145,12 +152,8 @@ func (x *Run) tagRange(field *state.Field, relation value.Relation, bound value.
 	if err != nil {
 		return nil, err
 	}
-	n := x.newNode(tagged)
-	n.tags = &field.Tags
-	field.Tags.Values.Order().Scan(span, false, func(b sorted.Block) bool {
-		n.numbers = append(n.numbers, b.Rows...)
-		return true
-	})
+	n := x.newTagged(&field.Tags)
+	n.numbers = appendSpan(n.numbers, field.Tags.Values.Order(), span)
 	return x.finishTagged(n), nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/index"
 )
 
@@ -16,6 +17,8 @@ const (
 	probeColumn cost = 5    // read a row's score or value
 	probeList   cost = 16   // read a row's several values
 	probeSparse cost = 40   // search a slice or a Roaring bitmap for a row
+	probeText   cost = 100  // search a row's text
+	splitCost   cost = 2000 // plan for one group of an order
 	listRow     cost = 2    // read a row out of a set, or set its bit
 	fullRow     cost = 0.1  // set the bit of a row in a full block
 	openSet     cost = 30   // find one value's set
@@ -57,6 +60,9 @@ func (x *Run) estimate(n *node) {
 		n.include(n.set)
 	case tagged:
 		estimateTagged(n, x.v.Live.Len())
+	case verified:
+		n.size, n.exact, n.last = x.v.Live.Len(), false, uint32(x.v.IDs.Rows())
+		n.probe, n.fill = probeText, cost(n.size)*probeText
 	case ranged:
 		x.estimateRanged(n)
 	case union:
@@ -78,13 +84,22 @@ func (n *node) include(set index.Set) {
 }
 
 func estimateTagged(n *node, items int) {
-	n.first, n.probe = math.MaxUint32, probeColumn
+	n.first, n.probe = math.MaxUint32, probeOf(n.tags)
 	for _, number := range n.numbers {
-		n.include(n.tags.Set(number))
+		n.include(n.postings.Set(number))
 	}
-	if n.tags.Many() {
-		n.probe, n.exact, n.size = probeList, len(n.numbers) == 1, min(n.size, items)
+	n.exact, n.size = !n.overlaps(), min(n.size, items)
+}
+
+// probeOf is the cost of reading a row's tags, or with none its text.
+func probeOf(tags *state.Tags) cost {
+	switch {
+	case tags == nil:
+		return probeText
+	case tags.Many():
+		return probeList
 	}
+	return probeColumn
 }
 
 func (x *Run) estimateRanged(n *node) {
@@ -212,9 +227,9 @@ func (x *Run) lists(n *node) bool {
 	switch {
 	case n.kind == words:
 		return false
-	case n.kind == listed || n.kind == stored:
+	case n.kind == listed || n.kind == stored || n.kind == verified:
 		return true
-	case n.kind == ranged || n.kind == tagged && (!n.tags.Many() || len(n.numbers) == 1):
+	case n.kind == ranged || n.kind == tagged && !n.overlaps():
 		return n.size <= x.v.IDs.Rows()/32
 	}
 	return cost(n.size)*sortRow < 4*passCost(n.first, n.last) // repeats must be sorted out
@@ -238,7 +253,10 @@ func probeCost(set index.Set) cost {
 func (x *Run) share(n *node) float64 { return float64(n.size) / float64(max(1, x.v.Live.Len())) }
 
 func (x *Run) passing(n *node, want bool) float64 {
-	if want {
+	switch {
+	case want && n.correlated:
+		return max(x.share(n), 0.7)
+	case want:
 		return x.share(n)
 	}
 	return 1 - x.share(n)

@@ -39,7 +39,7 @@ func (x *Run) densify(n *node) {
 }
 
 func (x *Run) hold(n *node, m matches) {
-	n.kind, n.rows, n.dense, n.estimated = listed, m.rows, m.dense, false
+	n.kind, n.rows, n.dense, n.own, n.estimated = listed, m.rows, m.dense, m.own, false
 	if m.dense != nil {
 		n.kind = words
 	}
@@ -61,7 +61,7 @@ func (x *Run) evaluate(n *node) matches {
 	b := x.borrow()
 	if x.lists(n) {
 		b.rows = x.appendRows(b.rows, n)
-		if n.kind == union || n.kind == tagged && n.tags.Many() {
+		if n.kind == union || n.kind == tagged && n.overlaps() {
 			slices.Sort(b.rows)
 			b.rows = slices.Compact(b.rows)
 		}
@@ -83,13 +83,14 @@ func (x *Run) appendRows(dst []uint32, n *node) []uint32 {
 		dst = n.set.AppendRows(dst)
 	case tagged:
 		for _, number := range n.numbers {
-			dst = n.tags.Set(number).AppendRows(dst)
+			dst = n.postings.Set(number).AppendRows(dst)
 		}
 	case ranged:
-		n.scores.Order(&x.v.IDs).Scan(n.span(), false, func(b sorted.Block) bool {
-			dst = append(dst, b.Rows...)
-			return true
-		})
+		dst = appendSpan(dst, n.scores.Order(&x.v.IDs), n.span())
+	case verified:
+		start := len(dst)
+		dst = x.v.Live.AppendRows(dst)
+		dst = dst[:start+len(x.sift(dst[start:], dst[start:], n, true))]
 	case union:
 		for _, part := range n.all {
 			dst = x.appendRows(dst, part)
@@ -110,7 +111,7 @@ func (x *Run) addTo(dst *index.Scratch, n *node) {
 		x.addSet(dst, n.set)
 	case n.kind == tagged:
 		for _, number := range n.numbers {
-			x.addSet(dst, n.tags.Set(number))
+			x.addSet(dst, n.postings.Set(number))
 		}
 	case n.kind == ranged && !n.fillsByComplement():
 		x.addScores(dst, n.scores, n.within.Low, n.within.High)

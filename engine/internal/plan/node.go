@@ -15,7 +15,8 @@ const (
 	listed       kind = iota // rows, in any order; with none, the empty set
 	words                    // dense
 	stored                   // set, which is sparse
-	tagged                   // the rows of tags that have any of numbers
+	tagged                   // the rows that have any of numbers in postings: those of tags, or else of text
+	verified                 // the rows of text that contain needle, found only by reading each
 	ranged                   // the rows of scores that lie within
 	intersection             // in every one of all, and in none of none
 	union                    // in any of all
@@ -28,7 +29,11 @@ type node struct {
 	rows      []uint32
 	dense     *index.Dense
 	set       index.Set
+	own       *buffer // holds rows or dense, if they were worked out
+	postings  *state.Postings
 	tags      *state.Tags
+	text      *state.Text
+	needle    string
 	numbers   []uint32     // ascending
 	chosen    *index.Dense // numbers as a set, made at the first probe
 	scores    *sorted.Set
@@ -36,6 +41,8 @@ type node struct {
 	all, none []*node
 	// conjunctive is set for an intersection, and stays set when it changes form.
 	conjunctive bool
+	// correlated marks a part that mostly holds the rows of an earlier one, as trigrams of one word do.
+	correlated bool
 
 	estimates
 }
@@ -91,6 +98,27 @@ func (x *Run) ofRange(scores *sorted.Set, within value.Range) *node {
 	return n
 }
 
+func (x *Run) newTagged(tags *state.Tags) *node {
+	n := x.newNode(tagged)
+	n.postings, n.tags = &tags.Postings, tags
+	return n
+}
+
+func (x *Run) ofValue(tags *state.Tags, number uint32) *node {
+	n := x.newTagged(tags)
+	n.numbers = append(n.numbers, number)
+	return x.finishTagged(n)
+}
+
+// overlaps reports whether a row may be in several of a tagged node's sets.
+func (n *node) overlaps() bool { return len(n.numbers) > 1 && (n.tags == nil || n.tags.Many()) }
+
+// discard frees the memory of a node that nothing will use again.
+func (x *Run) discard(n *node) {
+	x.giveBack(n.own)
+	n.own = nil
+}
+
 // finishTagged simplifies a tagged node whose numbers have been added in any order.
 func (x *Run) finishTagged(n *node) *node {
 	slices.Sort(n.numbers)
@@ -98,8 +126,8 @@ func (x *Run) finishTagged(n *node) *node {
 	switch {
 	case len(n.numbers) == 0:
 		return x.nothing()
-	case len(n.numbers) == 1 && n.tags.Set(n.numbers[0]).Dense() != nil:
-		return x.ofSet(n.tags.Set(n.numbers[0]))
+	case len(n.numbers) == 1 && n.postings.Set(n.numbers[0]).Dense() != nil:
+		return x.ofSet(n.postings.Set(n.numbers[0]))
 	}
 	return n
 }
@@ -117,8 +145,7 @@ func (x *Run) require(n, part *node) {
 		// Two bounds on one score are one range, which may be tiny although each half is huge.
 		for i, other := range n.all {
 			if other.kind == ranged && other.scores == part.scores {
-				both := value.Range{Low: max(part.within.Low, other.within.Low), High: min(part.within.High, other.within.High)}
-				n.all[i] = x.ofRange(part.scores, both)
+				n.all[i] = x.ofRange(part.scores, part.within.Intersect(other.within))
 				return
 			}
 		}
@@ -174,12 +201,11 @@ func (x *Run) finishUnion(n *node) *node {
 	parts := n.all[:0]
 	for start, end := 0, 1; start < len(n.all); start, end = end, end+1 {
 		part := n.all[start]
-		for part.kind == tagged && end < len(n.all) && n.all[end].kind == tagged && n.all[end].tags == part.tags {
+		for part.kind == tagged && part.tags != nil && end < len(n.all) && n.all[end].kind == tagged && n.all[end].tags == part.tags {
 			end++
 		}
 		if end > start+1 {
-			merged := x.newNode(tagged)
-			merged.tags = part.tags
+			merged := x.newTagged(part.tags)
 			for _, other := range n.all[start:end] {
 				merged.numbers = append(merged.numbers, other.numbers...)
 			}

@@ -2,8 +2,10 @@
 //
 // A query passes through these files in turn:
 //
+//	find.go      is the way in, and shows the whole
 //	compile.go   resolves names and values, giving a tree of nodes over sets
 //	estimate.go  works out each node's size and the cost of each way to use it
+//	emit.go      cuts an order that is not stored (ordering.go, compare.go) into ones that are
 //	choose.go    chooses a plan, and another if that one runs over its budget
 //	walk.go      follows an order, testing rows (sift.go), until the page is full
 //	pick.go      takes all matches (evaluate.go) and picks the page from them by score
@@ -15,7 +17,6 @@ import (
 	"context"
 	"sync"
 
-	"github.com/shortlist/shortlist/engine/internal/expr"
 	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/index"
 )
@@ -33,21 +34,6 @@ const (
 
 func (p Plan) String() string { return [...]string{"none", "walk", "pick", "scan"}[p] }
 
-// A Query asks for one page.
-type Query struct {
-	Where         *expr.Filter
-	Order         expr.Order
-	Offset, Limit int // not negative; a Limit of 0 asks for no rows
-	SkipTotal     bool
-	Force         Plan
-}
-
-// A Result is valid until its Run is closed.
-type Result struct {
-	Rows  []uint32
-	Total int // -1 with SkipTotal
-}
-
 // A Run is the working memory of one query. Runs are pooled, so a query allocates nothing once the
 // pool is warm.
 //
@@ -63,16 +49,20 @@ type Run struct {
 	page       []uint32
 	skip, want int // matches still to pass over, and then to add to page
 
-	nodes    []*node // the first used of them are in use
-	used     int
-	buffers  []*buffer // all there are
-	idle     []*buffer
-	operands []*index.Dense
-	hits     []uint32
-	gathered []uint64
-	numbers  []uint32
-	entries  []entry
-	sums     []float64
+	nodes           []*node // the first used of them are in use
+	used            int
+	buffers         []*buffer // all there are
+	idle            []*buffer
+	operands        []*index.Dense
+	hits            []uint32
+	gathered        []uint64
+	numbers         []uint32
+	entries         []entry
+	keys            []key
+	start, position []sortValue
+	bytes           []byte
+	tallies         []valueTally
+	counts          []int32
 }
 
 // A buffer holds one intermediate result, in either form.
@@ -96,35 +86,11 @@ func (x *Run) Close() {
 		n.reset()
 	}
 	clear(x.operands[:cap(x.operands)])
-	x.ctx, x.v, x.trace, x.work, x.used = nil, nil, nil, Work{}, 0
+	clear(x.keys)
+	clear(x.position)
+	x.ctx, x.v, x.trace, x.force, x.work, x.used = nil, nil, nil, Auto, Work{}, 0
 	x.idle = append(x.idle[:0], x.buffers...)
 	runs.Put(x)
-}
-
-// Find returns a page of rows and the total.
-func (x *Run) Find(q Query) (Result, error) {
-	x.force, x.page, x.skip, x.want = q.Force, x.page[:0], q.Offset, q.Limit
-	root := x.filter(q.Where)
-	order := x.ordering(q.Order)
-	if x.err != nil {
-		return Result{}, x.err
-	}
-	total := -1
-	if !q.SkipTotal {
-		total = x.total(root, order)
-	}
-	// Knowing that no more can come lets a plan stop early, and keeps skip + want from overflowing.
-	most := x.v.Live.Len()
-	if root.exact {
-		most = root.size
-	}
-	if x.want = min(x.want, most-x.skip); x.want > 0 {
-		x.emit(root, order)
-	}
-	if x.err != nil {
-		return Result{}, x.err
-	}
-	return Result{Rows: x.page, Total: total}, nil
 }
 
 func (x *Run) fail(err error) {

@@ -29,6 +29,9 @@ func (x *Run) siftBatch(dst, rows []uint32, n *node, want bool) []uint32 {
 		return x.siftParts(dst, rows, n, want)
 	}
 	x.work.RowsProbed += len(rows)
+	if n.text != nil && !n.settled() {
+		return siftText(dst, rows, n, want)
+	}
 	switch n.kind {
 	case stored:
 		return n.set.Sift(dst, rows, want)

@@ -23,11 +23,17 @@ const (
 	Flag
 	Number
 	Time
+	Text
 )
 
-func (k Kind) String() string { return [...]string{"", "tag", "tags", "flag", "number", "time"}[k] }
+func (k Kind) String() string {
+	return [...]string{"", "tag", "tags", "flag", "number", "time", "text"}[k]
+}
 
-// Scored reports whether fields of this kind hold a score, and not tag values.
+// Tagged reports whether fields of this kind hold tag values.
+func (k Kind) Tagged() bool { return k == Tag || k == Tags || k == Flag }
+
+// Scored reports whether fields of this kind hold a score.
 func (k Kind) Scored() bool { return k == Number || k == Time }
 
 func (k Kind) takes(t value.Type) bool {
@@ -40,6 +46,8 @@ func (k Kind) takes(t value.Type) bool {
 		return t == value.Int || t == value.Uint || t == value.Float
 	case Time:
 		return t == value.Time
+	case Text:
+		return t == value.String
 	}
 	return false
 }
@@ -80,7 +88,7 @@ func New(id value.Type, fields []Field) (*Schema, error) {
 		if !f.Kind.takes(f.Type) {
 			return nil, fmt.Errorf("field %q has a type that its kind cannot hold", f.Name)
 		}
-		if f.Fold && f.Kind != Tag && f.Kind != Tags {
+		if f.Fold && f.Kind != Tag && f.Kind != Tags && f.Kind != Text {
 			return nil, fmt.Errorf("field %q is a %s field, and Fold is only for tags", f.Name, f.Kind)
 		}
 		s.places[f.Name] = i

@@ -32,7 +32,7 @@ func (b *Builder) Add(op Op) error {
 	for place := range b.columns {
 		var own []Cell
 		own, cells = cut(cells, place)
-		b.columns[place].add(own, b.schema.Fields[place].Kind.Scored())
+		b.columns[place].add(own, b.schema.Fields[place].Kind)
 	}
 	return nil
 }
@@ -51,6 +51,8 @@ func (b *Builder) Build(ctx context.Context) (*Version, error) {
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
+		case f.Kind == schema.Text:
+			return c.loadText(f, &v.IDs, items)
 		case f.Kind.Scored():
 			f.Scores, err = c.loadScores(&v.IDs, items)
 			return err

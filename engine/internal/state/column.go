@@ -1,10 +1,14 @@
 package state
 
-import "github.com/shortlist/shortlist/sorted"
+import (
+	"github.com/shortlist/shortlist/engine/internal/schema"
+	"github.com/shortlist/shortlist/sorted"
+)
 
 // A column holds one field's cells for a Builder, in order of arrival.
 type column struct {
 	scores pile[uint64]
+	texts  pile[string]
 	places pile[uint32] // of tag values in values
 	// ends[i] is how many cells the items up to i have. It stays empty while each has exactly one.
 	ends  pile[int]
@@ -15,21 +19,24 @@ type column struct {
 	words   map[string]uint32 // and of other values
 }
 
-func (c *column) add(cells []Cell, scored bool) {
+func (c *column) add(cells []Cell, kind schema.Kind) {
 	if len(cells) != 1 {
 		for c.ends.len < c.items {
 			c.ends.push(c.ends.len + 1)
 		}
 	}
 	for i := range cells {
-		if scored {
-			c.scores.push(cells[i].Value.N)
-		} else {
-			c.places.push(c.place(cells[i].Value))
+		switch v := cells[i].Value; {
+		case kind.Scored():
+			c.scores.push(v.N)
+		case kind == schema.Text:
+			c.texts.push(v.S)
+		default:
+			c.places.push(c.place(v))
 		}
 	}
 	if c.items++; len(cells) != 1 || c.ends.len > 0 {
-		c.ends.push(c.scores.len + c.places.len)
+		c.ends.push(c.scores.len + c.texts.len + c.places.len)
 	}
 }
 
@@ -78,6 +85,16 @@ func (c *column) loadScores(ids *sorted.Keys, items []uint32) (sorted.Set, error
 		}
 	}
 	return sorted.Load(ids, rows, scores)
+}
+
+// loadText fills the field in which row r has the text of items[r].
+func (c *column) loadText(f *Field, ids *sorted.Keys, items []uint32) error {
+	return f.LoadText(ids, func(row uint32) string {
+		if start, end := c.cellsOf(items[row]); start < end {
+			return c.texts.at(start)
+		}
+		return ""
+	})
 }
 
 // loadTags fills the sets in which row r has the values of items[r].

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/shortlist/shortlist/engine/internal/schema"
+	"github.com/shortlist/shortlist/engine/internal/value"
 	"github.com/shortlist/shortlist/index"
 )
 
@@ -18,7 +20,7 @@ type Draft struct {
 // Draft starts a transaction on v.
 func (v *Version) Draft() *Draft {
 	d := &Draft{next: *v, edit: new(index.Edit), edits: make([]*index.Edit, len(v.Fields))}
-	d.next.Fields = slices.Clone(v.Fields)
+	d.next.Fields, d.next.Clock = slices.Clone(v.Fields), v.Clock+1
 	return d
 }
 
@@ -116,7 +118,7 @@ func (d *Draft) applyTo(place int, steps []step) {
 	}
 	for _, s := range steps {
 		cells := cellsOf(s.Cells, place)
-		if s.Kind == Set && len(cells) == 0 {
+		if s.Kind == Set && len(cells) == 0 && !f.Kind.Tagged() {
 			continue
 		}
 		if d.edits[place] == nil {
@@ -124,10 +126,16 @@ func (d *Draft) applyTo(place int, steps []step) {
 			d.next.Fields[place], d.edits[place] = f, new(index.Edit)
 		}
 		switch e := d.edits[place]; {
-		case !f.Kind.Scored():
-			f.Tags.assign(e, s.row, s.fresh, cells)
+		case f.Kind.Tagged() && s.Kind == Set:
+			f.Tags.touch(e, d.next.Clock, s.row, make([]uint32, 0, 8))
+		case f.Kind.Tagged():
+			f.Tags.assign(e, d.next.Clock, s.row, s.fresh, cells)
 		case len(cells) == 0:
 			f.Scores.Remove(e, ids, s.row)
+			f.Text.assign(e, s.row, "")
+		case f.Kind == schema.Text:
+			f.Scores.Put(e, ids, s.row, value.TextScore(cells[0].Value.S))
+			f.Text.assign(e, s.row, cells[0].Value.S)
 		default:
 			f.Scores.Put(e, ids, s.row, cells[0].Value.N)
 		}

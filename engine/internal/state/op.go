@@ -37,7 +37,7 @@ type Op struct {
 	Cells []Cell // in the order of their fields; only a Tags field has more than one
 }
 
-// A Cell is one value of one field. A score is the N of its key.
+// A Cell is one value of one field. A score is the N of its key, and a text the S.
 type Cell struct {
 	Field int // a place in the schema
 	Value sorted.Key
@@ -55,15 +55,22 @@ func CheckID(s *schema.Schema, id value.Value) (sorted.Key, error) {
 // Append checks a value of a field and adds its cell, unless it means "no value".
 func (op *Op) Append(s *schema.Schema, field int, v value.Value) (err error) {
 	f := &s.Fields[field]
+	longest := value.MaxLength
+	if f.Kind == schema.Text {
+		longest = value.MaxText
+	}
 	cell, present := Cell{Field: field}, !v.Absent()
 	switch {
 	case !present:
-	case v.Len() > value.MaxLength:
-		err = fmt.Errorf("the value %s is longer than the limit of %d bytes", fault.Quote(v.String()), value.MaxLength)
+	case v.Len() > longest:
+		err = fmt.Errorf("the value %s is longer than the limit of %d bytes", fault.Quote(v.String()), longest)
 	case len(op.Cells) == MaxItemValues:
 		err = fmt.Errorf("the item has more than the limit of %d values", MaxItemValues)
 	case f.Kind.Scored():
 		cell.Value.N, err = value.Score(f.Type, v)
+	case f.Kind == schema.Text:
+		cell.Value.S = value.Searchable(v.String())
+		present = cell.Value.S != ""
 	default:
 		cell.Value, present, err = value.Tag(f.Type, f.Fold, v)
 	}
@@ -89,11 +96,14 @@ func cellsOf(cells []Cell, field int) []Cell {
 	return own
 }
 
-// Weight measures the work of applying operations: one for each, and one for each of their cells.
+// Weight measures the work of applying operations: one for each, one for each of their cells, and
+// more for long values, which in a text means many trigrams.
 func Weight(ops []Op) int {
 	weight := len(ops)
 	for i := range ops {
-		weight += len(ops[i].Cells)
+		for _, cell := range ops[i].Cells {
+			weight += 1 + len(cell.Value.S)/8
+		}
 	}
 	return weight
 }

@@ -9,13 +9,15 @@ import (
 	"github.com/shortlist/shortlist/sorted"
 )
 
-// Tags indexes a field both ways: each value has a number and a set of rows, and each row knows its
-// values' numbers. The second way finds the sets that a write must leave, and lets a query test a
-// row against thousands of values with one look-up. A value is forgotten with its last row.
+// Tags indexes a field both ways: each value has a set of rows, and each row knows its values'
+// numbers. The second way finds the sets that a write must leave, and lets a query test a row against
+// thousands of values with one look-up.
 type Tags struct {
-	Values  sorted.Keys
-	sets    index.Array[index.Set] // by number
+	Postings
 	members index.Set
+
+	changed   index.Array[uint64] // by number: when an item that had or has the value was last written
+	forgotten uint64              // when a value last lost its last item
 
 	many  bool
 	one   index.Column // unless many: the row's number plus one, or 0
@@ -25,8 +27,19 @@ type Tags struct {
 // Many reports whether a row can have several values.
 func (t *Tags) Many() bool { return t.many }
 
-// Set returns the rows that have the value with this number.
-func (t *Tags) Set(number uint32) index.Set { return t.sets.Get(number) }
+// Number returns the number of a row's value. It is not for Many.
+func (t *Tags) Number(row uint32) (number uint32, found bool) {
+	n := t.one.Get(row)
+	return uint32(n - 1), n != 0
+}
+
+// LastChange returns a time on the version's clock after which no item with the value was written.
+func (t *Tags) LastChange(value sorted.Key) uint64 {
+	if number, found := t.Values.Row(value); found {
+		return t.changed.Get(number)
+	}
+	return t.forgotten
+}
 
 // Gather returns each row's number plus one, or 0 if it has no value. It is not for Many.
 func (t *Tags) Gather(buf []uint64, rows []uint32) []uint64 { return t.one.Gather(buf, rows) }
@@ -34,8 +47,8 @@ func (t *Tags) Gather(buf []uint64, rows []uint32) []uint64 { return t.one.Gathe
 // AppendNumbers appends the numbers of a row's values in ascending order.
 func (t *Tags) AppendNumbers(dst []uint32, row uint32) []uint32 {
 	if !t.many {
-		if n := t.one.Get(row); n != 0 {
-			dst = append(dst, uint32(n-1))
+		if number, found := t.Number(row); found {
+			dst = append(dst, number)
 		}
 		return dst
 	}
@@ -48,15 +61,14 @@ func (t *Tags) AppendNumbers(dst []uint32, row uint32) []uint32 {
 
 // Load fills empty Tags for rows below total. Values ascend, and rows[i], which must not be empty,
 // are the rows of values[i] in ascending order.
-func (t *Tags) Load(total int, values []sorted.Key, rows [][]uint32) (err error) {
-	if t.Values, err = sorted.LoadKeys(values); err != nil {
+func (t *Tags) Load(total int, values []sorted.Key, rows [][]uint32) error {
+	if err := t.load(values, rows); err != nil {
 		return err
 	}
 	var members index.Scratch
-	e, pairs := new(index.Edit), 0
+	pairs := 0
 	for number := range rows {
-		set := index.Of(rows[number])
-		*t.sets.Edit(e, uint32(number)) = set
+		set := t.Set(uint32(number))
 		members.Add(set)
 		pairs += set.Len()
 	}
@@ -106,12 +118,21 @@ func invert(total int, rows [][]uint32) index.Texts {
 	})
 }
 
+// touch notes that a row's item is written, and returns its values' numbers in the given space.
+func (t *Tags) touch(e *index.Edit, now uint64, row uint32, space []uint32) []uint32 {
+	numbers := t.AppendNumbers(space, row)
+	for _, number := range numbers {
+		*t.changed.Edit(e, number) = now
+	}
+	return numbers
+}
+
 // assign replaces a row's values. A fresh row has none yet, whatever the column reads.
-func (t *Tags) assign(e *index.Edit, row uint32, fresh bool, cells []Cell) {
+func (t *Tags) assign(e *index.Edit, now uint64, row uint32, fresh bool, cells []Cell) {
 	var oldSpace, newSpace [8]uint32
 	old, numbers := oldSpace[:0], newSpace[:0]
 	if !fresh {
-		old = t.AppendNumbers(old, row)
+		old = t.touch(e, now, row, old)
 	}
 	if len(old) == 1 && len(cells) == 1 && t.Values.Key(old[0]) == cells[0].Value {
 		return
@@ -125,15 +146,13 @@ func (t *Tags) assign(e *index.Edit, row uint32, fresh bool, cells []Cell) {
 
 	for _, number := range numbers {
 		if _, had := slices.BinarySearch(old, number); !had {
-			t.sets.Edit(e, number).Add(e, row)
+			t.add(e, number, row)
+			*t.changed.Edit(e, number) = now
 		}
 	}
 	for _, number := range old {
-		if _, kept := slices.BinarySearch(numbers, number); !kept {
-			set := t.sets.Edit(e, number)
-			if set.Remove(e, row); set.Len() == 0 {
-				t.Values.Remove(e, t.Values.Key(number))
-			}
+		if _, kept := slices.BinarySearch(numbers, number); !kept && t.remove(e, number, row) {
+			t.forgotten = now
 		}
 	}
 	if len(numbers) > 0 {
@@ -160,6 +179,5 @@ func (t *Tags) record(e *index.Edit, row uint32, numbers []uint32) {
 }
 
 func (t *Tags) bytes() int {
-	return t.Values.Bytes() + t.members.Bytes() + t.one.Bytes() + t.lists.Bytes() +
-		t.sets.Bytes(func(s *index.Set) int { return s.Bytes() })
+	return t.Postings.bytes() + t.members.Bytes() + t.one.Bytes() + t.lists.Bytes() + t.changed.Bytes(func(*uint64) int { return 0 })
 }

@@ -3,6 +3,7 @@
 package state
 
 import (
+	"crypto/rand"
 	"fmt"
 	"runtime"
 	"time"
@@ -28,20 +29,28 @@ type Version struct {
 	Live   index.Set // the rows that hold an item
 	Fields []*Field  // in the schema's order
 	Built  time.Time // when the last rebuild ended, or zero
+
+	// Clock counts transactions within an Epoch, which is random and new at each restore or rebuild.
+	// No two versions that readers can see have both the same.
+	Epoch [16]byte
+	Clock uint64
 }
 
-// A Field is the index of one field: Scores if its kind is scored, and Tags if not.
+// A Field is the index of one field: Tags if its kind is tagged, and otherwise Scores. A text
+// field has Text too, and its score is value.TextScore.
 type Field struct {
 	schema.Field
 	// Unbuilt marks a field that was defined after items were stored. It stays empty until a rebuild.
 	Unbuilt bool
 	Tags    Tags
 	Scores  sorted.Set
+	Text    Text
 }
 
 // Empty returns a version with no items.
 func Empty(s *schema.Schema) *Version {
 	v := &Version{Schema: s, Fields: make([]*Field, len(s.Fields))}
+	_, _ = rand.Read(v.Epoch[:]) // never fails
 	for i, def := range s.Fields {
 		v.Fields[i] = &Field{Field: def, Tags: Tags{many: def.Kind == schema.Tags}}
 	}
@@ -53,7 +62,7 @@ func Empty(s *schema.Schema) *Version {
 func (v *Version) Redefine(s *schema.Schema) (*Version, error) {
 	next := Empty(s)
 	if v.Live.Len() == 0 {
-		if v.Schema.Equal(s) {
+		if v.Schema.Equal(s) && v.Complete() {
 			next.Built = v.Built
 		}
 		return next, nil
@@ -61,7 +70,7 @@ func (v *Version) Redefine(s *schema.Schema) (*Version, error) {
 	if s.ID != v.Schema.ID {
 		return nil, fmt.Errorf("%w: the stored items have %s ids, and the definition has %s ids", fault.ErrNotBuilt, v.Schema.ID, s.ID)
 	}
-	next.IDs, next.Live, next.Built = v.IDs, v.Live, v.Built
+	next.IDs, next.Live, next.Built, next.Clock = v.IDs, v.Live, v.Built, v.Clock
 	for i, def := range s.Fields {
 		if old, found := v.Schema.Place(def.Name); found && v.Schema.Fields[old] == def {
 			next.Fields[i] = v.Fields[old]
@@ -88,7 +97,7 @@ func (v *Version) Field(name string) (*Field, error) {
 	if !found {
 		return nil, v.Schema.Unknown(name)
 	}
-	if v.Fields[place].Unbuilt {
+	if v.Fields[place].Unbuilt && v.Live.Len() > 0 {
 		return nil, fmt.Errorf("%w: field %q is new or changed since the last rebuild", fault.ErrNotBuilt, name)
 	}
 	return v.Fields[place], nil
@@ -96,14 +105,14 @@ func (v *Version) Field(name string) (*Field, error) {
 
 // Members returns the rows that have a value.
 func (f *Field) Members() index.Set {
-	if f.Kind.Scored() {
+	if !f.Kind.Tagged() {
 		return f.Scores.Members()
 	}
 	return f.Tags.members
 }
 
 // Bytes estimates the heap held by the field.
-func (f *Field) Bytes() int { return f.Tags.bytes() + f.Scores.Bytes() }
+func (f *Field) Bytes() int { return f.Tags.bytes() + f.Scores.Bytes() + f.Text.bytes() }
 
 // eachField works on several fields at once. It takes half the processors, so that a server keeps
 // answering, but both where there are only two.

@@ -62,7 +62,7 @@ func (c *Collection) underSchema(v *state.Version) (_ *state.Version, redefined 
 	switch {
 	case v == nil:
 		return state.Empty(c.schema), true, nil
-	case v.Schema == c.schema:
+	case v.Schema == c.schema && (v.Live.Len() > 0 || v.Complete()): // with no items, no field waits for a rebuild
 		return v, false, nil
 	}
 	v, err = v.Redefine(c.schema)

@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -64,7 +65,10 @@ func Memory() *DB {
 // Open restores every collection in a file.
 func Open(path string, options Options) (db *DB, err error) {
 	db = Memory()
-	db.path, db.options = path, options
+	db.options = options
+	if db.path, err = filepath.Abs(path); err != nil { // the working folder may change
+		return nil, err
+	}
 	if options.ReadOnly {
 		db.file, err = persist.OpenReadOnly(path)
 	} else {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/big"
 	"math/bits"
 	"strconv"
 
@@ -138,6 +139,24 @@ type Range struct{ Low, High uint64 }
 // Empty reports whether the range holds no score.
 func (r Range) Empty() bool { return r.Low > r.High }
 
+// Intersect returns the scores that are in both ranges.
+func (r Range) Intersect(other Range) Range {
+	return Range{max(r.Low, other.Low), min(r.High, other.High)}
+}
+
+// Ascend reports whether a is below b, as far as scores of type t can tell. Both must be valid bounds.
+func Ascend(t Type, a, b Value) bool {
+	if t != Time {
+		t = Float // tells apart bounds that lie between the same two integers
+	}
+	low, lowSide, _ := nearest(t, a)
+	high, highSide, _ := nearest(t, b)
+	return cmp.Or(cmp.Compare(low, high), cmp.Compare(lowSide, highSide)) < 0
+}
+
+// Micros returns a time's score as microseconds since 1970.
+func Micros(score uint64) int64 { return int64(score ^ signBit) }
+
 // Compare returns the scores of type t that stand in a relation to v. The comparison is exact even
 // when t cannot hold v. Text is read as a number or a time.
 func Compare(t Type, relation Relation, v Value) (Range, error) {
@@ -166,6 +185,12 @@ func nearest(t Type, v Value) (score uint64, side int, err error) {
 		parsed, ok := parseScore(t, v.text)
 		if !ok {
 			return 0, 0, mismatch(t, v)
+		}
+		if size := math.Abs(parsed.float()); parsed.Type == Float && t != Float && size > 0 && size <= 1<<64 {
+			if exact, ok := new(big.Rat).SetString(v.text); ok {
+				score, side = nearestToRatio(t, exact)
+				return score, side, nil
+			}
 		}
 		v = parsed
 	}
@@ -214,6 +239,19 @@ func nearestInteger(t Type, v Value) (score uint64, side int) {
 		return v.bits ^ signBit, 0
 	}
 	return v.bits, 0
+}
+
+// nearestToRatio is nearestInteger for decimal text, which a float might round across an integer.
+func nearestToRatio(t Type, exact *big.Rat) (score uint64, side int) {
+	floor := new(big.Int).Div(exact.Num(), exact.Denom())
+	whole, fits := parseInteger(floor.String())
+	if !fits {
+		whole = ofFloat(math.Inf(floor.Sign()))
+	}
+	if score, side = nearestInteger(t, whole); side == 0 && !exact.IsInt() {
+		side = 1
+	}
+	return score, side
 }
 
 // parseScore reads text for a field of type t.

@@ -78,6 +78,23 @@ func WordTags() sorted.Span {
 	return sorted.Span{}.From(sorted.Position{Key: sorted.Key{N: wordsN, S: escapeMark}})
 }
 
+// TagsStarting returns spans that hold, among others, every tag value whose text starts with prefix.
+func TagsStarting(prefix string) []sorted.Span {
+	at := func(text string) sorted.Position { return sorted.Position{Key: sorted.Key{N: wordsN, S: text}} }
+	if prefix == "" || prefix[0] == 0 {
+		return []sorted.Span{{}}
+	}
+	words := sorted.Span{}.From(at(prefix))
+	if end := []byte(prefix); end[len(end)-1] < 0xff {
+		end[len(end)-1]++
+		words = words.Before(at(string(end)))
+	}
+	if strings.Trim(prefix, "-0123456789") != "" {
+		return []sorted.Span{words}
+	}
+	return []sorted.Span{sorted.Span{}.Before(at(escapeMark)), words} // whole numbers are not in the order of their text
+}
+
 // WholeTags returns the span of the whole-number tag values that stand in a relation to v.
 func WholeTags(relation Relation, v Value) (sorted.Span, error) {
 	signed, err := Compare(Int, relation, v)

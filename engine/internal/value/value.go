@@ -122,6 +122,9 @@ func (v Value) String() string {
 	case Uint:
 		return strconv.FormatUint(v.bits, 10)
 	case Float:
+		if size := math.Abs(v.float()); size >= 1<<53 && size <= 1<<64 {
+			return strconv.FormatFloat(v.float(), 'f', 0, 64) // every digit, since an integer field reads them exactly
+		}
 		return strconv.FormatFloat(v.float(), 'g', -1, 64)
 	case Time:
 		return time.UnixMicro(int64(v.bits)).UTC().Format(time.RFC3339Nano)

@@ -110,3 +110,14 @@ func TestTimesAsText(t *testing.T) {
 		assert.Equal(t, v, got, year)
 	}
 }
+
+func TestDecimalTextMeetsIntegersExactly(t *testing.T) {
+	for text, want := range map[string]int64{"9007199254740993.0": 9007199254740993, "9007199254740992.5": 9007199254740993, "1.00000000000000000001": 2} {
+		within, err := Compare(Int, AtLeast, Of(text))
+		require.NoError(t, err)
+		assert.Equal(t, Of(want), OfScore(Int, within.Low), text)
+	}
+	within, err := Compare(Int, Equal, Of("-9223372036854775809"))
+	require.NoError(t, err)
+	assert.True(t, within.Empty())
+}

@@ -1,0 +1,183 @@
+// Package cache keeps pages of rows, and drops each as soon as one of its items is written.
+//
+// No code says which edit spoils which page. Each page is kept under its query's
+// [engine.View.Stamp], which only writes to items that match the query can move. The one rule is
+// to commit a change to your own database first, and to Put the item in the index second, also when
+// no indexed value changed.
+package cache
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+	"golang.org/x/sync/singleflight"
+
+	"github.com/shortlist/shortlist/engine"
+)
+
+// Options bound a Cache.
+type Options struct {
+	// MaxRows bounds the rows kept in all pages together. A page and each line of its facets count
+	// as one more. Zero means 100,000.
+	MaxRows int
+	// Lifetime is how long a page may be kept even if no write drops it, for rows that also change
+	// by other means, or searches that are rarely repeated. Zero means no limit.
+	Lifetime time.Duration
+}
+
+// A Page is a query's page with its rows. Its slices and map belong to the caller, but whatever the
+// rows point to is shared and must not be changed.
+type Page[R any, K engine.ID] struct {
+	engine.Page[K]
+	Rows []R
+}
+
+// Stats count what a Cache has done.
+type Stats struct {
+	Hits, Misses int64
+	// Stale counts the misses that found a page which a write had spoiled.
+	Stale int64
+	// Loads is less than Misses when several waited for one.
+	Loads, FailedLoads int64
+	// Rows is what now counts towards MaxRows.
+	Rows int64
+}
+
+// A Cache keeps pages of rows of type R for one collection. It is safe for concurrent use, and needs no closing.
+type Cache[R any, K engine.ID] struct {
+	view  func() engine.View[K]
+	pages *otter.Cache[string, entry[R, K]] // by the part of the stamp that stands for the query
+	loads singleflight.Group                // by the whole stamp
+
+	hits, misses, stale, loaded, failed atomic.Int64
+}
+
+type entry[R any, K engine.ID] struct {
+	stamp string
+	page  Page[R, K]
+}
+
+// New returns an empty cache. Name the type of row: cache.New[Artwork](collection, cache.Options{}).
+func New[R, T any, K engine.ID](collection *engine.Collection[T, K], options Options) (*Cache[R, K], error) {
+	if collection == nil || options.MaxRows < 0 || options.Lifetime < 0 {
+		return nil, errors.New("cache: it needs a collection, and no negative MaxRows or Lifetime")
+	}
+	settings := otter.Options[string, entry[R, K]]{
+		MaximumWeight: uint64(cmp.Or(options.MaxRows, 100_000)),
+		Weigher:       func(_ string, e entry[R, K]) uint32 { return e.page.weight() },
+		Logger:        &otter.NoopLogger{},
+	}
+	if options.Lifetime > 0 {
+		settings.ExpiryCalculator = otter.ExpiryWriting[string, entry[R, K]](options.Lifetime)
+	}
+	pages, err := otter.New(&settings)
+	if err != nil {
+		return nil, fmt.Errorf("cache: %w", err)
+	}
+	return &Cache[R, K]{view: collection.View, pages: pages}, nil
+}
+
+// Get returns a query's page with its rows, from the cache if no item that matches has been written
+// since. Otherwise it finds the ids and calls load, which returns their rows in the page's order
+// (see [engine.Arrange]). Pages are kept by query, so every call must load rows the same way.
+//
+// Concurrent misses for one page share a load. A load that fails or panics is not kept.
+func (c *Cache[R, K]) Get(ctx context.Context, q engine.Query, load func(ctx context.Context, ids []K) ([]R, error)) (Page[R, K], error) {
+	// The stamp is taken before the rows are read. A write in between leaves newer rows under an
+	// older stamp, which no later call asks for; the other way round would leave a stale page.
+	view := c.view()
+	stamp, err := view.Stamp(ctx, q)
+	if err != nil {
+		return Page[R, K]{}, err
+	}
+	key, _, _ := strings.Cut(stamp, ".")
+	kept, found := c.pages.GetIfPresent(key)
+	if found && kept.stamp == stamp {
+		c.hits.Add(1)
+		return kept.page.clone(), nil
+	}
+	if c.misses.Add(1); found {
+		c.stale.Add(1)
+	}
+
+	for {
+		ours := false
+		results := c.loads.DoChan(stamp, func() (any, error) {
+			ours = true
+			if kept, found := c.pages.GetIfPresent(key); found && kept.stamp == stamp {
+				return kept.page, nil // a load has ended since we looked
+			}
+			page, err := c.load(ctx, view, q, load)
+			if err == nil {
+				c.pages.Set(key, entry[R, K]{stamp, page})
+			} else if ctx.Err() != nil {
+				err = abandoned{err}
+			}
+			return page, err
+		})
+		select {
+		case <-ctx.Done():
+			return Page[R, K]{}, ctx.Err()
+		case result := <-results:
+			if gaveUp, ok := errors.AsType[abandoned](result.Err); ok && ours {
+				return Page[R, K]{}, gaveUp.error
+			} else if !ok {
+				return result.Val.(Page[R, K]).clone(), result.Err
+			}
+		}
+	}
+}
+
+// An abandoned is the error of a load whose caller gave up. Those who waited for it load again.
+type abandoned struct{ error }
+
+func (c *Cache[R, K]) load(ctx context.Context, view engine.View[K], q engine.Query, load func(context.Context, []K) ([]R, error)) (page Page[R, K], err error) {
+	if page.Page, err = view.Find(ctx, q); err != nil || len(page.IDs) == 0 {
+		return page, err
+	}
+	c.loaded.Add(1)
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v", cause)
+		}
+		if err != nil {
+			c.failed.Add(1)
+			page, err = Page[R, K]{}, fmt.Errorf("load rows: %w", err)
+		}
+	}()
+	page.Rows, err = load(ctx, slices.Clone(page.IDs))
+	return page.clone(), err
+}
+
+// Stats returns the counts since New.
+func (c *Cache[R, K]) Stats() Stats {
+	c.pages.CleanUp() // brings the size up to date
+	return Stats{
+		Hits: c.hits.Load(), Misses: c.misses.Load(), Stale: c.stale.Load(),
+		Loads: c.loaded.Load(), FailedLoads: c.failed.Load(), Rows: int64(c.pages.WeightedSize()),
+	}
+}
+
+func (p Page[R, K]) weight() uint32 {
+	weight := 1 + max(len(p.IDs), len(p.Rows))
+	for _, counts := range p.Facets {
+		weight += len(counts)
+	}
+	return uint32(weight)
+}
+
+func (p Page[R, K]) clone() Page[R, K] {
+	p.IDs, p.Rows, p.Facets = slices.Clone(p.IDs), slices.Clone(p.Rows), maps.Clone(p.Facets)
+	for field, counts := range p.Facets {
+		p.Facets[field] = slices.Clone(counts)
+	}
+	return p
+}

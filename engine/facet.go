@@ -1,0 +1,79 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/shortlist/shortlist/engine/internal/plan"
+	"github.com/shortlist/shortlist/engine/internal/value"
+)
+
+// A Facet asks a query to count its matches by the values of a tag or a flag, largest count first
+// and ties by value. Values that no match has are left out. [Buckets] makes one for a number or a time.
+type Facet struct {
+	Field string
+	// Chosen keeps the items with any of these values. It narrows the page and the other facets but
+	// not this one, so its other values keep their counts. A chosen value always appears.
+	Chosen []string
+	// Limit is the most values to return, chosen ones aside. Zero means all.
+	Limit int
+
+	edges []value.Value
+}
+
+// Buckets returns a facet that counts a number or a time in the ranges between ascending edges, each
+// from one edge up to but not including the next. The edges 10 and 50 give the values "..10",
+// "10..50" and "50..", which always all appear, in that order, and can be Chosen.
+func Buckets[V Value](field string, edges ...V) Facet {
+	return Facet{Field: field, edges: valuesOf(edges)}
+}
+
+// A ValueCount is one line of a facet.
+type ValueCount struct {
+	Value string `json:"value"`
+	Count int    `json:"count"`
+}
+
+func valueCounts(counts []plan.ValueCount) []ValueCount {
+	converted := make([]ValueCount, len(counts))
+	for i, count := range counts {
+		converted[i] = ValueCount(count)
+	}
+	return converted
+}
+
+// Suggest completes a prefix: it returns the commonest values of a tag that start with it, among the
+// items that match where. A limit of zero means all. For a folded tag, so is the prefix.
+func (v View[K]) Suggest(ctx context.Context, where Filter, field, prefix string, limit int) ([]ValueCount, error) {
+	run, err := v.start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer run.Close()
+	counts, err := run.Suggest(where.expr, field, prefix, limit)
+	if err != nil {
+		return nil, err
+	}
+	return valueCounts(counts), nil
+}
+
+// A Summary describes a number or a time among some items. It is all zeros if none has a value.
+type Summary struct {
+	// Count is how many of the items have a value.
+	Count int
+	// Integers are added exactly and rounded once. A time counts as seconds since 1970.
+	Min, Max, Sum, Mean float64
+	// Earliest and Latest are the exact Min and Max of a time.
+	Earliest, Latest time.Time
+}
+
+// Summarize describes a number or a time among the items that match where.
+func (v View[K]) Summarize(ctx context.Context, where Filter, field string) (Summary, error) {
+	run, err := v.start(ctx)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer run.Close()
+	summary, err := run.Summarize(where.expr, field)
+	return Summary(summary), err
+}

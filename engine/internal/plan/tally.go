@@ -1,0 +1,156 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/shortlist/shortlist/engine/internal/state"
+	"github.com/shortlist/shortlist/index"
+	"github.com/shortlist/shortlist/sorted"
+)
+
+// A valueTally is how many matches have the value with a number.
+type valueTally struct {
+	number uint32
+	count  int
+}
+
+// tally counts a node's rows by their values. The result is in no order, has no zeros, and is valid
+// until the next tally. With a limit it may leave out values that cannot be among that many commonest.
+func (x *Run) tally(n *node, tags *state.Tags, limit int) []valueTally {
+	x.settle(n)
+	x.tallies = x.tallies[:0]
+	if byRow := cost(n.size) * (listRow + probeOf(tags)); x.force == Pick || x.force == Auto && !x.isEverything(n) && !tallyBySetsCostsLess(n, tags, byRow) {
+		x.tallyByRows(n, tags)
+		return x.tallies
+	}
+	b := x.borrow()
+	defer x.giveBack(b)
+	b.rows = appendSpan(b.rows, tags.Values.Order(), sorted.Span{})
+	return x.tallyValues(n, tags, b.rows, limit)
+}
+
+func appendSpan(dst []uint32, order sorted.Order, span sorted.Span) []uint32 {
+	order.Scan(span, false, func(b sorted.Block) bool {
+		dst = append(dst, b.Rows...)
+		return true
+	})
+	return dst
+}
+
+// tallyBySetsCostsLess prices testing each value's set against the matches, until it passes the alternative.
+func tallyBySetsCostsLess(n *node, tags *state.Tags, alternative cost) bool {
+	total := cost(tags.Values.Len()) * openSet
+	for number := uint32(0); int(number) < tags.Values.Rows() && total < alternative; number++ {
+		if set := tags.Set(number); set.Dense() != nil {
+			total += 3 * passCost(n.first, n.last)
+		} else {
+			total += cost(set.Len()) * (listRow + probeWords) / 2
+		}
+	}
+	return total < alternative
+}
+
+// tallyByRows reads the values of each match: the way for few matches, or very many values.
+func (x *Run) tallyByRows(n *node, tags *state.Tags) {
+	m := x.asList(x.evaluate(n))
+	defer x.giveBack(m.own)
+	// x.counts is all zeros between tallies, so only what is touched needs clearing.
+	if missing := tags.Values.Rows() + 1 - len(x.counts); missing > 0 {
+		x.counts = append(x.counts, make([]int32, missing)...)
+	}
+	count := func(numberPlusOne uint32) {
+		if x.counts[numberPlusOne]++; x.counts[numberPlusOne] == 1 && numberPlusOne > 0 {
+			x.tallies = append(x.tallies, valueTally{number: numberPlusOne - 1})
+		}
+	}
+	for start := 0; start < len(m.rows) && !x.stopped(); start += siftRows {
+		batch := m.rows[start:min(start+siftRows, len(m.rows))]
+		x.work.RowsProbed += len(batch)
+		if !tags.Many() {
+			x.gathered = tags.Gather(x.gathered, batch)
+			for _, numberPlusOne := range x.gathered {
+				count(uint32(numberPlusOne))
+			}
+			continue
+		}
+		x.numbers = x.numbers[:0]
+		for _, row := range batch {
+			x.numbers = tags.AppendNumbers(x.numbers, row)
+		}
+		for _, number := range x.numbers {
+			count(number + 1)
+		}
+	}
+	x.counts[0] = 0
+	for i := range x.tallies {
+		t := &x.tallies[i]
+		t.count, x.counts[t.number+1] = int(x.counts[t.number+1]), 0
+	}
+}
+
+// tallyValues is tally for the given values, by testing the set of each against the matches.
+func (x *Run) tallyValues(n *node, tags *state.Tags, numbers []uint32, limit int) []valueTally {
+	x.tallies = x.tallies[:0]
+	b := x.borrow()
+	defer x.giveBack(b)
+	// Large sets first: once limit values have reached a count, no smaller set need be looked at.
+	bar := 1
+	for _, dense := range [...]bool{true, false} {
+		for i, number := range numbers {
+			if i%64 == 0 && x.stopped() {
+				break
+			}
+			if set := tags.Set(number); (set.Dense() != nil) == dense && set.Len() >= bar {
+				if count := x.countIn(n, set, b); count >= bar {
+					x.tallies = append(x.tallies, valueTally{number, count})
+				}
+				if limit > 0 && len(x.tallies)-limit >= limit/4 {
+					x.tallies = commonest(x.tallies, tags, limit)
+					bar = x.tallies[limit-1].count
+				}
+			}
+		}
+	}
+	return x.tallies
+}
+
+// countIn counts a node's rows that are in a set.
+func (x *Run) countIn(n *node, set index.Set, b *buffer) int {
+	if x.isEverything(n) {
+		return set.Len()
+	}
+	if x.densify(n); set.Dense() != nil {
+		x.work.WordsRead += 2 * wordsBetween(n.first, n.last)
+		return b.words.Count([]*index.Dense{n.dense, set.Dense()}, nil)
+	}
+	b.rows = set.AppendRows(b.rows[:0])
+	x.work.RowsProbed += len(b.rows)
+	return n.dense.CountAmong(b.rows)
+}
+
+// commonest sorts tallies, largest first and ties by value, and keeps the first limit of them, or all for 0.
+func commonest(tallies []valueTally, tags *state.Tags, limit int) []valueTally {
+	compare := func(a, b valueTally) int {
+		if a.count != b.count {
+			return cmp.Compare(b.count, a.count)
+		}
+		return tags.Values.Compare(a.number, b.number)
+	}
+	if limit == 0 || limit > len(tallies) {
+		limit = len(tallies)
+	}
+	// Sort only the candidates that beat the worst kept so far, a few at a time.
+	kept := tallies[:limit]
+	slices.SortFunc(kept, compare)
+	for _, t := range tallies[limit:] {
+		if compare(t, kept[limit-1]) < 0 {
+			if kept = append(kept, t); len(kept) >= 2*limit {
+				slices.SortFunc(kept, compare)
+				kept = kept[:limit]
+			}
+		}
+	}
+	slices.SortFunc(kept, compare)
+	return kept[:limit]
+}
