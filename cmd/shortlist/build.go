@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,8 +20,8 @@ import (
 // A build is the flags of "shortlist build", and the columns that they ask for.
 type build struct {
 	target
-	id, delimiter                       string
-	tag, tags, flag, number, time, fold []string
+	id, delimiter                             string
+	tag, tags, flag, number, time, text, fold []string
 
 	sheet   *sheet
 	columns []*column
@@ -50,6 +51,7 @@ empty one is no value. A bad cell or a repeated id stops the build and changes n
 	flags.StringArrayVar(&b.flag, "flag", nil, "a `COL`umn of true or false")
 	flags.StringArrayVar(&b.number, "number", nil, "a `COL`umn of numbers")
 	flags.StringArrayVar(&b.time, "time", nil, "a `COL`umn of dates or times, in UTC unless they say otherwise")
+	flags.StringArrayVar(&b.text, "text", nil, "a `COL`umn of text, to search with ~")
 	flags.StringArrayVar(&b.fold, "fold", nil, "a tag `COL`umn that ignores case")
 	flags.StringVar(&b.delimiter, "delimiter", ",", "the character `C` between cells; \\t is a tab")
 	return cmd
@@ -121,22 +123,26 @@ func (b *build) read(ctx context.Context, file io.Reader) (save func(*engine.DB)
 // want has a column read.
 func (b *build) want(name string) (*column, error) {
 	place, err := b.sheet.find(name)
-	c := &column{name: name, place: place, lines: &b.lines}
-	if err == nil {
-		b.columns = append(b.columns, c)
+	if err != nil {
+		return nil, err
 	}
-	return c, err
+	b.columns = append(b.columns, &column{name: b.sheet.header[place], place: place, lines: &b.lines})
+	return b.columns[len(b.columns)-1], nil
 }
 
 func (b *build) chooseFields() (makers []fieldMaker, err error) {
+	isColumn := func(c *column) func(string) bool {
+		return func(name string) bool {
+			place, err := b.sheet.find(name)
+			return err == nil && place == c.place
+		}
+	}
 	add := func(name string, kind func(*column) (engine.Field[row], error)) {
 		c, findErr := b.want(name)
-		if err == nil {
-			err = findErr
-		}
+		err = cmp.Or(err, findErr)
 		makers = append(makers, func() (engine.Field[row], error) {
 			field, err := kind(c)
-			if slices.Contains(b.fold, name) {
+			if slices.ContainsFunc(b.fold, isColumn(c)) {
 				field = field.Fold()
 			}
 			return field, err
@@ -162,8 +168,11 @@ func (b *build) chooseFields() (makers []fieldMaker, err error) {
 	for _, name := range b.time {
 		add(name, (*column).time)
 	}
+	for _, name := range b.text {
+		add(name, func(c *column) (engine.Field[row], error) { return c.text(), nil })
+	}
 	for _, name := range b.fold {
-		if !slices.ContainsFunc(b.columns, func(c *column) bool { return c.name == name }) {
+		if !slices.ContainsFunc(b.columns, func(c *column) bool { return isColumn(c)(name) }) {
 			add(name, tag)
 		}
 	}
@@ -189,20 +198,38 @@ func (b *build) readRows(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// saver checks the definition, and returns the function that indexes the rows.
+// saver checks the definition and every item, and returns the function that indexes the rows.
 func saver[K engine.ID](ctx context.Context, b *build, id func(row) K, fields []engine.Field[row]) (func(*engine.DB) error, error) {
-	_, err := engine.Define(engine.OpenMemory(), b.collection, id, fields...)
-	return func(db *engine.DB) error {
+	rebuild := func(ctx context.Context, db *engine.DB, options ...engine.RebuildOption) error {
 		c, err := engine.Define(db, b.collection, id, fields...)
 		if err != nil {
 			return err
 		}
-		return c.Rebuild(ctx, func(yield func(row, error) bool) {
+		last := row(-1) // the one that was refused
+		err = c.Rebuild(ctx, func(yield func(row, error) bool) {
 			for r := range row(len(b.lines)) {
 				if !yield(r, nil) {
+					last = r
 					return
 				}
 			}
-		})
-	}, err
+		}, options...)
+		if err != nil && last >= 0 {
+			return fmt.Errorf("line %d: %w", b.lines[last], err)
+		}
+		return err
+	}
+
+	// A trial in memory, stopped once every item has been accepted, finds values past the engine's limits.
+	trial, stop := context.WithCancel(ctx)
+	defer stop()
+	err := rebuild(trial, engine.OpenMemory(), engine.OnProgress(func(p engine.Progress) {
+		if p.Stage != "reading" {
+			stop()
+		}
+	}))
+	if err != nil && !errors.Is(err, context.Canceled) {
+		return nil, err
+	}
+	return func(db *engine.DB) error { return rebuild(ctx, db) }, ctx.Err()
 }

@@ -52,6 +52,10 @@ func (c *column) tag() engine.Field[row] {
 	return engine.Tag(c.name, func(r row) string { return c.cells[r] })
 }
 
+func (c *column) text() engine.Field[row] {
+	return engine.Text(c.name, func(r row) string { return c.cells[r] })
+}
+
 func (c *column) tags(separator string) engine.Field[row] {
 	return engine.Tags(c.name, func(r row) []string {
 		pieces := strings.Split(c.cells[r], separator)
@@ -106,7 +110,8 @@ func parseFlag(cell string) (bool, error) {
 func parseTime(cell string) (time.Time, error) {
 	cell = strings.Replace(cell, " ", "T", 1)
 	for _, layout := range [...]string{
-		time.DateOnly, time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04:05Z07", "2006-01-02T15:04", "2006-01", "2006",
+		time.DateOnly, time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04:05Z07", "2006-01-02T15:04", "2006-01-02T15:04Z07:00",
+		"2006-01", "2006",
 	} {
 		if t, err := time.Parse(layout, cell); err == nil {
 			return t, nil

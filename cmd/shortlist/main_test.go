@@ -35,7 +35,7 @@ const shop = `sku,name,colors,price,sold out,added
 func buildShop(t *testing.T, content string) []string {
 	require.NoError(t, os.WriteFile("shop.csv", []byte(content), 0o600))
 	return []string{
-		"build", "shop.csv", "--db", "shop.db", "--id", "sku", "--fold", "name", "--tags", "colors=;",
+		"build", "shop.csv", "--db", "shop.db", "--id", "sku", "--tag", "name", "--fold", "NAME", "--tags", "colors=;",
 		"--number", "price", "--flag", "sold out", "--time", "added",
 	}
 }
@@ -49,17 +49,23 @@ func TestBuildThenQuery(t *testing.T) {
 		t.Chdir(t.TempDir())
 		assert.Contains(t, succeed(t, buildShop(t, content)...), "Indexed 3 items", name)
 		for want, args := range map[string][]string{
-			"2\n10\n9007199254740993\n(3 of 3)\n": {},
-			"9007199254740993\n2\n10\n(3 of 3)\n": {"--order=-price"},
-			"9007199254740993\n(1 of 2)\n":        {"name:LAMP", "--order", "added", "--offset", "1"},
-			"10\n(1 of 2)\n":                      {"colors:blue", `NOT "sold out"`, "--limit", "1"},
-			"(0 of 0)\n":                          {"added<2025-12"},
+			"2\n10\n9007199254740993\n(3 of 3)\n":               {},
+			"9007199254740993\n2\n10\n(3 of 3)\n":               {"--order=-price"},
+			"9007199254740993\n(1 of 2)\n":                      {"name:LAMP", "--order", "added", "--offset", "1"},
+			"10\n9007199254740993\n(2 of 2)\n":                  {"colors:blue", `NOT "sold out"`},
+			"10\n9007199254740993\n2\n(3 of 3)\n":               {"--order=name,-price"},
+			"2\n(1 of 1)\n\nsold out\n  false  1\n  true   1\n": {"--facet", "sold out=true"},
+			"(0 of 0)\n": {"added<2025-12"},
 		} {
 			assert.Equal(t, want, succeed(t, append([]string{"query", "--db", "shop.db"}, args...)...), name)
 		}
 	}
-	assert.JSONEq(t, `{"ids": [], "total": 0}`, succeed(t, "query", "--db", "shop.db", "colors:green", "--json"))
-	assert.JSONEq(t, `{"ids": ["9007199254740993"], "total": 1}`, succeed(t, "query", "--db", "shop.db", "price>7", "--json"))
+	assert.JSONEq(t, `{"ids": [], "total": 0, "next": "", "facets": {}}`, succeed(t, "query", "--db", "shop.db", "colors:green", "--json"))
+	assert.JSONEq(t, `{"ids": ["9007199254740993"], "total": 1, "next": "", "facets": {"name": [{"value": "lamp", "count": 1}]}}`,
+		succeed(t, "query", "--db", "shop.db", "price>7", "--facet", "name", "--json"))
+	_, next, _ := strings.Cut(succeed(t, "query", "--db", "shop.db", "--limit", "2"), "next: ")
+	assert.Equal(t, "9007199254740993\n(1 of 3)\n", succeed(t, "query", "--db", "shop.db", strings.TrimSpace(next)))
+	assert.Contains(t, fail(t, "query", "--db", "shop.db", "--order=price", strings.TrimSpace(next)), "invalid cursor")
 	assert.Contains(t, succeed(t, "query", "--db", "shop.db", "colors:blue", "--explain"), "sets:  colors:blue (2)")
 	assert.Equal(t, "shop.db: ok\n  items: 3 items\n", succeed(t, "check", "--db", "shop.db"))
 	assert.Regexp(t, `colors +tags +2 +2 `, succeed(t, "info", "--db", "shop.db"))
@@ -72,9 +78,9 @@ func TestIDsAreKeptExactlyAndPrintedSafely(t *testing.T) {
 	succeed(t, buildShop(t, shop+"007,x,,,,\n\x1b[2J,x,,,,\n")...)
 	assert.Equal(t, "\"\\x1b[2J\"\n007\n(2 of 2)\n", succeed(t, "query", "--db", "shop.db", "name:x"))
 
-	succeed(t, "build", "shop.csv", "--db", "shop.db", "--tag", "name", "--collection", "by row")
+	succeed(t, "build", "shop.csv", "--db", "shop.db", "--text", "Name", "--collection", "by row")
 	assert.Contains(t, fail(t, "query", "--db", "shop.db"), "choose one with --collection")
-	assert.Equal(t, "3\n(1 of 1)\n", succeed(t, "query", "--db", "shop.db", "name:Desk", "--collection", "by row"))
+	assert.Equal(t, "3\n(1 of 1)\n", succeed(t, "query", "--db", "shop.db", "name~ES", "--collection", "by row"))
 }
 
 func TestABadFileChangesNothing(t *testing.T) {
@@ -83,18 +89,19 @@ func TestABadFileChangesNothing(t *testing.T) {
 	before, err := os.ReadFile("shop.db")
 	require.NoError(t, err)
 	for cause, content := range map[string]string{
-		`line 5, column "price": "NaN" is not a number`:      shop + "3,,,NaN,,\n",
-		`line 5, column "price": "1,234" is not a number`:    shop + "3,,,\"1,234\",,\n",
-		`"9007199254740993" would be rounded`:                shop + "3,,,9007199254740993,,\n",
-		`line 5, column "added": "03/04/2020" is not a time`: shop + "3,,,,,03/04/2020\n",
-		`"maybe" is not true, false`:                         shop + "3,,,,maybe,\n",
-		`line 5, column "sku": "2" is also the id on line 3`: shop + "2,,,,,\n" + "4,a,,,,\n",
-		`every row needs an id`:                              shop + ",a,,,,\n",
-		`line 5 has 2 cells, and the header has 6`:           shop + "3,a\n",
-		`line 5, column 2: "caf\xe9" is not UTF-8`:           shop + "3,caf\xe9,,,,\n",
-		`use --delimiter`:                                    strings.ReplaceAll(shop, ",", "\t"),
-		`no column is named "price"`:                         strings.Replace(shop, "price", "cost", 1),
-		`it has no header row`:                               "",
+		`line 5, column "price": "NaN" is not a number`:                         shop + "3,,,NaN,,\n",
+		`line 5, column "price": "1,234" is not a number`:                       shop + "3,,,\"1,234\",,\n",
+		`"9007199254740993" would be rounded`:                                   shop + "3,,,9007199254740993,,\n",
+		`line 5, column "added": "03/04/2020" is not a time`:                    shop + "3,,,,,03/04/2020\n",
+		`"maybe" is not true, false`:                                            shop + "3,,,,maybe,\n",
+		`line 5, column "sku": "2" is also the id on line 3`:                    shop + "2,,,,,\n" + "4,a,,,,\n",
+		`line 5: rebuild "items": item "3", field "added": the time is outside`: shop + "3,,,,,0000-01-01\n",
+		`every row needs an id`:                                                 shop + ",a,,,,\n",
+		`line 5 has 2 cells, and the header has 6`:                              shop + "3,a\n",
+		`line 5, column 2: "caf\xe9" is not UTF-8`:                              shop + "3,caf\xe9,,,,\n",
+		`use --delimiter`:                                                       strings.ReplaceAll(shop, ",", "\t"),
+		`no column is named "price"`:                                            strings.Replace(shop, "price", "cost", 1),
+		`it has no header row`:                                                  "",
 	} {
 		assert.Contains(t, fail(t, buildShop(t, content)...), cause)
 	}

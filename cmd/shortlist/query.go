@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"errors"
+	"maps"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,6 +16,7 @@ type query struct {
 	target
 	engine.Query
 	order         string
+	facets        []string
 	explain, json bool
 }
 
@@ -26,41 +29,64 @@ func queryCommand() *cobra.Command {
 
 In a filter a space means AND, which binds tighter than OR:
 
-  locale:fr-FR country:CA,US active NOT tag:spam campaign:* (weekly>=10 OR created>2026-01-01)`,
-		Example: `  shortlist query --db books.db 'language:eng rating>=4.5' --order=-rating --limit 10`,
+  locale:fr-FR country:CA,US active NOT tag:spam campaign:* (weekly>=10 OR created>2026-01-01) title~"plastic bag"`,
+		Example: `  shortlist query --db books.db 'language:eng rating>=4.5' --order=-rating,title --facet authors`,
 		RunE: printing(func(cmd *cobra.Command, args []string, out output) (err error) {
 			if q.Where, err = engine.Parse(strings.Join(args, " ")); err != nil {
 				return err
 			}
-			q.Order = parseOrder(q.order)
+			if q.Limit == 0 {
+				return errors.New("--limit must be at least 1")
+			}
+			q.Order, q.Facets = parseOrder(q.order), parseFacets(q.facets)
 			return q.view(func(view engine.View[string]) error { return q.run(cmd.Context(), view, out) })
 		}),
 	}
 	q.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&q.order, "order", "", "the `FIELD` to order by, descending after a minus (default: by id)")
+	flags.StringVar(&q.order, "order", "", "the `FIELDS` to order by, with commas; each descends after a minus (default: by id)")
 	flags.IntVar(&q.Limit, "limit", 20, "print at most `N` ids")
 	flags.IntVar(&q.Offset, "offset", 0, "pass over the first `N` matches")
+	flags.StringVar(&q.After, "after", "", "go on from the `CURSOR` that an earlier page printed")
+	flags.StringArrayVar(&q.facets, "facet", nil, "count by `FIELD[=A,B]`, and keep only the values after =; can be repeated")
 	flags.BoolVar(&q.explain, "explain", false, "also print how the query was answered")
 	flags.BoolVar(&q.json, "json", false, "print JSON")
 	return cmd
 }
 
-func parseOrder(text string) engine.Order {
-	if field, descending := strings.CutPrefix(text, "-"); descending {
-		return engine.Desc(field)
-	} else if field != "" {
-		return engine.Asc(field)
+func parseOrder(text string) (order engine.Order) {
+	for key := range strings.SplitSeq(text, ",") {
+		if field, descending := strings.CutPrefix(strings.TrimSpace(key), "-"); descending {
+			order = order.Then(engine.Desc(field))
+		} else if field != "" {
+			order = order.Then(engine.Asc(field))
+		}
 	}
-	return engine.Order{}
+	return order
+}
+
+func parseFacets(specs []string) (facets []engine.Facet) {
+	for _, spec := range specs {
+		field, chosen, _ := strings.Cut(spec, "=")
+		f := engine.Facet{Field: field}
+		for value := range strings.SplitSeq(chosen, ",") {
+			if value = strings.TrimSpace(value); value != "" {
+				f.Chosen = append(f.Chosen, value)
+			}
+		}
+		facets = append(facets, f)
+	}
+	return facets
 }
 
 // A pageDocument is the output of --json. Ids are strings because JavaScript rounds large integers.
 type pageDocument struct {
-	IDs     []string            `json:"ids"`
-	Total   int                 `json:"total"`
-	Explain *engine.Explanation `json:"explain,omitempty"`
+	IDs     []string                       `json:"ids"`
+	Total   int                            `json:"total"`
+	Next    string                         `json:"next"`
+	Facets  map[string][]engine.ValueCount `json:"facets"`
+	Explain *engine.Explanation            `json:"explain,omitempty"`
 }
 
 func (q *query) run(ctx context.Context, view engine.View[string], out output) error {
@@ -68,7 +94,8 @@ func (q *query) run(ctx context.Context, view engine.View[string], out output) e
 	if err != nil {
 		return err
 	}
-	document := pageDocument{IDs: page.IDs, Total: page.Total}
+	document := pageDocument{IDs: page.IDs, Total: page.Total, Next: page.Next, Facets: map[string][]engine.ValueCount{}}
+	maps.Copy(document.Facets, page.Facets)
 	if q.explain {
 		explanation, err := view.Explain(ctx, q.Query)
 		if err != nil {
@@ -83,6 +110,17 @@ func (q *query) run(ctx context.Context, view engine.View[string], out output) e
 		out.printf("%s\n", printable(id))
 	}
 	out.printf("(%d of %d)\n", len(page.IDs), page.Total)
+	if page.Next != "" {
+		out.printf("next: --after=%s\n", page.Next)
+	}
+	for _, f := range q.Facets {
+		out.printf("\n%s\n", printable(f.Field))
+		var rows [][]string
+		for _, line := range page.Facets[f.Field] {
+			rows = append(rows, []string{line.Value, number(line.Count)})
+		}
+		out.table("  ", rows)
+	}
 	if q.explain {
 		out.printf("\n%s\n", document.Explain)
 	}
