@@ -1,5 +1,7 @@
 # The root's ./... skips the nested modules, which keep drivers and peers out of its go.mod.
 NESTED := engine/internal/sqltest bench/peers
+# One tag for both, so that SQLite is compiled once.
+TAGS := sqlite_fts5
 FUZZTIME ?= 3m
 
 .PHONY: test lint build fuzz bench
@@ -10,10 +12,10 @@ test:
 	go test ./...
 	go test -race -short ./...
 	go test -tags purego -short -run 'Agree' ./index ./engine
-	set -e; for module in $(NESTED); do go test -C $$module -v ./...; done
+	set -e; for module in $(NESTED); do go test -C $$module -tags $(TAGS) -v ./...; done
 
 lint:
-	set -e; for module in . $(NESTED); do (cd $$module && go vet ./... && golangci-lint run ./...); done
+	set -e; for module in . $(NESTED); do (cd $$module && go vet -tags $(TAGS) ./... && golangci-lint run --build-tags $(TAGS) ./...); done
 
 # The type check, for every platform that has code of its own or none.
 build:
@@ -28,4 +30,4 @@ fuzz:
 	go test -run '^$$' -fuzz FuzzFile -fuzztime $(FUZZTIME) ./persist
 
 bench:
-	go run -C bench/peers .
+	go run -C bench/peers -tags $(TAGS) .

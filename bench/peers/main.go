@@ -1,7 +1,7 @@
 // Command peers runs Shortlist's workloads beside other systems, checks that the answers agree, and
 // prints times and ratios as Markdown:
 //
-//	go run -C bench/peers . [-items N] [-time D] [workload ...]
+//	go run -C bench/peers -tags sqlite_fts5 . [-items N] [-time D] [workload ...]
 //
 // It needs a C compiler, and redis-server on the PATH.
 package main
@@ -31,6 +31,8 @@ type run struct {
 var workloads = map[string]func(context.Context, run) error{
 	"lists":   lists,
 	"storage": storage,
+	"search":  search,
+	"facets":  facets,
 }
 
 func main() {

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/shortlist/shortlist/bench/internal/workload"
+	"github.com/shortlist/shortlist/engine"
+)
+
+// facetCounts are the lines of each facet, by field.
+type facetCounts = map[string][]engine.ValueCount
+
+// A faceter counts the facet workload's fields under the broad filter, up to limit values each, or all for 0.
+type faceter func(limit int) (facetCounts, error)
+
+// facets measures three facets under the broad filter. Only our side also finds the page and the total.
+func facets(ctx context.Context, r run) error {
+	petitions := workload.Petitions(r.items)
+	ours, err := buildPetitions(ctx, engine.OpenMemory(), petitions)
+	if err != nil {
+		return err
+	}
+	duck, err := loadPetitionsDuckDB(ctx, petitions)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = duck.Close() }()
+	sqlite, err := loadPetitionsSQL(ctx, petitions, []string{"active, locale, country", "active, locale, campaign"})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = sqlite.Close() }()
+	bleve, err := loadPetitionsBleve(r.dir, petitions)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = bleve.Close() }()
+
+	var duckVersion string
+	if err := duck.QueryRowContext(ctx, "SELECT version()").Scan(&duckVersion); err != nil {
+		return err
+	}
+	r.printf("%d petitions; DuckDB %s\n\n", r.items, duckVersion)
+	r.header("Values", "Shortlist", "p99", "DuckDB", "SQLite, indexes for the query", "bleve")
+	systems := []faceter{
+		func(limit int) (facetCounts, error) {
+			page, err := ours.Find(ctx, workload.FacetQuery(limit))
+			return page.Facets, err
+		},
+		facetsSQL(ctx, duck), facetsSQL(ctx, sqlite), facetsBleve(ctx, bleve),
+	}
+	for _, limit := range []int{10, 0} {
+		var want facetCounts
+		var calls []func() error
+		for i, system := range systems {
+			got, err := system(limit)
+			if i == 0 {
+				want = got
+			}
+			if err != nil || !maps.EqualFunc(want, got, slices.Equal) {
+				return errors.Join(err, fmt.Errorf("system %d differs: ours is %v and theirs %v", i, want, got))
+			}
+			calls = append(calls, func() error {
+				_, err := system(limit)
+				return err
+			})
+		}
+		times, err := r.compare(calls...)
+		if err != nil {
+			return err
+		}
+		r.row(append([]string{map[int]string{10: "Top 10", 0: "All"}[limit]}, comparison(times)...)...)
+	}
+	return nil
+}
+
+func facetsSQL(ctx context.Context, db *sql.DB) faceter {
+	scan := func(rows *sql.Rows) (line engine.ValueCount, err error) {
+		err = rows.Scan(&line.Value, &line.Count)
+		return line, err
+	}
+	return func(limit int) (facetCounts, error) {
+		counts := facetCounts{}
+		for _, field := range workload.FacetFields {
+			query := fmt.Sprintf(`SELECT %[1]s, count(*) FROM petitions WHERE active = 1 AND locale = 0 AND %[1]s IS NOT NULL
+				GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT %d`, field, cmp.Or(limit, 1<<20))
+			for line, err := range engine.SQL(ctx, db, scan, query) {
+				if err != nil {
+					return nil, err
+				}
+				counts[field] = append(counts[field], line)
+			}
+		}
+		return counts, nil
+	}
+}

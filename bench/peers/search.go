@@ -1,0 +1,106 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/shortlist/shortlist/bench/internal/workload"
+	"github.com/shortlist/shortlist/engine"
+)
+
+// search measures a substring with two tag conditions, ordered and with a total, and the text's memory.
+func search(ctx context.Context, r run) (err error) {
+	petitions, titles := workload.Petitions(r.items), workload.Titles(r.items)
+	ours, db, err := r.restoreTitled(ctx, petitions, titles)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+
+	// For LIKE, SQLite gets an index that holds the filter's matches in order, with their titles.
+	sqlite, err := openSQLite(ctx, "CREATE TABLE titled (id INTEGER PRIMARY KEY, active INT, locale INT, weekly INT, title TEXT)")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = sqlite.Close() }()
+	err = insertAll(ctx, sqlite, "titled", petitions, func(p workload.Petition) []any { return []any{p.ID, p.Active, p.Locale, p.Weekly, titles[p.ID-1]} })
+	if err != nil {
+		return err
+	}
+	_, err = sqlite.ExecContext(ctx, `CREATE INDEX covering ON titled (active, locale, weekly, id, title);
+		CREATE VIRTUAL TABLE trigrams USING fts5 (title, content = titled, content_rowid = id, tokenize = trigram);
+		INSERT INTO trigrams (trigrams) VALUES ('rebuild'), ('optimize'); ANALYZE`)
+	if err != nil {
+		return fmt.Errorf("%w (build with -tags sqlite_fts5)", err)
+	}
+
+	r.header("Needle", "Matches", "Shortlist", "p99", "SQLite LIKE", "SQLite FTS5 trigram")
+	for _, s := range workload.Searches() {
+		const broad = " active = 1 AND locale = 0"
+		from := [][2]string{{"titled WHERE title LIKE ? AND" + broad, "%" + s.Needle + "%"}}
+		if len(s.Needle) >= 3 { // FTS5 cannot look up less
+			from = append(from, [2]string{"trigrams CROSS JOIN titled ON id = trigrams.rowid WHERE trigrams MATCH ? AND" + broad, strconv.Quote(s.Needle)})
+		}
+		us := askIndex(ctx, ours, s.Query())
+		calls := []func() error{us.call}
+		var a answer
+		for _, f := range from {
+			theirs, err := askSQL(ctx, sqlite, f[0], fmt.Sprint("weekly DESC, id DESC LIMIT ", workload.PageSize), f[1])
+			if err == nil {
+				a, err = agree(us, theirs, sameID)
+			}
+			if err != nil {
+				return fmt.Errorf("%s: %w", s.Name, err)
+			}
+			calls = append(calls, theirs.call)
+		}
+		times, err := r.compare(calls...)
+		if err != nil {
+			return err
+		}
+		r.row(append([]string{s.Name, strconv.Itoa(a.total)}, comparison(times)...)...)
+	}
+	return nil
+}
+
+// restoreTitled builds, saves and restores the titled petitions, and reports what the text costs.
+func (r run) restoreTitled(ctx context.Context, petitions []workload.Petition, titles []string) (c *petitionIndex, db *engine.DB, err error) {
+	open := func() (err error) {
+		if db, err = engine.Open(filepath.Join(r.dir, "titled.db")); err == nil {
+			c, err = workload.DefineTitled(db, titles)
+		}
+		return err
+	}
+	if err := open(); err != nil {
+		return nil, nil, err
+	}
+	rebuild, err := timed(func() error { return c.Rebuild(ctx, engine.Slice(petitions)) })
+	if err := errors.Join(err, db.Close()); err != nil {
+		return nil, nil, err
+	}
+	c, db = nil, nil
+	var restore time.Duration
+	heap, err := heapGrowth(func() (err error) {
+		restore, err = timed(open)
+		return err
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	var untitled *petitionIndex
+	rest, err := heapGrowth(func() (err error) {
+		untitled, err = buildPetitions(ctx, engine.OpenMemory(), petitions)
+		return err
+	})
+	runtime.KeepAlive(untitled)
+	text := int64(len(strings.Join(titles, "")))
+	r.printf("%d petitions with %s of titles, which take %s of heap (%s×). Rebuild %s, restore %s.\n\n",
+		r.items, megabytes(text), megabytes(heap-rest), figure(float64(heap-rest)/float64(text)), duration(rebuild), duration(restore))
+	return c, db, err
+}
