@@ -63,19 +63,11 @@ func (d *Dense) Sift(dst, rows []uint32, want bool) []uint32 {
 	return dst
 }
 
-// mark returns a word in which bit i says whether the pages hold rows[i].
-func mark(pages []*page, rows []uint32) (hits uint64) {
-	for i := len(rows) - 1; i >= 0; i-- {
-		hits = 2*hits + uint64(bit(pages, rows[i]))
-	}
-	return hits
-}
-
 // CountAmong returns how many of the rows are in the set.
 func (d *Dense) CountAmong(rows []uint32) int {
-	pages, count := d.pages, 0
-	for _, row := range rows {
-		count += bit(pages, row)
+	count := 0
+	for start := 0; start < len(rows); start += 64 {
+		count += bits.OnesCount64(mark(d.pages, rows[start:min(start+64, len(rows))]))
 	}
 	return count
 }

@@ -14,7 +14,7 @@ type page [pageWords]uint64
 // A wordMask has one bit for each word of a page.
 type wordMask [pageWords / 64]uint64
 
-// The functions below define the kernels. Each has a vector twin, which tests compare to it.
+// The functions below define the kernels. Each has an assembly twin, which tests compare to it.
 
 // intersectGo counts the bits that are in every page of all and in no page of none, and stores
 // them in dst unless it is nil. all must not be empty. dst may be one of the operands.
@@ -53,4 +53,12 @@ func occupiedGo(mask *wordMask, p *page) {
 		}
 		mask[m] = marks
 	}
+}
+
+// markGo returns a word in which bit i says whether the pages hold rows[i]. There are up to 64 rows.
+func markGo(pages []*page, rows []uint32) (hits uint64) {
+	for i := len(rows) - 1; i >= 0; i-- {
+		hits = 2*hits + uint64(bit(pages, rows[i]))
+	}
+	return hits
 }

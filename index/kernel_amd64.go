@@ -35,3 +35,6 @@ func uniteAVX2(dst, src *page)
 
 //go:noescape
 func occupiedAVX2(mask *wordMask, p *page)
+
+//go:noescape
+func mark(pages []*page, rows []uint32) (hits uint64)

@@ -147,3 +147,38 @@ stripe:
 	JNE  stripe
 	VZEROUPPER
 	RET
+
+// func mark(pages []*page, rows []uint32) (hits uint64)
+//
+// This is scalar on purpose: AVX2's gathers are slower than it on processors patched against Downfall.
+TEXT ·mark(SB), NOSPLIT, $0-56
+	MOVQ pages_base+0(FP), DI
+	MOVQ pages_len+8(FP), R8
+	MOVQ rows_base+24(FP), SI
+	MOVQ rows_len+32(FP), CX
+	XORL AX, AX
+	SUBQ $1, CX
+	JLT  done
+
+	PCALIGN $32
+
+row:
+	MOVL    (SI)(CX*4), R9
+	MOVL    R9, DX
+	SHRL    $6, DX
+	MOVBLZX DL, BX // its word in the page
+	SHRL    $8, DX // its page
+	CMPQ    DX, R8
+	JCC     shift  // past the last page; the carry is clear
+	MOVQ    (DI)(DX*8), DX
+	MOVQ    (DX)(BX*8), DX
+	BTQ     R9, DX
+
+shift:
+	ADCQ AX, AX
+	SUBQ $1, CX
+	JGE  row
+
+done:
+	MOVQ AX, hits+48(FP)
+	RET

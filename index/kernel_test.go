@@ -68,3 +68,11 @@ func TestKernelsAgreeWithWordArithmetic(t *testing.T) {
 		}
 	})
 }
+
+func TestMarkAgreesWithItsTwin(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		pages := rapid.SliceOfN(rapid.Custom(drawPage), 0, 3).Draw(t, "pages")
+		rows := rapid.SliceOfN(rapid.OneOf(rapid.Uint32Range(0, 4*pageRows), rapid.Uint32()), 0, 64).Draw(t, "rows")
+		require.Equal(t, markGo(pages, rows), mark(pages, rows))
+	})
+}
