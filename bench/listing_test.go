@@ -58,3 +58,13 @@ func BenchmarkCursors(b *testing.B) {
 		find(b, by.name+" page 10000", c, q)
 	}
 }
+
+func BenchmarkRebuildWithText(b *testing.B) {
+	c, err := workload.DefineTitled(engine.OpenMemory(), workload.Titles(*items))
+	require.NoError(b, err)
+	source := engine.Slice(petitions())
+	b.ReportAllocs()
+	for b.Loop() {
+		require.NoError(b, c.Rebuild(b.Context(), source))
+	}
+}

@@ -49,10 +49,10 @@ func (r ranking) partition(entries []entry) int {
 	}
 	middle := 0
 	for i := range entries[:last] {
-		// Swapping always and advancing by the comparison avoids a branch that could not be predicted.
-		e := entries[i]
-		entries[i], entries[middle] = entries[middle], e
-		middle += oneIf(r.less(&entries[middle], pivot))
+		if r.less(&entries[i], pivot) {
+			entries[i], entries[middle] = entries[middle], entries[i]
+			middle++
+		}
 	}
 	entries[middle], *pivot = *pivot, entries[middle]
 	return middle

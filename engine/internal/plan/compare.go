@@ -55,11 +55,37 @@ func (k *key) sum(row uint32) uint64 {
 	sum := 0.0
 	for _, t := range k.terms {
 		if score, found := t.field.Scores.Score(row); found {
-			// The conversion forbids a fused multiply-add, which would round differently by processor.
-			sum += float64(t.weight * value.Approximate(t.field.Type, score))
+			sum += t.of(score)
 		}
 	}
 	return value.SumScore(sum)
+}
+
+// of returns a score's part in a sum. The conversion forbids a fused multiply-add, which would round
+// differently by processor.
+func (t term) of(score uint64) float64 {
+	return float64(t.weight * value.Approximate(t.field.Type, score))
+}
+
+// sumLeads is key.sum for many rows, a term at a time.
+func (x *Run) sumLeads(k *key, rows []uint32) []uint64 {
+	x.sums = slices.Grow(x.sums[:0], len(rows))[:len(rows)]
+	clear(x.sums)
+	for _, t := range k.terms {
+		members := t.field.Members()
+		all := members.Len() == x.v.Live.Len()
+		x.gathered = t.field.Scores.Gather(x.gathered, rows)
+		for i, score := range x.gathered {
+			if all || members.Contains(rows[i]) {
+				x.sums[i] += t.of(score)
+			}
+		}
+	}
+	x.gathered = x.gathered[:0]
+	for _, sum := range x.sums {
+		x.gathered = append(x.gathered, lead(value.SumScore(sum), true, k.descending))
+	}
+	return x.gathered
 }
 
 // shuffled is the hash behind Shuffle. It is frozen: cursors and users' pages depend on it.
@@ -121,6 +147,9 @@ func (x *Run) leads(o ordering, rows []uint32) []uint64 {
 		}
 		return x.gathered
 	}
+	if len(o.keys) > 0 && o.keys[0].kind == bySum {
+		return x.sumLeads(&o.keys[0], rows)
+	}
 	x.gathered = slices.Grow(x.gathered[:0], len(rows))[:len(rows)]
 	for i, row := range rows {
 		switch {
@@ -133,6 +162,8 @@ func (x *Run) leads(o ordering, rows []uint32) []uint64 {
 		case o.keys[0].kind == byText:
 			score, found := o.keys[0].field.Scores.Score(row) // spares a read of the text
 			x.gathered[i] = lead(score, found, o.keys[0].descending)
+		case o.keys[0].kind == byShuffle:
+			x.gathered[i] = shuffled(o.keys[0].seed, x.v.IDs.Key(row))
 		default:
 			v := x.valueOf(&o.keys[0], row)
 			x.gathered[i] = lead(v.N, !v.missing, o.keys[0].descending)

@@ -13,7 +13,7 @@ import (
 type cost = float64
 
 const (
-	probeWords  cost = 1.5  // test a row against dense words
+	probeWords  cost = 1.2  // test a row against dense words
 	probeColumn cost = 5    // read a row's score or value
 	probeList   cost = 16   // read a row's several values
 	probeSparse cost = 40   // search a slice or a Roaring bitmap for a row
@@ -168,9 +168,8 @@ func (x *Run) estimateIntersection(n *node) {
 
 	smallest := n.all[0]
 	n.fill = smallest.fill + x.narrowingCost(n, x.share(smallest), !x.lists(smallest), func(part *node) bool { return part == smallest })
-	if slices.ContainsFunc(n.all, isWords) {
-		pass, share := passCost(n.first, n.last), 1.0
-		fill := 2 * pass
+	if pass := passCost(n.first, n.last); isWords(smallest) || n.fill > 3*pass && slices.ContainsFunc(n.all, isWords) {
+		fill, share := 2*pass, 1.0
 		for part, want := range n.parts {
 			if isWords(part) {
 				fill, share = fill+pass, share*x.passing(part, want)

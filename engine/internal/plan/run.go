@@ -58,6 +58,7 @@ type Run struct {
 	gathered        []uint64
 	numbers         []uint32
 	entries         []entry
+	sums            []float64
 	keys            []key
 	start, position []sortValue
 	bytes           []byte

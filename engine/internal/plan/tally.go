@@ -95,14 +95,18 @@ func (x *Run) tallyValues(n *node, tags *state.Tags, numbers []uint32, limit int
 	b := x.borrow()
 	defer x.giveBack(b)
 	// Large sets first: once limit values have reached a count, no smaller set need be looked at.
-	bar := 1
+	bar, left := 1, x.v.Live.Len()
+	if n.exact {
+		left = n.size // the matches that no single-valued tag has claimed yet
+	}
 	for _, dense := range [...]bool{true, false} {
 		for i, number := range numbers {
-			if i%64 == 0 && x.stopped() {
+			if left < bar || i%64 == 0 && x.stopped() {
 				break
 			}
 			if set := tags.Set(number); (set.Dense() != nil) == dense && set.Len() >= bar {
-				if count := x.countIn(n, set, b); count >= bar {
+				count := x.countIn(n, set, b)
+				if left -= count * oneIf(!tags.Many()); count >= bar {
 					x.tallies = append(x.tallies, valueTally{number, count})
 				}
 				if limit > 0 && len(x.tallies)-limit >= limit/4 {

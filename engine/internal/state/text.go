@@ -62,7 +62,7 @@ func (f *Field) LoadText(ids *sorted.Keys, text func(row uint32) string) (err er
 	f.Text.texts = index.TextsOf(ids.Len(), text)
 	var members []uint32
 	var scores, grams []uint64
-	var found gramTable
+	found := &gramTable{places: map[uint64]uint32{}}
 	for row := range uint32(ids.Len()) {
 		if text := f.Text.Get(row); text != "" {
 			members, scores = append(members, row), append(scores, value.TextScore(text))
@@ -73,33 +73,13 @@ func (f *Field) LoadText(ids *sorted.Keys, text func(row uint32) string) (err er
 	if f.Scores, err = sorted.Load(ids, members, scores); err != nil {
 		return err
 	}
+	found.flush()
 	values, places := inOrder(found.grams)
 	rows := make([][]uint32, len(values))
 	for i, place := range places {
 		rows[i] = found.rows[place]
 	}
 	return f.Text.Grams.load(values, rows)
-}
-
-// A gramTable collects the rows of each trigram.
-type gramTable struct {
-	grams  []sorted.Key
-	rows   [][]uint32
-	places map[uint64]uint32
-}
-
-func (t *gramTable) add(grams []uint64, row uint32) {
-	if t.places == nil {
-		t.places = map[uint64]uint32{}
-	}
-	for _, gram := range grams {
-		place, known := t.places[gram]
-		if !known {
-			t.places[gram], t.grams, t.rows = uint32(len(t.grams)), append(t.grams, sorted.Key{N: gram}), append(t.rows, []uint32{row})
-		} else if rows := &t.rows[place]; (*rows)[len(*rows)-1] != row {
-			*rows = append(*rows, row)
-		}
-	}
 }
 
 // assign replaces a row's text, touching only the trigrams that differ.

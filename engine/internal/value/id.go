@@ -53,6 +53,10 @@ func putUUID(dst []byte, key sorted.Key) {
 
 // StoreID sets *dst to an id of type t, and reports whether it fits. Any id fits in a string.
 func StoreID[K any](dst *K, t Type, key sorted.Key) bool {
+	if plain, ok := any(dst).(*int64); ok { // the commonest, without reflection
+		*plain = int64(key.N ^ signBit)
+		return true
+	}
 	switch r := reflect.ValueOf(dst).Elem(); {
 	case r.CanInt():
 		r.SetInt(int64(key.N ^ signBit))
