@@ -82,7 +82,7 @@ func (c *Collection[T, K]) readItem(item T, op *state.Op) (err error) {
 	place := -1
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = panicked(cause)
+			err = fault.Panic(cause)
 		}
 		if err != nil && place < 0 {
 			err = fmt.Errorf("an item's id: %w", err)
@@ -103,14 +103,6 @@ func (c *Collection[T, K]) readItem(item T, op *state.Op) (err error) {
 		}
 	}
 	return nil
-}
-
-// panicked returns the error for a panic in a caller's function.
-func panicked(cause any) error {
-	if err, ok := cause.(error); ok {
-		return fmt.Errorf("panic: %w", err)
-	}
-	return fmt.Errorf("panic: %v", cause)
 }
 
 // Built returns when the collection was last rebuilt, or the zero time if it needs a rebuild:

@@ -35,6 +35,7 @@ type Work struct {
 	RowsListed    int `json:"rowsListed"`    // read out of sets
 	RowsScored    int `json:"rowsScored"`    // compared by score in a pick
 	WordsRead     int `json:"wordsRead"`     // of 64 items each, by the vector kernels
+	SetsOpened    int `json:"setsOpened"`    // of values, for their size or items
 	BlocksSkipped int `json:"blocksSkipped"` // of an order, passed over or counted whole
 }
 
@@ -67,7 +68,8 @@ func (e Explanation) String() string {
 		of    string
 	}{
 		{e.Work.WordsRead, "words read"}, {e.Work.RowsWalked, "rows walked"}, {e.Work.RowsProbed, "probes"},
-		{e.Work.RowsListed, "rows listed"}, {e.Work.RowsScored, "rows scored"}, {e.Work.BlocksSkipped, "blocks skipped"},
+		{e.Work.RowsListed, "rows listed"}, {e.Work.RowsScored, "rows scored"}, {e.Work.SetsOpened, "sets opened"},
+		{e.Work.BlocksSkipped, "blocks skipped"},
 	} {
 		if counter.count > 0 {
 			work = append(work, fmt.Sprintf("%d %s", counter.count, counter.of))

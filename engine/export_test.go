@@ -1,12 +1,6 @@
 package engine
 
-import "github.com/shortlist/shortlist/engine/internal/plan"
+import "github.com/shortlist/shortlist/engine/internal/seam"
 
 // EachPlan returns the view once as it is, and once forced to each plan.
-func (v View[K]) EachPlan() map[string]View[K] {
-	views := map[string]View[K]{"chosen": v}
-	for _, v.force = range []plan.Plan{plan.Walk, plan.Pick, plan.Scan} {
-		views[v.force.String()] = v
-	}
-	return views
-}
+func (v View[K]) EachPlan() map[string]View[K] { return seam.EachPlan(v) }

@@ -50,7 +50,7 @@ func (v View[K]) Suggest(ctx context.Context, where Filter, field, prefix string
 		return nil, err
 	}
 	defer run.Close()
-	counts, err := run.Suggest(where.expr, field, prefix, limit)
+	counts, err := run.Suggest(where.expr(), field, prefix, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -74,6 +74,6 @@ func (v View[K]) Summarize(ctx context.Context, where Filter, field string) (Sum
 		return Summary{}, err
 	}
 	defer run.Close()
-	summary, err := run.Summarize(where.expr, field)
+	summary, err := run.Summarize(where.expr(), field)
 	return Summary(summary), err
 }

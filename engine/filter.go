@@ -2,6 +2,7 @@ package engine
 
 import (
 	"github.com/shortlist/shortlist/engine/internal/expr"
+	"github.com/shortlist/shortlist/engine/internal/seam"
 	"github.com/shortlist/shortlist/engine/internal/value"
 )
 
@@ -10,21 +11,23 @@ import (
 //
 // A filter may be nested 100 deep and hold 20,000 conditions and 1,000,000 values of up to 4,096
 // bytes each. One past a limit fails its query with [ErrQuery].
-type Filter struct {
-	expr *expr.Filter
-}
+type Filter seam.Sealed[*expr.Filter]
+
+func filterOf(e *expr.Filter) Filter { return Filter(seam.Seal(e)) }
+
+func (f Filter) expr() *expr.Filter { return seam.Open(f) }
 
 // Is matches the items whose field has any of the values. With no values, or only unknown ones,
 // it matches nothing.
 func Is[V Value](field string, values ...V) Filter {
 	if len(values) > expr.MaxValues {
-		return Filter{expr.Invalid(expr.TooManyValues())}
+		return filterOf(expr.Invalid(expr.TooManyValues()))
 	}
-	return Filter{expr.Compare(field, value.Equal, valuesOf(values))}
+	return filterOf(expr.Compare(field, value.Equal, valuesOf(values)))
 }
 
 // Has matches the items that have any value in the field.
-func Has(field string) Filter { return Filter{expr.Has(field)} }
+func Has(field string) Filter { return filterOf(expr.Has(field)) }
 
 // AtLeast matches the items whose number, time or whole-number tag is bound or more.
 func AtLeast[V Value](field string, bound V) Filter { return compare(field, value.AtLeast, bound) }
@@ -39,19 +42,19 @@ func Above[V Value](field string, bound V) Filter { return compare(field, value.
 func Below[V Value](field string, bound V) Filter { return compare(field, value.Below, bound) }
 
 func compare[V Value](field string, relation value.Relation, bound V) Filter {
-	return Filter{expr.Compare(field, relation, []value.Value{value.Of(bound)})}
+	return filterOf(expr.Compare(field, relation, []value.Value{value.Of(bound)}))
 }
 
 // Contains matches the items whose text field has the substring, of any length, ignoring case and
 // accents. The empty string matches every item.
-func Contains(field, text string) Filter { return Filter{expr.Contains(field, value.Of(text))} }
+func Contains(field, text string) Filter { return filterOf(expr.Contains(field, value.Of(text))) }
 
 // IDs matches the items with any of the ids.
 func IDs[K ID](ids ...K) Filter {
 	if len(ids) > expr.MaxValues {
-		return Filter{expr.Invalid(expr.TooManyValues())}
+		return filterOf(expr.Invalid(expr.TooManyValues()))
 	}
-	return Filter{expr.IDs(valuesOf(ids))}
+	return filterOf(expr.IDs(valuesOf(ids)))
 }
 
 func valuesOf[V Value](given []V) []value.Value {
@@ -63,13 +66,13 @@ func valuesOf[V Value](given []V) []value.Value {
 }
 
 // And matches the items that pass every filter. With none, that is all of them.
-func And(filters ...Filter) Filter { return Filter{expr.And(exprsOf(filters)...)} }
+func And(filters ...Filter) Filter { return filterOf(expr.And(exprsOf(filters)...)) }
 
 // Or matches the items that pass any filter. With none, that is no item.
-func Or(filters ...Filter) Filter { return Filter{expr.Or(exprsOf(filters)...)} }
+func Or(filters ...Filter) Filter { return filterOf(expr.Or(exprsOf(filters)...)) }
 
 // Not matches the items that exist and fail the filter, those with no value in its field included.
-func Not(filter Filter) Filter { return Filter{expr.Not(filter.expr)} }
+func Not(filter Filter) Filter { return filterOf(expr.Not(filter.expr())) }
 
 // None matches no item.
 func None() Filter { return Or() }
@@ -77,7 +80,7 @@ func None() Filter { return Or() }
 func exprsOf(filters []Filter) []*expr.Filter {
 	parts := make([]*expr.Filter, len(filters))
 	for i, f := range filters {
-		parts[i] = f.expr
+		parts[i] = f.expr()
 	}
 	return parts
 }
@@ -93,9 +96,9 @@ func Parse(text string) (Filter, error) {
 	if err != nil {
 		return None(), err
 	}
-	return Filter{f}, nil
+	return filterOf(f), nil
 }
 
 // String returns text that [Parse] reads as a filter with the same matches, if it is within
 // Parse's limit.
-func (f Filter) String() string { return f.expr.String() }
+func (f Filter) String() string { return f.expr().String() }

@@ -5,33 +5,34 @@ import (
 	"slices"
 
 	"github.com/shortlist/shortlist/engine/internal/expr"
+	"github.com/shortlist/shortlist/engine/internal/seam"
 )
 
 // An Order says which items come first. The zero Order is by ascending id.
 //
 // Every order is total, and the same after a restart or a rebuild: ties are in order of id, in the
 // direction of the last key. Ordering never filters: items with no value come last in both directions.
-type Order struct {
-	keys expr.Order
-}
+type Order seam.Sealed[expr.Order]
+
+func orderOf(keys ...expr.Key) Order { return Order(seam.Seal(expr.Order(keys))) }
 
 // Asc orders by a field with one value an item, lowest first. Tags that are whole numbers come in
 // numeric order, before the others in order of their bytes; false comes before true.
-func Asc(field string) Order { return Order{expr.Order{{Field: field}}} }
+func Asc(field string) Order { return orderOf(expr.Key{Field: field}) }
 
 // Desc is [Asc] from the highest down.
-func Desc(field string) Order { return Order{expr.Order{{Field: field, Descending: true}}} }
+func Desc(field string) Order { return orderOf(expr.Key{Field: field, Descending: true}) }
 
 // First puts these items before all others, in the order given. It never adds an item that the
 // filter leaves out. [Order.Then] orders the rest.
 func First[K ID](ids ...K) Order {
-	return Order{expr.Order{{Kind: expr.ByFirst, IDs: valuesOf(ids[:min(len(ids), expr.MaxValues+1)])}}}
+	return orderOf(expr.Key{Kind: expr.ByFirst, IDs: valuesOf(ids[:min(len(ids), expr.MaxValues+1)])})
 }
 
 // Shuffle is an order that looks random and depends only on the seed and the ids, on every machine
 // and in every release, so it can be paged.
 func Shuffle[S integer](seed S) Order {
-	return Order{expr.Order{{Kind: expr.ByShuffle, Seed: uint64(seed)}}}
+	return orderOf(expr.Key{Kind: expr.ByShuffle, Seed: uint64(seed)})
 }
 
 // Weighted orders by the sum of each field's score times its weight, highest first. The terms are
@@ -41,11 +42,11 @@ func Weighted(weights map[string]float64) Order {
 	for _, field := range slices.Sorted(maps.Keys(weights)) {
 		key.Terms = append(key.Terms, expr.Term{Field: field, Weight: weights[field]})
 	}
-	return Order{expr.Order{key}}
+	return orderOf(key)
 }
 
 // Then orders the ties of o by next, up to 16 keys in all. A zero Order on either side adds nothing.
 func (o Order) Then(next Order) Order {
-	keys := slices.Concat(o.keys, next.keys)
-	return Order{keys[:min(len(keys), expr.MaxKeys+1)]} // one too many is enough to be refused
+	keys := slices.Concat(seam.Open(o), seam.Open(next))
+	return orderOf(keys[:min(len(keys), expr.MaxKeys+1)]...) // one too many is enough to be refused
 }

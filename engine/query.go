@@ -7,6 +7,7 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/expr"
 	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/engine/internal/plan"
+	"github.com/shortlist/shortlist/engine/internal/seam"
 )
 
 // A Query asks for one page of ids. The zero Query asks for the first 20 of all, in order of id.
@@ -61,12 +62,12 @@ type Page[K ID] struct {
 // descending after a minus. Several scores, which must agree in direction, add up as floats.
 func Intersect(names ...string) Query {
 	where, order := expr.Intersect(names)
-	return Query{Where: Filter{where}, Order: Order{order}}
+	return Query{Where: filterOf(where), Order: orderOf(order...)}
 }
 
 const defaultLimit = 20
 
-func (v View[K]) request(q *Query) (plan.Query, error) {
+func (q *Query) request() (plan.Query, error) {
 	if q.Offset < 0 {
 		return plan.Query{}, fault.Query("the offset %d is negative", q.Offset)
 	}
@@ -74,8 +75,8 @@ func (v View[K]) request(q *Query) (plan.Query, error) {
 		return plan.Query{}, fault.Query("the limit %d is negative", q.Limit)
 	}
 	request := plan.Query{
-		Collection: v.name, Where: q.Where.expr, Order: q.Order.keys, After: q.After, Offset: q.Offset,
-		Limit: cmp.Or(q.Limit, defaultLimit), SkipTotal: q.SkipTotal, Cap: plan.Cap(q.Cap), Force: v.force,
+		Where: q.Where.expr(), Order: seam.Open(q.Order), After: q.After, Offset: q.Offset,
+		Limit: cmp.Or(q.Limit, defaultLimit), SkipTotal: q.SkipTotal, Cap: plan.Cap(q.Cap),
 	}
 	for _, f := range q.Facets {
 		request.Facets = append(request.Facets, plan.Facet{Field: f.Field, Chosen: f.Chosen, Limit: f.Limit, Edges: f.edges})

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/engine/internal/state"
 )
 
@@ -66,7 +67,7 @@ func (c *Collection[T, K]) read(ctx context.Context, source iter.Seq2[T, error],
 	const reportEvery = 10_000
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("the source failed after %d items: %w", items, panicked(cause))
+			err = fmt.Errorf("the source failed after %d items: %w", items, fault.Panic(cause))
 		}
 	}()
 	if err := ctx.Err(); err != nil {

@@ -3,6 +3,7 @@ package engine
 import (
 	"time"
 
+	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/engine/internal/store"
 )
 
@@ -25,7 +26,8 @@ type CollectionStats struct {
 	// IDType is "integer", "unsigned integer", "string" or "UUID".
 	IDType string       `json:"idType"`
 	Fields []FieldStats `json:"fields"`
-	// Bytes estimates the heap held by the ids and all fields.
+	Feeds  []FeedStats  `json:"feeds"`
+	// Bytes estimates the heap held by the ids, fields and links.
 	Bytes         int   `json:"bytes"`
 	SnapshotBytes int64 `json:"snapshotBytes"`
 	LogBytes      int64 `json:"logBytes"`
@@ -47,6 +49,15 @@ type FieldStats struct {
 	Items  int `json:"items"`
 	Values int `json:"values"`
 	// Bytes estimates the heap held by the field.
+	Bytes int `json:"bytes"`
+}
+
+// FeedStats describes one feed that has been written to.
+type FeedStats struct {
+	Name    string `json:"name"`
+	Follows int    `json:"follows"`
+	Markers int    `json:"markers"`
+	// Bytes estimates the heap held by both.
 	Bytes int `json:"bytes"`
 }
 
@@ -76,6 +87,13 @@ func collectionStats(status store.Status) CollectionStats {
 			Items: f.Members().Len(), Values: f.Tags.Values.Len(), Bytes: f.Bytes(),
 		}
 		stats.Bytes += stats.Fields[i].Bytes
+	}
+	stats.Feeds = []FeedStats{}
+	for _, l := range v.Links {
+		bytes := l.Bytes()
+		if stats.Bytes += bytes; l.Kind == state.Follows {
+			stats.Feeds = append(stats.Feeds, FeedStats{Name: l.Name, Follows: l.Len(), Markers: l.Markers.Readers.Len(), Bytes: bytes})
+		}
 	}
 	return stats
 }

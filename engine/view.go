@@ -3,42 +3,27 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"iter"
 	"math"
 
 	"github.com/shortlist/shortlist/engine/internal/plan"
+	"github.com/shortlist/shortlist/engine/internal/seam"
 	"github.com/shortlist/shortlist/engine/internal/store"
 	"github.com/shortlist/shortlist/engine/internal/value"
 )
 
 // A View is a collection frozen at one moment. Taking one is free and it needs no closing; while it
 // is kept, so is the memory of whatever has changed since.
-type View[K ID] struct {
-	db     *store.DB
-	name   string
-	frozen store.View
-	force  plan.Plan // for tests
-}
+type View[K ID] seam.Sealed[seam.View]
 
-func viewOf[K ID](c *store.Collection) View[K] {
-	return View[K]{db: c.DB(), name: c.Name(), frozen: c.Current()}
-}
+func viewOf[K ID](c *store.Collection) View[K] { return View[K](seam.Seal(seam.ViewOf(c))) }
 
 // start returns a run on the view, which the caller closes.
-func (v View[K]) start(ctx context.Context) (*plan.Run, error) {
-	if v.db == nil {
-		return nil, errors.New("the zero View belongs to no collection")
-	}
-	if err := cmp.Or(v.db.Err(), v.frozen.Err); err != nil {
-		return nil, err
-	}
-	return plan.Start(ctx, v.frozen.Version), nil
-}
+func (v View[K]) start(ctx context.Context) (*plan.Run, error) { return seam.Open(v).Start(ctx) }
 
 // Find returns a page of the ids that match a query.
 func (v View[K]) Find(ctx context.Context, q Query) (Page[K], error) {
-	request, err := v.request(&q)
+	request, err := q.request()
 	if err != nil {
 		return Page[K]{}, err
 	}
@@ -55,7 +40,7 @@ func (v View[K]) find(ctx context.Context, q plan.Query) (Page[K], error) {
 	if err != nil {
 		return Page[K]{}, err
 	}
-	page, version := Page[K]{IDs: make([]K, len(result.Rows)), Total: result.Total, Next: result.Next}, v.frozen.Version
+	page, version := Page[K]{IDs: make([]K, len(result.Rows)), Total: result.Total, Next: result.Next}, seam.Open(v).Version
 	for i, row := range result.Rows {
 		value.StoreID(&page.IDs[i], version.Schema.ID, version.IDs.Key(row))
 	}
@@ -70,7 +55,7 @@ func (v View[K]) find(ctx context.Context, q plan.Query) (Page[K], error) {
 
 // Count returns how many items match a filter.
 func (v View[K]) Count(ctx context.Context, where Filter) (int, error) {
-	page, err := v.find(ctx, plan.Query{Where: where.expr})
+	page, err := v.find(ctx, plan.Query{Where: where.expr()})
 	return page.Total, err
 }
 
@@ -80,7 +65,7 @@ func (v View[K]) Count(ctx context.Context, where Filter) (int, error) {
 func (v View[K]) All(ctx context.Context, q Query) iter.Seq2[K, error] {
 	return func(yield func(K, error) bool) {
 		var none K
-		request, err := v.request(&q)
+		request, err := q.request()
 		if err != nil {
 			yield(none, err)
 			return
@@ -133,7 +118,7 @@ func (v View[K]) Stamp(ctx context.Context, q Query) (string, error) {
 }
 
 func (v View[K]) startQuery(ctx context.Context, q *Query) (plan.Query, *plan.Run, error) {
-	request, err := v.request(q)
+	request, err := q.request()
 	if err != nil {
 		return request, nil, err
 	}

@@ -45,20 +45,23 @@ func (d *Dense) page(i int) *page {
 
 // Sift copies to dst, in order, the rows whose membership equals want, and returns them.
 // dst must have room for all the rows, and may be rows itself.
-func (d *Dense) Sift(dst, rows []uint32, want bool) []uint32 {
+func (d *Dense) Sift(dst, rows []uint32, want bool) []uint32 { return d.SiftBy(dst, rows, rows, want) }
+
+// SiftBy is Sift, but rows[i] is judged by the membership of proxies[i].
+func (d *Dense) SiftBy(dst, rows, proxies []uint32, want bool) []uint32 {
 	dst = dst[:0]
 	for len(rows) > 0 {
 		// Gathering the answers in a word first avoids both a branch that could not be predicted and
 		// stores whose address waits on a load, which stall processors that guard against Spectre.
 		batch := rows[:min(64, len(rows))]
-		hits := mark(d.pages, batch)
+		hits := mark(d.pages, proxies[:len(batch)])
 		if !want {
 			hits ^= 1<<len(batch) - 1
 		}
 		for ; hits != 0; hits &= hits - 1 {
 			dst = append(dst, batch[bits.TrailingZeros64(hits)])
 		}
-		rows = rows[len(batch):]
+		rows, proxies = rows[len(batch):], proxies[len(batch):]
 	}
 	return dst
 }

@@ -101,7 +101,8 @@ func (t *tree) edit(e *index.Edit) *btree.BTreeG[item] {
 	case t.chapters == nil:
 		t.chapters = btree.NewG(treeDegree, func(a, b item) bool { return a.bound.before(b.bound) })
 	case t.owner != e:
-		t.chapters = t.chapters.Clone()
+		// Clone writes to its receiver, so it is given a copy: two writers may start from one version.
+		t.chapters = new(*t.chapters).Clone()
 	}
 	t.owner = e
 	return t.chapters

@@ -90,7 +90,7 @@ func facetsSQL(ctx context.Context, db *sql.DB) faceter {
 		for _, field := range workload.FacetFields {
 			query := fmt.Sprintf(`SELECT %[1]s, count(*) FROM petitions WHERE active = 1 AND locale = 0 AND %[1]s IS NOT NULL
 				GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT %d`, field, cmp.Or(limit, 1<<20))
-			for line, err := range engine.SQL(ctx, db, scan, query) {
+			for line, err := range engine.SQL(context.WithoutCancel(ctx), db, scan, query) {
 				if err != nil {
 					return nil, err
 				}

@@ -33,6 +33,8 @@ var workloads = map[string]func(context.Context, run) error{
 	"storage": storage,
 	"search":  search,
 	"facets":  facets,
+	"feeds":   feeds,
+	"fanout":  fanout,
 }
 
 func main() {

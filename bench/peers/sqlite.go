@@ -42,7 +42,8 @@ func insertAll[T any](ctx context.Context, db *sql.DB, table string, items []T, 
 
 // queryInts returns the one column of a statement's rows.
 func queryInts(ctx context.Context, statement *sql.Stmt, args ...any) (values []int64, err error) {
-	rows, err := statement.QueryContext(ctx, args...)
+	// With a context that can end, the driver would start a goroutine for each row.
+	rows, err := statement.QueryContext(context.WithoutCancel(ctx), args...)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +83,7 @@ func askSQL(ctx context.Context, db *sql.DB, from, order string, args ...any) (a
 		if a.ids, err = queryInts(ctx, page, args...); err != nil {
 			return a, err
 		}
-		err = count.QueryRowContext(ctx, args...).Scan(&a.total)
+		err = count.QueryRowContext(context.WithoutCancel(ctx), args...).Scan(&a.total)
 		return a, err
 	}, err
 }

@@ -1,27 +1,40 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
-
-	"github.com/shortlist/shortlist/engine"
 )
 
+// A demo generates its items, and shows one use of them through a database file.
+type demo struct {
+	items int
+	show  func(ctx context.Context, file target, items int, out output) error
+}
+
 func demoCommand() *cobra.Command {
+	demos := map[string]demo{"lists": {500_000, demoLists}, "feed": {1_200_000, demoFeed}}
 	var items int
 	cmd := &cobra.Command{
-		Use:   "demo",
-		Short: "Index generated petitions, restore them and print some lists",
-		Args:  cobra.NoArgs,
-		RunE: printing(func(cmd *cobra.Command, _ []string, out output) (err error) {
-			if items < 1 {
+		Use:   "demo [lists|feed]",
+		Short: "Index generated data, restore it and show one use",
+		Long: `Index generated data in a temporary file, restore it, and show one use with timings:
+
+  lists    petitions, filtered and ordered (the default)
+  feed     the posts of 10,000 friends`,
+		ValidArgs: slices.Sorted(maps.Keys(demos)),
+		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
+		RunE: printing(func(cmd *cobra.Command, args []string, out output) (err error) {
+			chosen := demos[append(args, "lists")[0]]
+			if items < 1 && cmd.Flags().Changed("items") {
 				return fmt.Errorf("--items %d is not positive", items)
 			}
 			dir, err := os.MkdirTemp("", "shortlist-demo-")
@@ -29,89 +42,11 @@ func demoCommand() *cobra.Command {
 				return err
 			}
 			defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-			return demoLists(cmd.Context(), target{path: filepath.Join(dir, "petitions.db")}, items, out)
+			return chosen.show(cmd.Context(), target{path: filepath.Join(dir, "demo.db")}, cmp.Or(items, chosen.items), out)
 		}),
 	}
-	cmd.Flags().IntVar(&items, "items", 500_000, "generate `N` petitions")
+	cmd.Flags().IntVar(&items, "items", 0, "generate `N` items (default: enough to take a few seconds)")
 	return cmd
-}
-
-func demoLists(ctx context.Context, file target, items int, out output) error {
-	table := generatePetitions(items) // stands in for the site's own database
-	start := time.Now()
-	err := file.open(func(db *engine.DB) error {
-		index, err := definePetitions(db)
-		if err != nil {
-			return err
-		}
-		return index.Rebuild(ctx, engine.Slice(table))
-	})
-	if err != nil {
-		return err
-	}
-	out.printf("Indexed and saved %d generated petitions in %s, and closed the file.\n", items, rounded(time.Since(start)))
-
-	start = time.Now()
-	return file.open(func(db *engine.DB) error {
-		index, err := definePetitions(db)
-		if err != nil {
-			return err
-		}
-		out.printf("Restored them from it in %s, into %s of memory.\n", rounded(time.Since(start)), size(db.Stats().Collections[0].Bytes))
-		for _, list := range demoQueries() {
-			out.printf("\n%s\n", list.title)
-			err := showList(ctx, index.View(), list.query, out, func(id int64) []string {
-				p := table[id-1]
-				return []string{p.title(), p.locale, p.created.Format(time.DateOnly), number(p.weekly) + " this week"}
-			})
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-type demoQuery struct {
-	title string
-	query engine.Query
-}
-
-func demoQueries() []demoQuery {
-	const page = 5
-	active := engine.Is("active", true)
-	french := engine.And(active, engine.Is("locale", "fr-FR"), engine.Is("country", "CA"))
-	return []demoQuery{
-		{"Active petitions, by last week's popularity", engine.Query{Where: active, Order: engine.Desc("weekly"), Limit: page}},
-		{"Active, French and for Canada", engine.Query{Where: french, Order: engine.Desc("weekly"), Limit: page}},
-		{"The same, in the plastic-bags campaign, page 3", engine.Query{
-			Where: engine.And(french, engine.Is("campaign", "plastic-bags")), Order: engine.Desc("weekly"), Offset: 2 * page, Limit: page,
-		}},
-		{"The newest outside any campaign with 1,000 signatures this week", engine.Query{
-			Where: engine.And(engine.Not(engine.Has("campaign")), engine.AtLeast("weekly", 1000)), Order: engine.Desc("created"), Limit: page,
-		}},
-	}
-}
-
-// showList prints a query's page, its time and its plan.
-func showList(ctx context.Context, view engine.View[int64], q engine.Query, out output, describe func(id int64) []string) error {
-	var page engine.Page[int64]
-	took, err := medianTime(func() (err error) {
-		page, err = view.Find(ctx, q)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	var rows [][]string
-	for i, id := range page.IDs {
-		rows = append(rows, append([]string{fmt.Sprintf("%d.", q.Offset+i+1)}, describe(id)...))
-	}
-	out.table("  ", rows)
-	out.printf("    where: %s\n    found: %d matches in %s\n", q.Where, page.Total, took)
-	explanation, err := view.Explain(ctx, q)
-	out.indented("    ", explanation.String())
-	return err
 }
 
 func medianTime(call func() error) (time.Duration, error) {

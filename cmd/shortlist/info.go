@@ -75,4 +75,7 @@ func describe(out output, c engine.CollectionStats) {
 		rows = append(rows, row)
 	}
 	out.table("  ", rows)
+	for _, f := range c.Feeds {
+		out.printf("\n  feed %s: %d follows, %d read markers, %s\n", printable(f.Name), f.Follows, f.Markers, size(f.Bytes))
+	}
 }

@@ -127,3 +127,11 @@ func TestDemo(t *testing.T) {
 	require.NoError(t, err)
 	assert.Empty(t, left)
 }
+
+func TestDemoFeed(t *testing.T) {
+	output := succeed(t, "demo", "feed", "--items", "20000")
+	assert.Regexp(t, `flooded by one friend .*\n.*post 20,000 +by user 10\n`, output)
+	_, after, _ := strings.Cut(output, "After unfollowing")
+	assert.NotContains(t, after, "by user 10\n")
+	assert.Contains(t, after, "as read: 0 ")
+}

@@ -33,7 +33,11 @@ func Example() {
 	load := func(_ context.Context, ids []int) (rows []Artwork, _ error) {
 		fmt.Println("loading", ids)
 		for _, id := range ids {
-			rows = append(rows, table[id])
+			row, found := table[id]
+			if !found {
+				return nil, fmt.Errorf("no artwork %d", id)
+			}
+			rows = append(rows, row)
 		}
 		return rows, nil
 	}

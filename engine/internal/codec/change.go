@@ -24,14 +24,18 @@ func AppendChange(record []byte, change state.Change) []byte {
 			e.key(cell.Value, signBit)
 		}
 	}
+	e.count(len(change.Links))
+	for i := range change.Links {
+		e.linkOp(&change.Links[i])
+	}
 	return e
 }
 
 // A Replay applies log records to a version, as if they were one transaction.
 type Replay struct {
 	version *state.Version
-	ops     []state.Op // not yet applied
-	// Weight is the state.Weight of all the records so far.
+	pending state.Change // not yet applied
+	// Weight is the weight of all the records so far.
 	Weight int
 }
 
@@ -51,24 +55,30 @@ func (r *Replay) Add(record []byte) error {
 			d.fail(errUndefined)
 		}
 		for n := d.count(); n > 0 && d.err == nil; n-- {
-			r.ops = append(r.ops, d.op(r.version.Schema))
+			r.pending.Ops = append(r.pending.Ops, d.op(r.version.Schema))
+		}
+		for n := d.count(); n > 0 && d.err == nil; n-- {
+			r.pending.Links = append(r.pending.Links, d.linkOp())
 		}
 	}
 	return d.err
 }
 
-var errUndefined = errors.New("the collection has no definition")
+var (
+	errUndefined = errors.New("the collection has no definition")
+	errMalformed = errors.New("an operation is malformed")
+)
 
 // Version returns the result of the records so far, which must all have been added without error.
 func (r *Replay) Version() (*state.Version, error) {
 	if r.version == nil {
 		return nil, errUndefined
 	}
-	draft := r.version.Draft()
-	if err := draft.Apply(r.ops...); err != nil {
+	v, err := r.version.Apply(r.pending)
+	if err != nil {
 		return nil, err
 	}
-	r.version, r.ops, r.Weight = draft.Commit(), nil, r.Weight+state.Weight(r.ops)
+	r.version, r.pending, r.Weight = v, state.Change{}, r.Weight+r.pending.Weight()
 	return r.version, nil
 }
 
@@ -100,7 +110,7 @@ func (d *decoder) op(s *schema.Schema) state.Op {
 	}
 	if d.err == nil && (op.Kind == 0 || op.Kind == state.Delete && len(op.Cells) > 0 ||
 		op.Kind == state.Set && (len(op.Cells) != 1 || !s.Fields[last].Kind.Scored())) {
-		d.fail(errors.New("an operation is malformed"))
+		d.fail(errMalformed)
 	}
 	return op
 }

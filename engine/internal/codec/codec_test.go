@@ -37,6 +37,20 @@ func sample(t require.TestingT, n int) state.Change {
 		}
 		change.Ops = append(change.Ops, op)
 	}
+	x, feed, keys := sorted.Key{N: math.MaxUint64, S: "x"}, state.LinksID{Kind: state.Follows, Name: "f"}, []sorted.Key{}
+	var graph state.GraphBuilder
+	for _, op := range change.Ops {
+		keys = append(keys, op.ID)
+		require.NoError(t, graph.Add(op.ID, x))
+	}
+	change.Links = []state.LinkOp{
+		{Kind: state.Replace, Of: feed, Field: "a", Graph: new(graph.Build())},
+		{Kind: state.Link, Of: feed, Field: "a", From: x, To: append(keys, x)},
+		{Kind: state.Unlink, Of: feed, Field: "a", From: x, To: keys[:n/9]},
+		{Kind: state.Mark, Of: feed, Field: "a", From: x, Score: 5},
+		{Kind: state.Forget, Of: feed, Field: "a", From: sorted.Key{N: signBit + 2}},
+		{Kind: state.Link, Of: state.LinksID{Kind: state.EquatesMeasure}, From: x, To: keys[:n/3]},
+	}
 	return change
 }
 
@@ -62,6 +76,9 @@ func TestEqualContentGivesEqualSnapshots(t *testing.T) {
 	}
 	built, err := builder.Build(t.Context())
 	require.NoError(t, err)
+	built, err = built.Apply(state.Change{Links: change.Links})
+	require.NoError(t, err)
+	draft.ApplyLinks(change.Links...)
 	logged, err := replayed(AppendChange(nil, change))
 	require.NoError(t, err)
 	assert.Equal(t, snapshotOf(t, built), snapshotOf(t, draft.Commit()))
@@ -85,7 +102,7 @@ func requireUsable(t *testing.T, v *state.Version) {
 	require.Equal(t, snapshotOf(t, v), snapshotOf(t, again))
 
 	for _, f := range v.Fields {
-		run := plan.Start(t.Context(), v)
+		run := plan.Start(t.Context(), plan.Target{Version: v})
 		if result, err := run.Find(plan.Query{Order: expr.Order{{Field: f.Name}}, Limit: math.MaxInt}); err == nil {
 			require.Len(t, result.Rows, v.Live.Len())
 		}
@@ -94,6 +111,12 @@ func requireUsable(t *testing.T, v *state.Version) {
 	draft := v.Draft()
 	for _, row := range v.Live.AppendRows(nil) {
 		require.NoError(t, draft.Apply(state.Op{Kind: state.Delete, ID: v.IDs.Key(row)}))
+	}
+	for _, l := range v.Links {
+		for node := range state.InOrder(&l.Nodes) {
+			draft.ApplyLinks(state.LinkOp{Kind: state.Forget, Of: l.LinksID, Field: l.Field, From: l.Nodes.Key(node)})
+		}
+		require.True(t, l.Folded || draft.Version().LinksOf(l.LinksID).Nodes.Len() == 0)
 	}
 	for _, f := range draft.Commit().Fields {
 		require.Zero(t, f.Members().Len()+f.Tags.Values.Len()+f.Text.Grams.Values.Len())

@@ -45,6 +45,9 @@ func ReadSnapshot(snapshot []byte) (*state.Version, error) {
 			return nil, fmt.Errorf("field %q: %w", f.Name, d.err)
 		}
 	}
+	if links := d.links(); d.err == nil {
+		v.Adopt(links)
+	}
 	return v, d.end()
 }
 
@@ -62,18 +65,19 @@ func (d *decoder) keys(after func()) []sorted.Key {
 
 func (d *decoder) tags(tags *state.Tags, items int) {
 	var rows [][]uint32
-	values := d.keys(func() { rows = append(rows, d.set(items)) })
+	values := d.keys(func() {
+		if rows = append(rows, d.set(items)); len(rows[len(rows)-1]) == 0 {
+			d.fail(errors.New("a value has no items"))
+		}
+	})
 	if d.err == nil {
 		d.fail(tags.Load(items, values, rows))
 	}
 }
 
-// set reads the ascending rows of a set that is not empty.
+// set reads the ascending rows of a set.
 func (d *decoder) set(items int) []uint32 {
 	size := d.below(items + 1)
-	if size == 0 {
-		d.fail(errors.New("a value has no items"))
-	}
 	if size <= maxListedRows {
 		rows, next := make([]uint32, size), 0
 		for i := 0; i < size && d.err == nil; i++ {

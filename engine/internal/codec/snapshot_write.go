@@ -20,16 +20,12 @@ const maxListedRows = 512
 // as compact as a rebuilt one, and equal content gives equal bytes. Nothing that can be derived is
 // written, which leaves the layout in memory free to change.
 func WriteSnapshot(w io.Writer, v *state.Version) error {
-	s := snapshotWriter{w: w, renumbered: make([]uint32, v.IDs.Rows())}
+	s := snapshotWriter{w: w}
 	s.schema(v.Schema)
 	if s.bool(!v.Built.IsZero()); !v.Built.IsZero() {
 		s.int(v.Built.UnixMicro())
 	}
-	next := uint32(0)
-	s.keys(&v.IDs, func(row uint32) {
-		s.renumbered[row] = next
-		next++
-	})
+	s.renumber(&v.IDs)
 	for _, f := range v.Fields {
 		switch s.bool(f.Unbuilt); {
 		case f.Unbuilt:
@@ -41,13 +37,14 @@ func WriteSnapshot(w io.Writer, v *state.Version) error {
 			s.keys(&f.Tags.Values, func(number uint32) { s.set(f.Tags.Set(number)) })
 		}
 	}
+	s.links(v.Links)
 	s.flush(0)
 	return s.err
 }
 
 type snapshotWriter struct {
 	encoder
-	w   io.Writer
+	w   io.Writer // or nil, to keep everything in the encoder
 	err error
 
 	renumbered []uint32 // by row
@@ -57,7 +54,7 @@ type snapshotWriter struct {
 
 // flush passes on what is encoded once there is enough, and reports whether to go on.
 func (s *snapshotWriter) flush(enough int) bool {
-	if s.err == nil && len(s.encoder) >= enough {
+	if s.err == nil && s.w != nil && len(s.encoder) >= enough {
 		_, s.err = s.w.Write(s.encoder)
 		s.encoder = s.encoder[:0]
 	}
@@ -70,16 +67,23 @@ const flushBytes = 64 << 10
 func (s *snapshotWriter) keys(keys *sorted.Keys, after func(row uint32)) {
 	s.count(keys.Len())
 	previous := uint64(signBit)
-	keys.Order().Scan(sorted.Span{}, false, func(b sorted.Block) bool {
-		for _, row := range b.Rows {
-			key := keys.Key(row)
-			s.key(key, previous)
-			previous = key.N
-			if after(row); !s.flush(flushBytes) {
-				return false
-			}
+	for row := range state.InOrder(keys) {
+		key := keys.Key(row)
+		s.key(key, previous)
+		previous = key.N
+		if after(row); !s.flush(flushBytes) {
+			return
 		}
-		return true
+	}
+}
+
+// renumber writes the keys, whose places in that list stand for their rows from now on.
+func (s *snapshotWriter) renumber(keys *sorted.Keys) {
+	s.renumbered = make([]uint32, keys.Rows())
+	next := uint32(0)
+	s.keys(keys, func(row uint32) {
+		s.renumbered[row] = next
+		next++
 	})
 }
 

@@ -29,6 +29,7 @@ const (
 	OpName               // Field is a flag that is set, or a score that is there
 	OpContains           // Field contains Values[0]
 	OpIDs                // the id is one of Values
+	OpFeed               // the author is one that Values[0] follows in the feed named Field
 	OpInvalid            // Err says why
 )
 
@@ -65,6 +66,11 @@ func Contains(field string, text value.Value) *Filter {
 
 // IDs returns the filter for a list of ids.
 func IDs(ids []value.Value) *Filter { return leaf(&Filter{Op: OpIDs, Values: ids}) }
+
+// Feed returns the filter for the posts of those whom a reader follows.
+func Feed(name string, reader value.Value) *Filter {
+	return leaf(&Filter{Op: OpFeed, Field: name, Values: []value.Value{reader}})
+}
 
 func leaf(f *Filter) *Filter {
 	for _, v := range f.Values {

@@ -11,8 +11,11 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/value"
 )
 
-// idName stands for the item's id. A field of that name is written in quotes.
-const idName = "@id"
+// These names are no field's, unless written in quotes.
+const (
+	idName   = "@id"
+	feedName = "@feed"
+)
 
 func isKeyword(word string) bool { return word == "AND" || word == "OR" || word == "NOT" }
 
@@ -148,6 +151,14 @@ func (p *parser) condition() *Filter {
 			p.fail("expected a colon and a list of ids")
 		}
 		return IDs(p.list())
+	case word == feedName:
+		if p.take(":") {
+			if list := p.list(); len(list) == 2 {
+				return Feed(list[0].String(), list[1])
+			}
+		}
+		p.fail("expected a feed's name and a reader, as in @feed:friends,7")
+		return Or()
 	case p.take(":"):
 		if p.word(endsValue) == "*" && p.take("*") {
 			return Has(name)

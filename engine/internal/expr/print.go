@@ -41,6 +41,9 @@ func (f *Filter) write(text *strings.Builder) {
 	case OpIDs:
 		text.WriteString(idName + ":")
 		f.writeValues(text)
+	case OpFeed:
+		text.WriteString(feedName + ":")
+		(&Filter{Values: []value.Value{value.Of(f.Field), f.Values[0]}}).writeValues(text)
 	case OpHas:
 		text.WriteString(quoteName(f.Field) + ":*")
 	case OpName:
@@ -79,7 +82,7 @@ func (f *Filter) writeValues(text *strings.Builder) {
 }
 
 func quoteName(name string) string {
-	return quoteIf(isKeyword(name) || name == idName, name, endsName)
+	return quoteIf(isKeyword(name) || name == idName || name == feedName, name, endsName)
 }
 
 func quoteIf(reserved bool, text string, ends func(rune) bool) string {

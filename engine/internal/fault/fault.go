@@ -28,3 +28,11 @@ func Quote(text string) string {
 	}
 	return fmt.Sprintf("%q", text)
 }
+
+// Panic returns the error for a panic in a caller's function.
+func Panic(cause any) error {
+	if err, ok := cause.(error); ok {
+		return fmt.Errorf("panic: %w", err)
+	}
+	return fmt.Errorf("panic: %v", cause)
+}

@@ -106,7 +106,7 @@ func (x *Run) cappedTotal(n *node, c *capper) int {
 // ahead in growing batches, the first of the given size.
 func (x *Run) eachCapped(matches *node, o ordering, c *capper, batch int, visit func(row uint32) bool) {
 	seen, n, from := map[share]int{}, matches, o
-	var full []uint32 // the tags that have had their share
+	var full []share // those that have had all that they may
 	for ; !x.stopped(); batch = min(4*batch, 1<<20) {
 		x.page, x.skip, x.want = x.page[:0], 0, batch
 		x.emit(n, from)
@@ -120,7 +120,7 @@ func (x *Run) eachCapped(matches *node, o ordering, c *capper, batch int, visit 
 				seen[s] = earlier + 1
 			}
 			if counts && (earlier+1 == c.most || !known && earlier >= c.most) {
-				full = append(full, uint32(s.value))
+				full = append(full, s)
 			}
 			if (!counts || earlier < c.most) && !visit(row) {
 				return
@@ -130,13 +130,25 @@ func (x *Run) eachCapped(matches *node, o ordering, c *capper, batch int, visit 
 			return
 		}
 		from.after = x.appendPosition(nil, o, x.page[batch-1])
-		if c.times == nil && c.field.Kind.Tagged() {
+		if last, counts := c.shareOf(x.page[batch-1]); c.field.Kind.Tagged() && (counts || c.times == nil) {
 			// Leaving those out keeps one prolific value from being read to its end.
+			full = slices.DeleteFunc(full, func(s share) bool { return s.period != last.period })
 			tagged := x.newTagged(&c.field.Tags)
-			tagged.numbers = append(tagged.numbers, full...)
-			n = x.both(matches, x.finishTagged(tagged), false)
+			for _, s := range full {
+				tagged.numbers = append(tagged.numbers, uint32(s.value))
+			}
+			n = x.both(matches, x.inPeriod(x.finishTagged(tagged), c, last.period), false)
 		}
 	}
+}
+
+// inPeriod narrows a node to one period of a cap that has them.
+func (x *Run) inPeriod(n *node, c *capper, period int64) *node {
+	if c.times == nil {
+		return n
+	}
+	start := period * c.micros
+	return x.both(n, x.ofRange(&c.times.Scores, value.Range{Low: value.TimeScore(start), High: value.TimeScore(start + c.micros - 1)}), true)
 }
 
 // countBeforeStart counts a share's matches up to the cursor, stopping at the cap. That reads the
@@ -147,26 +159,33 @@ func (x *Run) countBeforeStart(matches *node, o ordering, c *capper, s share) (c
 	}
 	b := x.borrow()
 	defer x.giveBack(b)
-	if c.field.Kind.Scored() {
-		b.rows = x.appendRows(b.rows, x.ofRange(&c.field.Scores, value.Range{Low: s.value, High: s.value}))
-	} else {
+	switch {
+	case c.field.Kind.Scored():
+		b.rows = x.appendFirst(b.rows, x.ofRange(&c.field.Scores, value.Range{Low: s.value, High: s.value}), matches, o, c, s)
+	case c.field.Tags.Set(uint32(s.value)).Len() > siftRows/4:
+		b.rows = x.appendFirst(b.rows, x.ofValue(&c.field.Tags, uint32(s.value)), matches, o, c, s)
+	default:
 		b.rows = c.field.Tags.Set(uint32(s.value)).AppendRows(b.rows)
+		x.work.RowsListed += len(b.rows)
+		b.rows = x.sift(b.rows, b.rows, matches, true)
 	}
-	x.work.RowsListed += len(b.rows)
-	if o.descending {
-		slices.Reverse(b.rows) // later rows tend to come first
-	}
-	for batch := range slices.Chunk(b.rows, 64) {
-		for _, row := range x.sift(batch, batch, matches, true) {
-			if other, counts := c.shareOf(row); counts && other == s && !x.follows(o, row) {
-				count++
-			}
-		}
-		if count >= c.most || x.stopped() {
-			break
-		}
+	for _, row := range b.rows {
+		other, counts := c.shareOf(row)
+		count += oneIf(counts && other == s && !x.follows(o, row))
 	}
 	return count
+}
+
+// appendFirst appends the matches of a share that pass the cap, and leaves the page as it is.
+func (x *Run) appendFirst(dst []uint32, sameValue, matches *node, o ordering, c *capper, s share) []uint32 {
+	start := len(x.page)
+	x.skip, x.want = 0, min(c.most, x.v.Live.Len())
+	group := x.inPeriod(x.both(matches, sameValue, true), c, s.period)
+	if x.emit(group, o.fromTheTop()); group != matches && group != sameValue {
+		x.discard(group)
+	}
+	dst, x.page = append(dst, x.page[start:]...), x.page[:start]
+	return dst
 }
 
 // emitCapped is emit under a cap.

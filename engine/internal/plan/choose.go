@@ -28,6 +28,7 @@ func (x *Run) route(n *node, o ordering) (r route, found bool) {
 		if bound := boundOn(n, field); bound != nil {
 			r.span, r.length = bound.span(), bound.size
 		}
+		r.trim(n, field)
 		if o.after != nil {
 			start.Score = o.after[0].N
 		}
@@ -41,6 +42,19 @@ func (x *Run) route(n *node, o ordering) (r route, found bool) {
 		r.span = r.span.After(start)
 	}
 	return r, true
+}
+
+// trim cuts from the route an end that the node excludes, as a feed does the posts dated in the future.
+func (r *route) trim(n *node, field *state.Field) {
+	for _, part := range n.none {
+		switch {
+		case part.scores != &field.Scores:
+		case part.within.High == math.MaxUint64:
+			r.span = r.span.Before(sorted.Position{Score: part.within.Low})
+		case part.within.Low == 0:
+			r.span = r.span.From(sorted.Position{Score: part.within.High + 1})
+		}
+	}
 }
 
 // boundOn returns the range of a field's scores that all of a node's rows lie in, if it has one.
@@ -78,9 +92,22 @@ func (x *Run) scanCost(n *node, r route) cost {
 	return scan
 }
 
+// alternatives returns the cost of a walk, and that of the better of the other plans.
+func (x *Run) alternatives(n *node, r route) (walking, otherwise cost) {
+	return x.expected(n, r) * n.probe, n.fill + min(x.scanCost(n, r), x.pickCost(n))
+}
+
+// measureList measures a node that is just a list of values, which is often enough to count it.
+// Among other conditions, a list may never need to be opened.
+func (x *Run) measureList(n *node) {
+	if n.kind == tagged {
+		x.measure(n)
+	}
+}
+
 // total returns the exact number of matches, keeping them if the page is likely to need them.
 func (x *Run) total(n *node, o ordering) int {
-	if n.exact {
+	if x.measureList(n); n.exact {
 		return n.size
 	}
 	storing := 2 * passCost(n.first, n.last)
@@ -92,6 +119,7 @@ func (x *Run) total(n *node, o ordering) int {
 
 // count returns the exact number of matches, without storing them if one fused pass can tell.
 func (x *Run) count(n *node) int {
+	x.measureList(n)
 	countable := n.kind == intersection && n.fused
 	for part := range n.parts {
 		countable = countable && isWords(part)
@@ -130,8 +158,16 @@ func (x *Run) take(n *node, o ordering) {
 		x.walk(Walk, n, r, unlimited)
 		return
 	default:
+		if n.rough {
+			// Try the guess, but give up long before a pick's cost: the authors may all be dormant.
+			walking, otherwise := x.alternatives(n, r)
+			if seekOrder+walking < otherwise && x.walk(Walk, n, r, min(4*walking+siftRows*n.probe, otherwise)) {
+				return
+			}
+			x.measure(n)
+		}
 		if !n.settled() {
-			walking, otherwise := x.expected(n, r)*n.probe, n.fill+min(x.scanCost(n, r), x.pickCost(n))
+			walking, otherwise := x.alternatives(n, r)
 			if seekOrder+walking < otherwise && x.walk(Walk, n, r, walking+otherwise) {
 				return
 			}

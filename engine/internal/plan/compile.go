@@ -62,6 +62,9 @@ func (x *Run) condition(f *expr.Filter) (*node, error) {
 		rows, err := x.rowsOf(f.Values)
 		return x.ofSet(index.Of(rows)), err
 	}
+	if f.Op == expr.OpFeed {
+		return x.followed(f.Field, f.Values[0])
+	}
 	field, err := x.v.Field(f.Field)
 	if err != nil {
 		return nil, err

@@ -23,7 +23,7 @@ const maxCursor = 2 * expr.MaxKeys * value.MaxText
 // describe appends all that gives a position its meaning.
 func (x *Run) describe(b []byte, q *Query, o ordering) []byte {
 	field := func(f *state.Field) { b = append(appendText(b, f.Name), byte(f.Kind), byte(f.Type)) }
-	b = append(appendText(b, q.Collection), byte(x.v.Schema.ID))
+	b = append(appendText(b, x.name), byte(x.v.Schema.ID))
 	for i := range o.keys {
 		k := &o.keys[i]
 		b = append(b, byte(k.kind), byte(oneIf(k.descending)))

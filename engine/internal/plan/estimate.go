@@ -37,6 +37,7 @@ type estimates struct {
 	first, last uint32 // no row lies outside; this is no estimate
 	probe       cost   // of testing one row
 	fill        cost   // of finding all rows
+	rough       bool   // a long list of values in it is only guessed at; see measure
 	fused       bool   // an intersection starts with a pass over its dense parts, not with its smallest
 }
 
@@ -59,7 +60,7 @@ func (x *Run) estimate(n *node) {
 		n.first, n.probe = math.MaxUint32, probeSparse
 		n.include(n.set)
 	case tagged:
-		estimateTagged(n, x.v.Live.Len())
+		x.estimateTagged(n)
 	case verified:
 		n.size, n.exact, n.last = x.v.Live.Len(), false, uint32(x.v.IDs.Rows())
 		n.probe, n.fill = probeText, cost(n.size)*probeText
@@ -83,12 +84,48 @@ func (n *node) include(set index.Set) {
 	}
 }
 
-func estimateTagged(n *node, items int) {
-	n.first, n.probe = math.MaxUint32, probeOf(n.tags)
+// longList is the number of values from which their sets are not looked at until they must be. A walk
+// for 10,000 authors ends sooner than reading the size of each one's set would.
+const longList = 48
+
+func (x *Run) estimateTagged(n *node) {
+	values := max(len(n.numbers), n.set.Len())
+	if values < longList || n.tags == nil || n.tags.Values.Len() == 0 {
+		x.measureTagged(n)
+		return
+	}
+	members := n.tags.Members()
+	n.size = max(1, int(min(1, float64(values)/float64(n.tags.Values.Len()))*float64(members.Len())))
+	n.first, n.last = members.Bounds()
+	n.exact, n.rough, n.probe, n.fill = false, true, probeOf(n.tags), cost(values)*openSet+cost(n.size)*listRow
+}
+
+func (x *Run) measureTagged(n *node) {
+	if n.links != nil {
+		x.listFollowed(n)
+		x.sortNumbers(n)
+	}
+	n.estimates = estimates{estimated: true, first: math.MaxUint32, probe: probeOf(n.tags)}
 	for _, number := range n.numbers {
 		n.include(n.postings.Set(number))
 	}
-	n.exact, n.size = !n.overlaps(), min(n.size, items)
+	x.work.SetsOpened += len(n.numbers)
+	n.exact, n.size = !n.overlaps(), min(n.size, x.v.Live.Len())
+}
+
+// measure replaces the guesses about long lists in a node with the sizes and bounds of their sets.
+func (x *Run) measure(n *node) {
+	switch {
+	case !n.rough:
+	case n.kind == tagged:
+		x.measureTagged(n)
+	default:
+		for part := range n.parts {
+			x.measure(part)
+		}
+		n.estimated = false
+		x.estimate(n)
+	}
 }
 
 // probeOf is the cost of reading a row's tags, or with none its text.
@@ -133,7 +170,7 @@ func (x *Run) estimateUnion(n *node) {
 		}
 		x.estimate(part)
 		n.first, n.last = min(n.first, part.first), max(n.last, part.last)
-		n.probe += missed * part.probe
+		n.probe, n.rough = n.probe+missed*part.probe, n.rough || part.rough
 		n.fill += part.fill + min(cost(part.size)*listRow, 2*passCost(part.first, part.last))
 		missed *= 1 - x.share(part)
 	}
@@ -161,7 +198,7 @@ func (x *Run) estimateIntersection(n *node) {
 
 	left := 1.0
 	for part, want := range n.parts {
-		n.probe += left * part.probe
+		n.probe, n.rough = n.probe+left*part.probe, n.rough || part.rough
 		left *= x.passing(part, want)
 	}
 	n.size = x.sizeOf(left)

@@ -58,6 +58,7 @@ func (x *Run) evaluate(n *node) matches {
 	case n.kind == intersection:
 		return x.intersect(n)
 	}
+	x.measure(n)
 	b := x.borrow()
 	if x.lists(n) {
 		b.rows = x.appendRows(b.rows, n)

@@ -9,7 +9,6 @@ import (
 
 // A Query asks for one page.
 type Query struct {
-	Collection    string // its name, which cursors are bound to
 	Where         *expr.Filter
 	Order         expr.Order
 	After         string
@@ -18,7 +17,6 @@ type Query struct {
 	Facets        []Facet
 	OnlyRows      bool // Facets narrow but are not counted, and no cursor is made
 	Cap           Cap
-	Force         Plan
 }
 
 // A Result is valid until its Run is closed.
@@ -39,7 +37,6 @@ type prepared struct {
 }
 
 func (x *Run) prepare(q *Query) (p prepared) {
-	x.force = q.Force
 	p.where = x.filter(q.Where)
 	p.order = x.resume(q, x.ordering(q.Order))
 	p.cap, p.matches = x.capper(q.Cap, p.order), p.where

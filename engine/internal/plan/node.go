@@ -36,6 +36,7 @@ type node struct {
 	needle    string
 	numbers   []uint32     // ascending
 	chosen    *index.Dense // numbers as a set, made at the first probe
+	links     *state.Links // if not nil, numbers is not filled in yet, and they are those of the nodes in set
 	scores    *sorted.Set
 	within    value.Range
 	all, none []*node
@@ -121,8 +122,7 @@ func (x *Run) discard(n *node) {
 
 // finishTagged simplifies a tagged node whose numbers have been added in any order.
 func (x *Run) finishTagged(n *node) *node {
-	slices.Sort(n.numbers)
-	n.numbers = slices.Compact(n.numbers)
+	x.sortNumbers(n)
 	switch {
 	case len(n.numbers) == 0:
 		return x.nothing()
@@ -130,6 +130,26 @@ func (x *Run) finishTagged(n *node) *node {
 		return x.ofSet(n.postings.Set(n.numbers[0]))
 	}
 	return n
+}
+
+// sortNumbers orders a tagged node's numbers and drops repeats.
+func (x *Run) sortNumbers(n *node) {
+	if len(n.numbers) < 256 {
+		slices.Sort(n.numbers)
+		n.numbers = slices.Compact(n.numbers)
+		return
+	}
+	n.numbers = x.chosen(n).AppendRows(n.numbers[:0])
+}
+
+// chosen returns a tagged node's numbers as a set.
+func (x *Run) chosen(n *node) *index.Dense {
+	if n.chosen == nil {
+		chosen := &x.borrow().words
+		chosen.AddRows(n.numbers)
+		n.chosen = chosen.Dense()
+	}
+	return n.chosen
 }
 
 // require adds a part to an intersection under construction.
@@ -193,6 +213,8 @@ func (x *Run) allow(n, part *node) {
 	}
 }
 
+func (n *node) listsValues() bool { return n.kind == tagged && n.tags != nil && n.links == nil }
+
 func (x *Run) finishUnion(n *node) *node {
 	if slices.ContainsFunc(n.all, x.isEverything) {
 		return x.everything()
@@ -201,7 +223,7 @@ func (x *Run) finishUnion(n *node) *node {
 	parts := n.all[:0]
 	for start, end := 0, 1; start < len(n.all); start, end = end, end+1 {
 		part := n.all[start]
-		for part.kind == tagged && part.tags != nil && end < len(n.all) && n.all[end].kind == tagged && n.all[end].tags == part.tags {
+		for part.listsValues() && end < len(n.all) && n.all[end].listsValues() && n.all[end].tags == part.tags {
 			end++
 		}
 		if end > start+1 {

@@ -41,6 +41,8 @@ func (p Plan) String() string { return [...]string{"none", "walk", "pick", "scan
 type Run struct {
 	ctx   context.Context
 	v     *state.Version
+	name  string
+	feeds map[string]string
 	err   error
 	force Plan
 	trace *Trace // nil unless explaining
@@ -74,10 +76,18 @@ type buffer struct {
 
 var runs = sync.Pool{New: func() any { return new(Run) }}
 
+// A Target is what a Run works on.
+type Target struct {
+	Version *state.Version
+	Name    string            // of the collection, which cursors are bound to
+	Feeds   map[string]string // the authors' field of each feed that the program has declared
+	Force   Plan
+}
+
 // Start returns a Run on a version. The caller must close it.
-func Start(ctx context.Context, v *state.Version) *Run {
+func Start(ctx context.Context, t Target) *Run {
 	x := runs.Get().(*Run)
-	x.ctx, x.v, x.err = ctx, v, ctx.Err()
+	x.ctx, x.v, x.name, x.feeds, x.force, x.err = ctx, t.Version, t.Name, t.Feeds, t.Force, ctx.Err()
 	return x
 }
 
@@ -89,7 +99,7 @@ func (x *Run) Close() {
 	clear(x.operands[:cap(x.operands)])
 	clear(x.keys)
 	clear(x.position)
-	x.ctx, x.v, x.trace, x.force, x.work, x.used = nil, nil, nil, Auto, Work{}, 0
+	x.ctx, x.v, x.trace, x.work, x.used = nil, nil, nil, Work{}, 0
 	x.idle = append(x.idle[:0], x.buffers...)
 	runs.Put(x)
 }

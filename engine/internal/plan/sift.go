@@ -118,29 +118,30 @@ func oneIf(b bool) int {
 }
 
 func (x *Run) siftTagged(dst, rows []uint32, n *node, want bool) []uint32 {
-	if !n.tags.Many() {
-		x.gathered = n.tags.Gather(x.gathered, rows)
-		if low, high := n.numbers[0], n.numbers[len(n.numbers)-1]; int(high-low) == len(n.numbers)-1 {
-			return keepWithin(dst, rows, x.gathered, uint64(low)+1, uint64(high)+1, want)
-		}
-	}
-	if n.chosen == nil {
-		chosen := &x.borrow().words
-		chosen.AddRows(n.numbers)
-		n.chosen = chosen.Dense()
-	}
 	if n.tags.Many() {
+		chosen := x.chosen(n)
 		dst = dst[:0]
 		for _, row := range rows {
-			if x.numbers = n.tags.AppendNumbers(x.numbers[:0], row); n.chosen.CountAmong(x.numbers) > 0 == want {
+			if x.numbers = n.tags.AppendNumbers(x.numbers[:0], row); chosen.CountAmong(x.numbers) > 0 == want {
 				dst = append(dst, row)
 			}
 		}
 		return dst
 	}
-	for i, number := range x.gathered {
-		// "No value" wraps around to the largest number, which no value has.
-		x.gathered[i] = uint64(oneIf(n.chosen.Contains(uint32(number - 1))))
+	x.gathered = n.tags.Gather(x.gathered, rows)
+	if last := len(n.numbers) - 1; last >= 0 && int(n.numbers[last]-n.numbers[0]) == last {
+		return keepWithin(dst, rows, x.gathered, uint64(n.numbers[0])+1, uint64(n.numbers[last])+1, want)
 	}
-	return keepWithin(dst, rows, x.gathered, 1, 1, want)
+	// "No value" wraps around to the largest number, which no value or node has.
+	x.numbers = slices.Grow(x.numbers[:0], len(rows))[:len(rows)]
+	for i, numberPlusOne := range x.gathered {
+		x.numbers[i] = uint32(numberPlusOne - 1)
+	}
+	if n.links == nil {
+		return x.chosen(n).SiftBy(dst, rows, x.numbers, want)
+	}
+	for i, number := range x.numbers {
+		x.numbers[i] = n.links.NodeOf(number)
+	}
+	return x.followedNodes(n).SiftBy(dst, rows, x.numbers, want)
 }

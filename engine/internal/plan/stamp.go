@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/binary"
+	"slices"
 
 	"github.com/shortlist/shortlist/engine/internal/expr"
 	"github.com/shortlist/shortlist/engine/internal/value"
@@ -34,8 +35,16 @@ func (x *Run) Stamp(q Query) (string, error) {
 	}
 	question := sha256.Sum256(binary.AppendUvarint(b, uint64(len(p.order.keys))))
 	x.bytes = binary.AppendUvarint(append(b[:0], x.v.Epoch[:]...), x.lastChange(q.Where))
+	if readsLinks(q.Where) {
+		x.bytes = binary.AppendUvarint(x.bytes, x.v.LinkClock)
+	}
 	answer := sha256.Sum256(x.bytes)
 	return base64.RawURLEncoding.EncodeToString(question[:16]) + "." + base64.RawURLEncoding.EncodeToString(answer[:16]), nil
+}
+
+// readsLinks reports whether a filter's matches can change with no write to any item.
+func readsLinks(f *expr.Filter) bool {
+	return f != nil && (f.Op == expr.OpFeed || slices.ContainsFunc(f.Parts, readsLinks))
 }
 
 // lastChange returns a time on the version's clock after which no item that passed or passes a valid

@@ -15,6 +15,7 @@ type Work struct {
 	RowsListed    int // read out of sets
 	RowsScored    int // compared by score in a pick
 	WordsRead     int // by the fused kernels
+	SetsOpened    int // of values, for their size or rows
 	BlocksSkipped int // passed over or counted whole
 }
 
@@ -43,8 +44,15 @@ func (x *Run) Explain(q Query) (*Trace, error) {
 
 func (x *Run) traceSet(f *expr.Filter, n *node) {
 	if x.trace != nil && x.err == nil {
-		x.estimate(n)
-		x.trace.Sets = append(x.trace.Sets, SetSize{Condition: fmt.Sprintf("%.200s", f), Size: n.size})
+		// Measuring the node itself would change the plan that is being explained.
+		sized, work := n, x.work
+		if n.kind == tagged {
+			sized = &node{kind: tagged, postings: n.postings, tags: n.tags, links: n.links, set: n.set, numbers: slices.Clone(n.numbers)}
+		}
+		x.estimate(sized)
+		x.measure(sized)
+		x.work = work
+		x.trace.Sets = append(x.trace.Sets, SetSize{Condition: fmt.Sprintf("%.200s", f), Size: sized.size})
 	}
 }
 

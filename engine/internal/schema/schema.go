@@ -118,6 +118,14 @@ func (s *Schema) Place(name string) (place int, found bool) {
 	return place, found
 }
 
+// Definition returns the definition of the field with a name.
+func (s *Schema) Definition(name string) (Field, bool) {
+	if place, found := s.places[name]; found {
+		return s.Fields[place], true
+	}
+	return Field{}, false
+}
+
 // Unknown returns the ErrQuery for a name that is no field's.
 func (s *Schema) Unknown(name string) error {
 	if len(s.Fields) == 0 {

@@ -14,9 +14,7 @@ type column struct {
 	ends  pile[int]
 	items int
 
-	values  []sorted.Key
-	numbers map[uint64]uint32 // the places of whole numbers
-	words   map[string]uint32 // and of other values
+	numbering
 }
 
 func (c *column) add(cells []Cell, kind schema.Kind) {
@@ -38,31 +36,6 @@ func (c *column) add(cells []Cell, kind schema.Kind) {
 	if c.items++; len(cells) != 1 || c.ends.len > 0 {
 		c.ends.push(c.scores.len + c.texts.len + c.places.len)
 	}
-}
-
-func (c *column) place(v sorted.Key) uint32 {
-	// A flag's two values, and many tags' commonest, are met first and found without hashing.
-	for place, early := range c.values[:min(2, len(c.values))] {
-		if early == v {
-			return uint32(place)
-		}
-	}
-	if v.S == "" {
-		return placeIn(c, &c.numbers, v.N, v)
-	}
-	return placeIn(c, &c.words, v.S, v)
-}
-
-func placeIn[K comparable](c *column, places *map[K]uint32, key K, v sorted.Key) uint32 {
-	place, known := (*places)[key]
-	if !known {
-		if *places == nil {
-			*places = map[K]uint32{}
-		}
-		place = uint32(len(c.values))
-		(*places)[key], c.values = place, append(c.values, v)
-	}
-	return place
 }
 
 // cellsOf returns where an item's cells start and end.
@@ -105,10 +78,7 @@ func (c *column) loadTags(t *Tags, items []uint32) error {
 			counts[place]++
 		}
 	}
-	space, rowsAt := make([]uint32, c.places.len), make([][]uint32, len(c.values))
-	for place, count := range counts {
-		rowsAt[place], space = space[:0:count], space[count:]
-	}
+	rowsAt := listsOf(counts)
 	for row, item := range items {
 		for cell, end := c.cellsOf(item); cell < end; cell++ {
 			if rows := &rowsAt[c.places.at(cell)]; len(*rows) == 0 || (*rows)[len(*rows)-1] != uint32(row) {

@@ -10,17 +10,20 @@ import (
 )
 
 // A Draft is a version in the making, private to one writer. It copies each page that it changes
-// once, so dropping it leaves no trace. Only one Draft at a time may descend from a version.
+// once, so dropping it leaves no trace.
 type Draft struct {
 	next  Version
-	edit  *index.Edit   // of the ids
+	edit  *index.Edit   // of the ids and the links
 	edits []*index.Edit // of each field that the draft has its own copy of
+
+	clock     uint64 // of the version that it started from
+	ownsLinks bool   // whether next.Links is its own slice
 }
 
 // Draft starts a transaction on v.
 func (v *Version) Draft() *Draft {
-	d := &Draft{next: *v, edit: new(index.Edit), edits: make([]*index.Edit, len(v.Fields))}
-	d.next.Fields, d.next.Clock = slices.Clone(v.Fields), v.Clock+1
+	d := &Draft{next: *v, edit: new(index.Edit), edits: make([]*index.Edit, len(v.Fields)), clock: v.Clock}
+	d.next.Fields = slices.Clone(v.Fields)
 	return d
 }
 
@@ -34,6 +37,9 @@ func (d *Draft) Commit() *Version {
 	}
 	return new(d.next)
 }
+
+// Version returns the draft as it stands, for reading until its next write.
+func (d *Draft) Version() *Version { return &d.next }
 
 // A step is an operation with its item's row.
 type step struct {
@@ -51,6 +57,7 @@ const parallelSteps = 128
 // a large batch can give its fields to several processors.
 func (d *Draft) Apply(ops ...Op) error {
 	v := &d.next
+	v.Clock = d.clock + 1
 	steps := netEffect(ops)
 	found := steps[:0]
 	for _, s := range steps {
@@ -77,6 +84,8 @@ func (d *Draft) Apply(ops ...Op) error {
 			return nil
 		})
 	}
+
+	d.pairAuthors(found)
 
 	// Last, because sorted sets need an item's id to find it.
 	for _, s := range found {

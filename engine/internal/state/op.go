@@ -18,6 +18,7 @@ const MaxItemValues = 100_000
 type Change struct {
 	Schema *schema.Schema // if not nil, replaces the schema before the operations
 	Ops    []Op
+	Links  []LinkOp // items and links do not affect each other, so the two lists need no common order
 }
 
 // An OpKind is the form of an operation. The numbers are stored in files.
@@ -49,6 +50,18 @@ func CheckID(s *schema.Schema, id value.Value) (sorted.Key, error) {
 		return sorted.Key{}, fmt.Errorf("the id is longer than the limit of %d bytes", value.MaxLength)
 	}
 	key, _, err := value.ID(s.ID, id)
+	return key, err
+}
+
+// CheckTag returns the key of a value that is to be linked, as a tag field would hold it.
+func CheckTag(f schema.Field, v value.Value) (sorted.Key, error) {
+	if v.Len() > value.MaxLength {
+		return sorted.Key{}, fmt.Errorf("%s is longer than the limit of %d bytes", fault.Quote(v.String()), value.MaxLength)
+	}
+	key, present, err := value.Tag(f.Type, f.Fold, v)
+	if err == nil && !present {
+		err = fmt.Errorf("%q is empty, which is no value", v)
+	}
 	return key, err
 }
 
@@ -96,14 +109,35 @@ func cellsOf(cells []Cell, field int) []Cell {
 	return own
 }
 
-// Weight measures the work of applying operations: one for each, one for each of their cells, and
-// more for long values, which in a text means many trigrams.
-func Weight(ops []Op) int {
-	weight := len(ops)
-	for i := range ops {
-		for _, cell := range ops[i].Cells {
+// Empty reports whether the change has no operations.
+func (c *Change) Empty() bool { return len(c.Ops) == 0 && len(c.Links) == 0 }
+
+// Weight measures the work of applying the change: one for each operation, one for each of their
+// cells, and more for long values, which in a text means many trigrams.
+func (c *Change) Weight() int {
+	weight := len(c.Ops)
+	for i := range c.Ops {
+		for _, cell := range c.Ops[i].Cells {
 			weight += 1 + len(cell.Value.S)/8
 		}
 	}
+	for i := range c.Links {
+		weight += c.Links[i].weight()
+	}
 	return weight
+}
+
+// Extend adds the operations of a later change.
+func (c *Change) Extend(later Change) {
+	c.Ops, c.Links = append(c.Ops, later.Ops...), append(c.Links, later.Links...)
+}
+
+// Apply returns the version after the operations of a change.
+func (v *Version) Apply(c Change) (*Version, error) {
+	d := v.Draft()
+	if err := d.Apply(c.Ops...); err != nil {
+		return nil, err
+	}
+	d.ApplyLinks(c.Links...)
+	return d.Commit(), nil
 }

@@ -24,6 +24,9 @@ type Tags struct {
 	lists index.Texts  // if many: the row's numbers, ascending, as varints
 }
 
+// Members returns the rows that have a value.
+func (t *Tags) Members() index.Set { return t.members }
+
 // Many reports whether a row can have several values.
 func (t *Tags) Many() bool { return t.many }
 

@@ -28,12 +28,14 @@ type Version struct {
 	IDs    sorted.Keys
 	Live   index.Set // the rows that hold an item
 	Fields []*Field  // in the schema's order
+	Links  []*Links  // in order of id
 	Built  time.Time // when the last rebuild ended, or zero
 
-	// Clock counts transactions within an Epoch, which is random and new at each restore or rebuild.
-	// No two versions that readers can see have both the same.
-	Epoch [16]byte
-	Clock uint64
+	// Clock counts the transactions that write items, and LinkClock the writes to edges, within an
+	// Epoch, which is random and new at each restore or rebuild. Versions that readers can see and
+	// that agree in all three answer every query alike.
+	Epoch            [16]byte
+	Clock, LinkClock uint64
 }
 
 // A Field is the index of one field: Tags if its kind is tagged, and otherwise Scores. A text
@@ -58,13 +60,14 @@ func Empty(s *schema.Schema) *Version {
 }
 
 // Redefine returns the version under another schema, which must have the same type of id unless
-// there are no items. Fields that are defined alike keep their content.
+// there are no items. Fields that are defined alike keep their content, and all links are kept.
 func (v *Version) Redefine(s *schema.Schema) (*Version, error) {
 	next := Empty(s)
 	if v.Live.Len() == 0 {
 		if v.Schema.Equal(s) && v.Complete() {
 			next.Built = v.Built
 		}
+		next.Adopt(v.Links)
 		return next, nil
 	}
 	if s.ID != v.Schema.ID {
@@ -78,7 +81,20 @@ func (v *Version) Redefine(s *schema.Schema) (*Version, error) {
 			next.Fields[i].Unbuilt = true
 		}
 	}
+	next.Adopt(v.Links)
 	return next, nil
+}
+
+// replayPenalty is about how many values can be read from a snapshot in the time of replaying one.
+const replayPenalty = 32
+
+// Weight measures the work of reading the version from a snapshot, as Change.Weight does a replay.
+func (v *Version) Weight() int {
+	values := v.Live.Len() * (1 + len(v.Fields))
+	for _, l := range v.Links {
+		values += 2*l.Len() + l.Nodes.Len() + l.Markers.Readers.Len()
+	}
+	return values / replayPenalty
 }
 
 // Complete reports whether every field is built.

@@ -16,9 +16,7 @@ import (
 const (
 	// minCheckpointLog keeps a small collection from being rewritten after every few writes.
 	minCheckpointLog = 64 << 10
-	// replayPenalty is about how many values can be read from a snapshot in the time of replaying one.
-	replayPenalty   = 32
-	checkpointPause = 5 * time.Second // after a failure
+	checkpointPause  = 5 * time.Second // after a failure
 )
 
 // checkpointIfDue starts folding the log into a snapshot when it has half the last one's size, which
@@ -27,7 +25,7 @@ const (
 func (c *Collection) checkpointIfDue(v *state.Version) {
 	db, mark, weight, rebuild := c.db, c.mark, c.logWeight, c.newestRebuild
 	snapshot, log := mark.Bytes()
-	due := log >= minCheckpointLog && (log >= snapshot/2 || weight >= v.Live.Len()*(1+len(v.Fields))/replayPenalty)
+	due := log >= minCheckpointLog && (log >= snapshot/2 || weight >= v.Weight())
 	if !due || c.checkpointing || db.Err() != nil || time.Now().Before(c.nextCheckpoint) {
 		return
 	}

@@ -19,6 +19,7 @@ type Collection struct {
 	name    string
 	current atomic.Pointer[View]
 	writing sync.Mutex
+	feeds   atomic.Pointer[map[string]string] // replaced whole, under db.mu
 
 	// Guarded by db.mu.
 	schema    *schema.Schema // nil until Define, then fixed
@@ -26,9 +27,10 @@ type Collection struct {
 	published *state.Version // the last version that a write or a restore made visible
 	lastLoss  error          // why head last fell back to published
 	mark      persist.Mark   // the file's state after our last write to it
-	logWeight int            // the state.Weight of what the log holds
+	logWeight int            // the weight of what the log holds
 
 	rebuilds       map[*rebuild]bool
+	loads          map[*load]bool
 	rebuildsBegun  int
 	newestRebuild  int // the number of the last one swapped in
 	checkpointing  bool
@@ -50,6 +52,16 @@ func (c *Collection) DB() *DB { return c.db }
 
 // Name returns the collection's name.
 func (c *Collection) Name() string { return c.name }
+
+// Schema returns the definition that writes use: the program's, or else the stored one.
+func (c *Collection) Schema() *schema.Schema {
+	c.db.mu.Lock()
+	defer c.db.mu.Unlock()
+	if c.schema == nil && c.published != nil {
+		return c.published.Schema
+	}
+	return c.schema
+}
 
 // publish makes a version visible. The caller holds db.mu.
 func (c *Collection) publish(v *state.Version) {

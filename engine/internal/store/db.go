@@ -91,7 +91,8 @@ func Open(path string, options Options) (db *DB, err error) {
 
 // add makes a collection with no content. The caller holds db.mu.
 func (db *DB) add(name string) *Collection {
-	c := &Collection{db: db, name: name, rebuilds: map[*rebuild]bool{}}
+	c := &Collection{db: db, name: name, rebuilds: map[*rebuild]bool{}, loads: map[*load]bool{}}
+	c.feeds.Store(new(map[string]string))
 	db.collections[name] = c
 	return c
 }

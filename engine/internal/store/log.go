@@ -22,7 +22,7 @@ type batch struct {
 type part struct {
 	record  []byte
 	version *state.Version // after the last of them
-	ops     []state.Op     // of those not yet revealed
+	change  state.Change   // of those not yet revealed
 	weight  int
 }
 
@@ -36,7 +36,8 @@ func (db *DB) enqueue(c *Collection, more part) *batch {
 		}
 	}
 	if p := db.open.parts[c]; p != nil {
-		*p = part{append(p.record, more.record...), more.version, append(p.ops, more.ops...), p.weight + more.weight}
+		p.record, p.version, p.weight = append(p.record, more.record...), more.version, p.weight+more.weight
+		p.change.Extend(more.change)
 	} else {
 		db.open.parts[c] = &more
 	}
@@ -103,7 +104,7 @@ func (db *DB) flush() error {
 		db.refusal = nil
 		for c, p := range b.parts {
 			if c.mark, c.logWeight = marks[c], c.logWeight+p.weight; db.options.LossWindow == 0 {
-				c.reveal(p.version, p.ops)
+				c.reveal(p.version, p.change)
 			}
 			c.checkpointIfDue(p.version)
 		}

@@ -45,6 +45,7 @@ func (c *Collection) Rebuild(ctx context.Context, build func(context.Context, *s
 	if r.version, err = build(ctx, state.NewBuilder(c.schema)); err != nil {
 		return cmp.Or(db.Err(), err)
 	}
+	r.adoptLinks()
 	if _, err := r.catchUp(); err != nil {
 		return err
 	}
@@ -55,6 +56,17 @@ func (c *Collection) Rebuild(ctx context.Context, build func(context.Context, *s
 	return db.saveSnapshot(ctx, r.version, func(s *persist.Snapshot) error { return r.finish(ctx, s) })
 }
 
+// adoptLinks takes over the links as they stand, which leaves none of their writes to repeat.
+func (r *rebuild) adoptLinks() {
+	r.c.db.mu.Lock()
+	published := r.c.published
+	r.journal.Links = nil
+	r.c.db.mu.Unlock()
+	if published != nil {
+		r.version.Adopt(published.Links)
+	}
+}
+
 // catchUp repeats the writes noted since the last call, and returns how many there were.
 func (r *rebuild) catchUp() (int, error) {
 	r.c.db.mu.Lock()
@@ -62,17 +74,16 @@ func (r *rebuild) catchUp() (int, error) {
 	r.journal = state.Journal{}
 	r.c.db.mu.Unlock()
 
-	ops := journal.Ops()
-	if len(ops) == 0 {
+	change := journal.Change()
+	if change.Empty() {
 		return 0, nil
 	}
-	draft := r.version.Draft()
-	if err := draft.Apply(ops...); err != nil {
+	next, err := r.version.Apply(change)
+	if err != nil {
 		return 0, err
 	}
-	r.version = draft.Commit()
-	r.tail, r.tailWeight = codec.AppendChange(r.tail, state.Change{Ops: ops}), r.tailWeight+state.Weight(ops)
-	return len(ops), nil
+	r.version, r.tail, r.tailWeight = next, codec.AppendChange(r.tail, change), r.tailWeight+change.Weight()
+	return len(change.Ops) + len(change.Links), nil
 }
 
 func (r *rebuild) finish(ctx context.Context, snapshot *persist.Snapshot) error {

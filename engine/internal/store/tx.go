@@ -19,6 +19,12 @@ func (tx *Tx) Apply(ops ...state.Op) error {
 	return tx.Draft.Apply(ops...)
 }
 
+// ApplyLinks performs operations on links, and keeps them.
+func (tx *Tx) ApplyLinks(ops ...state.LinkOp) {
+	tx.change.Links = append(tx.change.Links, ops...)
+	tx.Draft.ApplyLinks(ops...)
+}
+
 // Update runs a transaction, and returns once it is visible and as durable as the options ask.
 func (c *Collection) Update(write func(*Tx) error) error {
 	b, hurry, err := c.update(write)
@@ -56,7 +62,7 @@ func (c *Collection) update(write func(*Tx) error) (b *batch, full bool, err err
 	if redefined {
 		tx.change.Schema = c.schema
 	}
-	if err := write(tx); err != nil || len(tx.change.Ops) == 0 {
+	if err := write(tx); err != nil || tx.change.Empty() {
 		return nil, false, err
 	}
 	next := tx.Commit()
@@ -74,10 +80,10 @@ func (c *Collection) update(write func(*Tx) error) (b *batch, full bool, err err
 		return nil, false, c.lastLoss // we built on a transaction that has failed since
 	}
 	c.head = next
-	p := part{record: record, version: next, ops: tx.change.Ops, weight: state.Weight(tx.change.Ops)}
+	p := part{record: record, version: next, change: tx.change, weight: tx.change.Weight()}
 	if db.file == nil || db.options.LossWindow > 0 {
-		c.reveal(next, p.ops)
-		p.ops = nil
+		c.reveal(next, p.change)
+		p.change = state.Change{}
 	}
 	if db.file == nil {
 		return nil, false, nil
@@ -86,11 +92,14 @@ func (c *Collection) update(write func(*Tx) error) (b *batch, full bool, err err
 	return b, b.bytes > maxWaitingBytes, nil
 }
 
-// reveal publishes a transaction's version and tells running rebuilds what it did.
+// reveal publishes a transaction's version and tells running rebuilds and loads what it did.
 // The caller holds db.mu.
-func (c *Collection) reveal(v *state.Version, ops []state.Op) {
+func (c *Collection) reveal(v *state.Version, change state.Change) {
 	c.publish(v)
 	for r := range c.rebuilds {
-		r.journal.Record(ops)
+		r.journal.Record(change)
+	}
+	for l := range c.loads {
+		l.record(change.Links)
 	}
 }

@@ -157,6 +157,9 @@ func Ascend(t Type, a, b Value) bool {
 // Micros returns a time's score as microseconds since 1970.
 func Micros(score uint64) int64 { return int64(score ^ signBit) }
 
+// TimeScore is the inverse of Micros.
+func TimeScore(micros int64) uint64 { return uint64(micros) ^ signBit }
+
 // Compare returns the scores of type t that stand in a relation to v. The comparison is exact even
 // when t cannot hold v. Text is read as a number or a time.
 func Compare(t Type, relation Relation, v Value) (Range, error) {

@@ -73,6 +73,14 @@ func OfTag(key sorted.Key) Value {
 	return Value{Type: String, text: strings.TrimPrefix(key.S, escapeMark)}
 }
 
+// FoldTag returns the key that a value has in a folded field. One that folds to nothing stays as it is.
+func FoldTag(key sorted.Key) sorted.Key {
+	if folded, present, _ := Tag(String, true, OfTag(key)); present {
+		return folded
+	}
+	return key
+}
+
 // WordTags returns the span of the tag values that are not whole numbers.
 func WordTags() sorted.Span {
 	return sorted.Span{}.From(sorted.Position{Key: sorted.Key{N: wordsN, S: escapeMark}})

@@ -1,0 +1,111 @@
+// Package feed works out each reader's feed when it is read, from posts that are stored once.
+//
+// Nothing is copied to followers, so a post costs the same however many its author has, a new
+// friend's whole history appears at once, and a feed never ends early. Follows and read markers are
+// kept in the posts' collection: they are as durable as its items, are in backups, and outlive a rebuild.
+package feed
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/shortlist/shortlist/engine"
+	"github.com/shortlist/shortlist/engine/internal/fault"
+	"github.com/shortlist/shortlist/engine/internal/schema"
+	"github.com/shortlist/shortlist/engine/internal/seam"
+	"github.com/shortlist/shortlist/engine/internal/state"
+	"github.com/shortlist/shortlist/engine/internal/store"
+	"github.com/shortlist/shortlist/engine/internal/value"
+	"github.com/shortlist/shortlist/sorted"
+)
+
+// A Feed is who follows whom, and how far each has read, over posts with ids of type K by users with
+// ids of type U. It is safe for concurrent use, and needs no closing.
+type Feed[U, K engine.ID] struct {
+	view   func() engine.View[K]
+	store  *store.Collection
+	links  state.LinksID
+	author schema.Field
+	time   string
+	newest engine.Order
+}
+
+// New returns the feed of that name, with whatever the database has stored for it. author names an
+// [engine.Tag] field of the posts, and created an [engine.Time] field. Name the type of user id:
+//
+//	wall, err := feed.New[int64](posts, "friends", "author", "created")
+//
+// A collection can have several feeds, such as one for friends and one for mutes.
+func New[U engine.ID, T any, K engine.ID](posts *engine.Collection[T, K], name, author, created string) (*Feed[U, K], error) {
+	if posts == nil {
+		return nil, errors.New("feed: the collection is nil")
+	}
+	f := &Feed[U, K]{
+		view: posts.View, store: seam.Open(posts.View()).Collection,
+		links: state.LinksID{Kind: state.Follows, Name: name}, time: created, newest: engine.Desc(created),
+	}
+	if err := f.declare(author); err != nil {
+		return nil, fmt.Errorf("feed %s: %w", fault.Quote(name), err)
+	}
+	return f, nil
+}
+
+func (f *Feed[U, K]) declare(author string) (err error) {
+	if err := schema.CheckName(f.links.Name); err != nil {
+		return err
+	}
+	if f.author, err = f.field(author, schema.Tag, "authors"); err != nil {
+		return err
+	}
+	if _, err := f.field(f.time, schema.Time, "times"); err != nil {
+		return err
+	}
+	// A tag's value is its text, so a string on either side can stand for any id.
+	users, authors := value.TypeFor[U](), f.author.Type
+	if authors == value.Bool || users != value.String && authors != value.String && (users == value.UUID) != (authors == value.UUID) {
+		return fault.Query("users have %s ids, and the values of %q are of type %s", users, author, authors)
+	}
+	return f.store.DeclareFeed(f.links.Name, author)
+}
+
+func (f *Feed[U, K]) field(name string, kind schema.Kind, holding string) (schema.Field, error) {
+	s := f.store.Schema()
+	def, found := s.Definition(name)
+	switch {
+	case !found:
+		return def, s.Unknown(name)
+	case def.Kind != kind:
+		return def, fault.Query("%q is a %s field, and the %s must be in a %s field", name, def.Kind, holding, kind)
+	}
+	return def, nil
+}
+
+// key returns the value that a user's posts have as their author.
+func (f *Feed[U, K]) key(user U) (sorted.Key, error) {
+	key, err := state.CheckTag(f.author, value.Of(user))
+	if err != nil {
+		return key, fmt.Errorf("a user's id: %w", err)
+	}
+	return key, nil
+}
+
+// user is the inverse of key. A stored id may have been written by a program with another type of user.
+func (f *Feed[U, K]) user(key sorted.Key) (user U, err error) {
+	t, stored := value.TypeFor[U](), value.OfTag(key)
+	if id, possible, err := value.ID(t, stored); err != nil || !possible || !value.StoreID(&user, t, id) {
+		return user, fmt.Errorf("the stored user %s does not fit in %T", fault.Quote(stored.String()), user)
+	}
+	return user, nil
+}
+
+// stored returns the follows and markers in a view.
+func (f *Feed[U, K]) stored(view engine.View[K]) (*state.Links, error) {
+	inside := seam.Open(view)
+	if err := inside.Usable(); err != nil {
+		return nil, err
+	}
+	if links := inside.Version.LinksOf(f.links); links != nil {
+		return links, nil
+	}
+	return &state.Links{}, nil
+}

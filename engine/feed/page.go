@@ -1,0 +1,58 @@
+package feed
+
+import (
+	"context"
+	"time"
+
+	"github.com/shortlist/shortlist/engine"
+	"github.com/shortlist/shortlist/engine/internal/expr"
+	"github.com/shortlist/shortlist/engine/internal/seam"
+	"github.com/shortlist/shortlist/engine/internal/value"
+)
+
+// Filter matches the posts of those whom a reader follows when the query runs, for combining with
+// other filters on the same collection. Filters never read the clock, so unlike [Feed.Page] it does
+// not hide posts dated in the future.
+func (f *Feed[U, K]) Filter(reader U) engine.Filter {
+	return engine.Filter(seam.Seal(expr.Feed(f.links.Name, value.Of(reader))))
+}
+
+// Page returns a page of a reader's feed: the posts of followed authors that pass q.Where and are not
+// dated in the future. The zero Order is newest first, with any posts that have no time last.
+// Every part of the query applies; SkipTotal makes a page's cost independent of the feed's length.
+func (f *Feed[U, K]) Page(ctx context.Context, reader U, q engine.Query) (engine.Page[K], error) {
+	view := f.view()
+	return view.Find(ctx, f.query(view, reader, q))
+}
+
+// Explain runs [Feed.Page] and reports how it was answered.
+func (f *Feed[U, K]) Explain(ctx context.Context, reader U, q engine.Query) (engine.Explanation, error) {
+	view := f.view()
+	return view.Explain(ctx, f.query(view, reader, q))
+}
+
+// query narrows q to a reader's feed. It reads the clock after the view was taken, so a post dated by
+// the same clock is never hidden from the one who has just put it.
+func (f *Feed[U, K]) query(view engine.View[K], reader U, q engine.Query) engine.Query {
+	where, now := f.Filter(reader), time.Now()
+	if f.mayHavePostsAfter(view, now) {
+		where = engine.And(where, engine.Not(engine.Above(f.time, now)))
+	}
+	if seam.Open(q.Where) != nil {
+		where = engine.And(where, q.Where)
+	}
+	if q.Where = where; len(seam.Open(q.Order)) == 0 {
+		q.Order = f.newest
+	}
+	return q
+}
+
+// mayHavePostsAfter spares most pages a condition. If it cannot tell, the query will say why.
+func (f *Feed[U, K]) mayHavePostsAfter(view engine.View[K], now time.Time) bool {
+	inside := seam.Open(view)
+	if inside.Err != nil {
+		return true
+	}
+	times, err := inside.Version.Field(f.time)
+	return err != nil || times.Scores.Highest() > value.TimeScore(now.UnixMicro())
+}

@@ -1,0 +1,168 @@
+package state
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/shortlist/shortlist/engine/internal/schema"
+	"github.com/shortlist/shortlist/engine/internal/value"
+	"github.com/shortlist/shortlist/index"
+	"github.com/shortlist/shortlist/sorted"
+)
+
+// A LinkKind says what the edges of some Links mean. The numbers are stored in files.
+type LinkKind uint8
+
+// The kinds.
+const (
+	Follows         LinkKind = iota + 1 // from a reader to an author; the name is the feed's
+	Includes                            // from a value to one that it covers; the name is the field's
+	Equates                             // between two values that mean the same; the name is the field's
+	IncludesMeasure                     // as Includes, between the names of fields; there is no name
+	EquatesMeasure                      // as Equates, between the names of fields; there is no name
+)
+
+// A LinksID names some Links within a collection.
+type LinksID struct {
+	Kind LinkKind
+	Name string
+}
+
+// Compare orders by kind and then by name.
+func (id LinksID) Compare(other LinksID) int {
+	return cmp.Or(cmp.Compare(id.Kind, other.Kind), cmp.Compare(id.Name, other.Name))
+}
+
+// Links are the user's own data about the values of a field: edges between them, and a marker for
+// some. They are held by value, apart from the items, so they can name values that no item has, and a
+// rebuild passes them on as they are.
+type Links struct {
+	LinksID
+	Field  string // whose values they are, or ""
+	Folded bool   // whether the values have been folded, as that field's are
+	Graph
+	Markers Markers
+
+	// For Follows, these pair nodes with the numbers of the field's values, so that a post is tested
+	// against a reader's follows without a search. Each holds the other side plus one, or 0.
+	// nodeOf is right for every number in use. numberOf is right only where nodeOf agrees.
+	nodeOf, numberOf index.Array[uint32]
+
+	owner *index.Edit
+}
+
+// Markers give some values a score.
+type Markers struct {
+	Readers sorted.Keys
+	Scores  index.Column // by row of Readers
+}
+
+// Key returns a value as these links hold it.
+func (l *Links) Key(key sorted.Key) sorted.Key {
+	if l.Folded {
+		return value.FoldTag(key)
+	}
+	return key
+}
+
+// Node returns the node of a value.
+func (l *Links) Node(key sorted.Key) (node uint32, found bool) { return l.Nodes.Row(l.Key(key)) }
+
+// Marker returns the score of a value's marker.
+func (l *Links) Marker(key sorted.Key) (score uint64, found bool) {
+	row, found := l.Markers.Readers.Row(l.Key(key))
+	return l.Markers.Scores.Get(row), found
+}
+
+// NodeOf returns the node of one of the field's values, or the largest uint32 if it is none.
+func (l *Links) NodeOf(number uint32) uint32 { return l.nodeOf.Get(number) - 1 }
+
+// NumberOf returns a node's number among the field's values. Its set may be empty.
+func (l *Links) NumberOf(node uint32) (number uint32, found bool) {
+	number = l.numberOf.Get(node) - 1
+	return number, l.NodeOf(number) == node
+}
+
+// Bytes estimates the heap held by the links.
+func (l *Links) Bytes() int {
+	none := func(*uint32) int { return 0 }
+	return l.bytes() + l.Markers.Readers.Bytes() + l.Markers.Scores.Bytes() + l.nodeOf.Bytes(none) + l.numberOf.Bytes(none)
+}
+
+// LinksOf returns the links with an id, or nil if none were ever written.
+func (v *Version) LinksOf(id LinksID) *Links {
+	if i, found := v.placeOfLinks(id); found {
+		return v.Links[i]
+	}
+	return nil
+}
+
+func (v *Version) placeOfLinks(id LinksID) (int, bool) {
+	return slices.BinarySearchFunc(v.Links, id, func(l *Links, id LinksID) int { return l.Compare(id) })
+}
+
+// Adopt gives a version that is not yet shared the links of another.
+func (v *Version) Adopt(links []*Links) {
+	e := new(index.Edit)
+	v.Links = make([]*Links, len(links))
+	for i, l := range links {
+		v.Links[i] = new(*l)
+		v.Links[i].attach(e, v)
+	}
+	e.Done()
+}
+
+// attach fits the links to their field as it is in v.
+func (l *Links) attach(e *index.Edit, v *Version) {
+	if def, found := v.Schema.Definition(l.Field); found {
+		if def.Fold && !l.Folded {
+			l.fold(e)
+		}
+		l.Folded = def.Fold
+	}
+	l.nodeOf, l.numberOf = index.Array[uint32]{}, index.Array[uint32]{}
+	if authors := l.authors(v); authors != nil {
+		for node := range InOrder(&l.Nodes) {
+			l.pair(e, authors, node)
+		}
+	}
+}
+
+// fold merges the values that a field which has become folded can no longer tell apart.
+func (l *Links) fold(e *index.Edit) {
+	var b GraphBuilder
+	for from, to := range l.Edges() {
+		_ = b.Add(value.FoldTag(from), value.FoldTag(to)) // memory runs out long before the limit
+	}
+	old := l.Markers
+	l.Graph, l.Markers = b.Build(), Markers{}
+	for row := range InOrder(&old.Readers) {
+		l.Markers.raise(e, value.FoldTag(old.Readers.Key(row)), old.Scores.Get(row))
+	}
+}
+
+// authors returns the values that follows are paired with, or nil if there are none.
+func (l *Links) authors(v *Version) *Tags {
+	if place, found := v.Schema.Place(l.Field); found && l.Kind == Follows && v.Fields[place].Kind == schema.Tag {
+		return &v.Fields[place].Tags
+	}
+	return nil
+}
+
+// pair looks up a node that is new.
+func (l *Links) pair(e *index.Edit, authors *Tags, node uint32) {
+	if number, found := authors.Values.Row(l.Nodes.Key(node)); found {
+		l.setPair(e, number, node)
+	}
+}
+
+func (l *Links) setPair(e *index.Edit, number, node uint32) {
+	*l.nodeOf.Edit(e, number), *l.numberOf.Edit(e, node) = node+1, number+1
+}
+
+// raise moves a value's marker to a score, unless it is already further.
+func (m *Markers) raise(e *index.Edit, key sorted.Key, score uint64) {
+	if row, added := m.Readers.Add(e, key); added || m.Scores.Get(row) < score {
+		m.Scores.Set(e, row, score)
+	}
+}
