@@ -2,6 +2,7 @@ package index
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"slices"
 )
@@ -25,6 +26,9 @@ type frame struct {
 	owner  *Edit
 }
 
+// unused stands for every frame that was never written. It is never written itself.
+var unused frame
+
 // ColumnOf returns the column in which row i has values[i].
 func ColumnOf(values []uint64) Column {
 	var c Column
@@ -47,12 +51,15 @@ func (c *Column) Get(row uint32) uint64 {
 // Gather returns the numbers of the rows, reusing the space of buf.
 func (c *Column) Gather(buf []uint64, rows []uint32) []uint64 {
 	buf = slices.Grow(buf[:0], len(rows))[:len(rows)]
+	// Rows often come in runs within a frame, as when an order follows them.
+	f, at := &unused, uint32(math.MaxUint32)
 	for i, row := range rows {
-		var value uint64
-		if f := c.frames.at(row / frameRows); f != nil {
-			value = f.get(row % frameRows)
+		if row/frameRows != at {
+			if at, f = row/frameRows, c.frames.at(row/frameRows); f == nil {
+				f = &unused
+			}
 		}
-		buf[i] = value
+		buf[i] = f.get(row % frameRows)
 	}
 	return buf
 }
@@ -64,7 +71,7 @@ func (c *Column) Set(e *Edit, row uint32, value uint64) {
 	case !f.used:
 		*f = frame{base: value, used: true}
 	case f.get(slot) == value:
-	case value < f.base || value-f.base > f.mask():
+	case f.width == 0 || value < f.base || value-f.base > f.mask():
 		f.widen(slot, value)
 		f.owner = e
 	default:
@@ -83,7 +90,8 @@ func (c *Column) Bytes() int {
 	return c.frames.Bytes(func(f *frame) int { return cap(f.packed) })
 }
 
-func (f *frame) mask() uint64 { return 1<<f.width - 1 }
+// mask is not for a width of 0.
+func (f *frame) mask() uint64 { return math.MaxUint64 >> (-f.width % 64) }
 
 func (f *frame) get(slot uint32) uint64 {
 	if f.width == 0 {

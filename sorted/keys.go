@@ -63,10 +63,36 @@ func (k *Keys) Row(key Key) (row uint32, found bool) {
 	p := Position{Key: key}
 	c := k.tree.holder(p)
 	rows := c.blocks[c.holder(p)].Rows
+	rows = k.near(rows, key.N)
 	if i := k.Order().search(rows, p); i < len(rows) && k.Key(rows[i]) == key {
 		return rows[i], true
 	}
 	return 0, false
+}
+
+// near narrows a block's rows to a few that hold any key with this N. Ids and hashes are spread about
+// evenly within a block, so it starts where they would put it, and widens the steps from there.
+func (k *Keys) near(rows []uint32, n uint64) []uint32 {
+	if len(rows) < 16 {
+		return rows
+	}
+	number := func(i int) uint64 { return k.numbers.Get(rows[i]) }
+	first, last := number(0), number(len(rows)-1)
+	switch {
+	case n < first || n > last:
+		return nil
+	case first == last:
+		return rows
+	}
+	low := int(float64(n-first) / float64(last-first) * float64(len(rows)-1))
+	high := low
+	for step := 2; low > 0 && number(low) >= n; step *= 2 {
+		low = max(0, low-step)
+	}
+	for step := 2; high < len(rows)-1 && number(high) <= n; step *= 2 {
+		high = min(len(rows)-1, high+step)
+	}
+	return rows[low : high+1]
 }
 
 // Rank returns a number that orders a row as its key does, except that rows with the same rank

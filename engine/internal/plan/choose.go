@@ -97,17 +97,9 @@ func (x *Run) alternatives(n *node, r route) (walking, otherwise cost) {
 	return x.expected(n, r) * n.probe, n.fill + min(x.scanCost(n, r), x.pickCost(n))
 }
 
-// measureList measures a node that is just a list of values, which is often enough to count it.
-// Among other conditions, a list may never need to be opened.
-func (x *Run) measureList(n *node) {
-	if n.kind == tagged {
-		x.measure(n)
-	}
-}
-
 // total returns the exact number of matches, keeping them if the page is likely to need them.
 func (x *Run) total(n *node, o ordering) int {
-	if x.measureList(n); n.exact {
+	if x.countList(n); n.exact {
 		return n.size
 	}
 	storing := 2 * passCost(n.first, n.last)
@@ -119,7 +111,7 @@ func (x *Run) total(n *node, o ordering) int {
 
 // count returns the exact number of matches, without storing them if one fused pass can tell.
 func (x *Run) count(n *node) int {
-	x.measureList(n)
+	x.countList(n)
 	countable := n.kind == intersection && n.fused
 	for part := range n.parts {
 		countable = countable && isWords(part)

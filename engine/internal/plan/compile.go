@@ -140,11 +140,11 @@ func (x *Run) anyTag(field *state.Field, values []value.Value) (*node, error) {
 		if err != nil {
 			return nil, err
 		}
-		if number, found := field.Tags.Values.Row(key); present && found {
-			n.numbers = append(n.numbers, number)
+		if present {
+			n.keys = append(n.keys, key)
 		}
 	}
-	return x.finishTagged(n), nil
+	return x.finishList(n), nil
 }
 
 func (x *Run) tagRange(field *state.Field, relation value.Relation, bound value.Value) (*node, error) {

@@ -22,6 +22,7 @@ const (
 	listRow     cost = 2    // read a row out of a set, or set its bit
 	fullRow     cost = 0.1  // set the bit of a row in a full block
 	openSet     cost = 30   // find one value's set
+	findValue   cost = 300  // look a value up in a dictionary
 	seekOrder   cost = 300  // find the ends of a span
 	stepBlock   cost = 8    // visit a block of an order
 	pickRow     cost = 7    // fetch a row's score and compare it
@@ -81,50 +82,6 @@ func (n *node) include(set index.Set) {
 		n.fill += openSet + 2*passCost(first, last)
 	} else {
 		n.fill += openSet + cost(set.Len())*listRow
-	}
-}
-
-// longList is the number of values from which their sets are not looked at until they must be. A walk
-// for 10,000 authors ends sooner than reading the size of each one's set would.
-const longList = 48
-
-func (x *Run) estimateTagged(n *node) {
-	values := max(len(n.numbers), n.set.Len())
-	if values < longList || n.tags == nil || n.tags.Values.Len() == 0 {
-		x.measureTagged(n)
-		return
-	}
-	members := n.tags.Members()
-	n.size = max(1, int(min(1, float64(values)/float64(n.tags.Values.Len()))*float64(members.Len())))
-	n.first, n.last = members.Bounds()
-	n.exact, n.rough, n.probe, n.fill = false, true, probeOf(n.tags), cost(values)*openSet+cost(n.size)*listRow
-}
-
-func (x *Run) measureTagged(n *node) {
-	if n.links != nil {
-		x.listFollowed(n)
-		x.sortNumbers(n)
-	}
-	n.estimates = estimates{estimated: true, first: math.MaxUint32, probe: probeOf(n.tags)}
-	for _, number := range n.numbers {
-		n.include(n.postings.Set(number))
-	}
-	x.work.SetsOpened += len(n.numbers)
-	n.exact, n.size = !n.overlaps(), min(n.size, x.v.Live.Len())
-}
-
-// measure replaces the guesses about long lists in a node with the sizes and bounds of their sets.
-func (x *Run) measure(n *node) {
-	switch {
-	case !n.rough:
-	case n.kind == tagged:
-		x.measureTagged(n)
-	default:
-		for part := range n.parts {
-			x.measure(part)
-		}
-		n.estimated = false
-		x.estimate(n)
 	}
 }
 

@@ -8,12 +8,7 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/schema"
 	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/engine/internal/value"
-	"github.com/shortlist/shortlist/index"
 )
-
-// manyFollows is the number from which it is cheaper to look up the node of each walked row's author
-// than the number of each followed one.
-const manyFollows = 512
 
 // followed returns the node for the posts of those whom a reader follows.
 func (x *Run) followed(feed string, reader value.Value) (*node, error) {
@@ -51,11 +46,8 @@ func (x *Run) followed(feed string, reader value.Value) (*node, error) {
 		return x.nothing(), nil
 	}
 	n := x.newTagged(&field.Tags)
-	if n.links, n.set = links, links.Out(from); n.set.Len() < manyFollows {
-		x.listFollowed(n)
-		return x.finishTagged(n), nil
-	}
-	return n, nil
+	n.links, n.follows = links, links.Out(from)
+	return x.finishList(n), nil
 }
 
 func (x *Run) unknownFeed(feed string) error {
@@ -69,28 +61,4 @@ func (x *Run) unknownFeed(feed string) error {
 		return fault.Query("unknown feed %s: the collection has none", fault.Quote(feed))
 	}
 	return fault.Query("unknown feed %s; the nearest is %s", fault.Quote(feed), fault.Quote(schema.Nearest(feed, known)))
-}
-
-// listFollowed fills in a node's numbers from its follows, in any order.
-func (x *Run) listFollowed(n *node) {
-	nodes := n.set.AppendRows(n.numbers[:0])
-	n.numbers = nodes[:0]
-	for _, followed := range nodes {
-		if number, found := n.links.NumberOf(followed); found {
-			n.numbers = append(n.numbers, number)
-		}
-	}
-	n.links, n.set, n.chosen = nil, index.Set{}, nil
-}
-
-// followedNodes returns the follows of a node whose numbers are not filled in, for probing.
-func (x *Run) followedNodes(n *node) *index.Dense {
-	if n.chosen == nil {
-		if n.chosen = n.set.Dense(); n.chosen == nil {
-			chosen := &x.borrow().words
-			chosen.Add(n.set)
-			n.chosen = chosen.Dense()
-		}
-	}
-	return n.chosen
 }

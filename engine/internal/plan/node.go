@@ -25,18 +25,18 @@ const (
 // A node stands for a set of live rows. Once made it may change its form, but never its rows, so
 // several trees can share it.
 type node struct {
-	kind      kind
-	rows      []uint32
-	dense     *index.Dense
-	set       index.Set
-	own       *buffer // holds rows or dense, if they were worked out
-	postings  *state.Postings
-	tags      *state.Tags
-	text      *state.Text
-	needle    string
-	numbers   []uint32     // ascending
-	chosen    *index.Dense // numbers as a set, made at the first probe
-	links     *state.Links // if not nil, numbers is not filled in yet, and they are those of the nodes in set
+	kind     kind
+	rows     []uint32
+	dense    *index.Dense
+	set      index.Set
+	own      *buffer // holds rows or dense, if they were worked out
+	postings *state.Postings
+	tags     *state.Tags
+	text     *state.Text
+	needle   string
+	numbers  []uint32     // ascending
+	chosen   *index.Dense // numbers as a set, made at the first probe
+	unlisted
 	scores    *sorted.Set
 	within    value.Range
 	all, none []*node
@@ -50,7 +50,8 @@ type node struct {
 
 // reset forgets everything but the node's own space.
 func (n *node) reset() {
-	*n = node{numbers: n.numbers[:0], all: n.all[:0], none: n.none[:0]}
+	clear(n.keys)
+	*n = node{unlisted: unlisted{keys: n.keys[:0]}, numbers: n.numbers[:0], all: n.all[:0], none: n.none[:0]}
 }
 
 // settled reports whether the node's rows are at hand, with no more to work out.
@@ -132,26 +133,6 @@ func (x *Run) finishTagged(n *node) *node {
 	return n
 }
 
-// sortNumbers orders a tagged node's numbers and drops repeats.
-func (x *Run) sortNumbers(n *node) {
-	if len(n.numbers) < 256 {
-		slices.Sort(n.numbers)
-		n.numbers = slices.Compact(n.numbers)
-		return
-	}
-	n.numbers = x.chosen(n).AppendRows(n.numbers[:0])
-}
-
-// chosen returns a tagged node's numbers as a set.
-func (x *Run) chosen(n *node) *index.Dense {
-	if n.chosen == nil {
-		chosen := &x.borrow().words
-		chosen.AddRows(n.numbers)
-		n.chosen = chosen.Dense()
-	}
-	return n.chosen
-}
-
 // require adds a part to an intersection under construction.
 func (x *Run) require(n, part *node) {
 	switch {
@@ -213,7 +194,7 @@ func (x *Run) allow(n, part *node) {
 	}
 }
 
-func (n *node) listsValues() bool { return n.kind == tagged && n.tags != nil && n.links == nil }
+func (n *node) listsValues() bool { return n.kind == tagged && n.tags != nil && !n.isUnlisted() }
 
 func (x *Run) finishUnion(n *node) *node {
 	if slices.ContainsFunc(n.all, x.isEverything) {

@@ -5,6 +5,7 @@
 //	find.go      is the way in, and shows the whole
 //	compile.go   resolves names and values, giving a tree of nodes over sets
 //	estimate.go  works out each node's size and the cost of each way to use it
+//	list.go      does both for a list of values, which may be too long to look at in full
 //	emit.go      cuts an order that is not stored (ordering.go, compare.go) into ones that are
 //	choose.go    chooses a plan, and another if that one runs over its budget
 //	walk.go      follows an order, testing rows (sift.go), until the page is full
@@ -72,6 +73,7 @@ type Run struct {
 type buffer struct {
 	words index.Scratch
 	rows  []uint32
+	keys  keySet
 }
 
 var runs = sync.Pool{New: func() any { return new(Run) }}

@@ -116,32 +116,3 @@ func oneIf(b bool) int {
 	}
 	return 0
 }
-
-func (x *Run) siftTagged(dst, rows []uint32, n *node, want bool) []uint32 {
-	if n.tags.Many() {
-		chosen := x.chosen(n)
-		dst = dst[:0]
-		for _, row := range rows {
-			if x.numbers = n.tags.AppendNumbers(x.numbers[:0], row); chosen.CountAmong(x.numbers) > 0 == want {
-				dst = append(dst, row)
-			}
-		}
-		return dst
-	}
-	x.gathered = n.tags.Gather(x.gathered, rows)
-	if last := len(n.numbers) - 1; last >= 0 && int(n.numbers[last]-n.numbers[0]) == last {
-		return keepWithin(dst, rows, x.gathered, uint64(n.numbers[0])+1, uint64(n.numbers[last])+1, want)
-	}
-	// "No value" wraps around to the largest number, which no value or node has.
-	x.numbers = slices.Grow(x.numbers[:0], len(rows))[:len(rows)]
-	for i, numberPlusOne := range x.gathered {
-		x.numbers[i] = uint32(numberPlusOne - 1)
-	}
-	if n.links == nil {
-		return x.chosen(n).SiftBy(dst, rows, x.numbers, want)
-	}
-	for i, number := range x.numbers {
-		x.numbers[i] = n.links.NodeOf(number)
-	}
-	return x.followedNodes(n).SiftBy(dst, rows, x.numbers, want)
-}

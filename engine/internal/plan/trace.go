@@ -47,7 +47,8 @@ func (x *Run) traceSet(f *expr.Filter, n *node) {
 		// Measuring the node itself would change the plan that is being explained.
 		sized, work := n, x.work
 		if n.kind == tagged {
-			sized = &node{kind: tagged, postings: n.postings, tags: n.tags, links: n.links, set: n.set, numbers: slices.Clone(n.numbers)}
+			sized = &node{kind: tagged, postings: n.postings, tags: n.tags, unlisted: n.unlisted, numbers: slices.Clone(n.numbers)}
+			sized.keys = slices.Clone(n.keys)
 		}
 		x.estimate(sized)
 		x.measure(sized)
