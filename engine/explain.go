@@ -11,6 +11,7 @@ type Explanation struct {
 	// Plan is how the page was found:
 	//   - "walk": by following the order and testing each item;
 	//   - "pick": by finding all matches and picking the best;
+	//   - "head": by picking from only the matches that can lie near the start of the order;
 	//   - "scan": by finding all matches and then following the order, a block at a time;
 	//   - "none": the page was known to be empty.
 	Plan string `json:"plan"`

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"math/bits"
 	"slices"
 	"unsafe"
 
@@ -119,6 +120,35 @@ func (s Set) AppendRows(dst []uint32) []uint32 {
 	dst = slices.Grow(dst, s.Len())[:start+s.Len()]
 	tail := dst[start:]
 	s.large.bitmap.ToExistingArray(&tail)
+	return dst
+}
+
+// AppendBetween appends the rows that lie in [first, last], in ascending order.
+func (s Set) AppendBetween(dst []uint32, first, last uint32) []uint32 {
+	switch {
+	case s.large == nil:
+		rows := s.few
+		if len(rows) == 0 || rows[len(rows)-1] < first || rows[0] > last {
+			return dst
+		}
+		start, _ := slices.BinarySearch(rows, first)
+		for ; start < len(rows) && rows[start] <= last; start++ {
+			dst = append(dst, rows[start])
+		}
+	case s.large.bitmap != nil:
+		var rows roaring.IntIterator
+		rows.Initialize(s.large.bitmap)
+		for rows.AdvanceIfNeeded(first); rows.HasNext() && rows.PeekNext() <= last; {
+			dst = append(dst, rows.Next())
+		}
+	default:
+		first, last = max(first, s.large.first), min(last, s.large.last)
+		for w := first / 64; w <= last/64; w++ {
+			for word := s.large.pages[w/pageWords][w%pageWords] & wordBetween(w, first, last); word != 0; word &= word - 1 {
+				dst = append(dst, w*64+uint32(bits.TrailingZeros64(word)))
+			}
+		}
+	}
 	return dst
 }
 

@@ -85,6 +85,9 @@ func TestEditsLeaveEarlierVersionsAlone(t *testing.T) {
 		probes := drawRows(t)
 		for i, set := range sets {
 			requireHolds(t, models[i], set, probes)
+			ends := append(drawRows(t), 0, math.MaxUint32)
+			band := slices.DeleteFunc(models[i].rows(), func(row uint32) bool { return row < ends[0] || row > ends[1] })
+			require.True(t, slices.Equal(band, set.AppendBetween([]uint32{7}, ends[0], ends[1])[1:]))
 		}
 	})
 }

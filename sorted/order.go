@@ -85,6 +85,34 @@ func (o Order) Summarize(span Span) Summary {
 	return total
 }
 
+// Head describes the first blocks that ScanRows would visit: enough to hold so many rows, or all.
+// If there are any, edge is the last of their rows in the direction of the scan.
+func (o Order) Head(span Span, descending bool, first, last uint32, rows int) (head Summary, edge uint32) {
+	head.First = math.MaxUint32
+	take := func(s Summary, outermost []uint32) bool {
+		if s.Last >= first && s.First <= last {
+			if head.add(s); descending {
+				edge = outermost[0]
+			} else {
+				edge = outermost[len(outermost)-1]
+			}
+		}
+		return head.Rows < rows
+	}
+	o.chapters(span, descending, func(c *chapter, within Span) bool {
+		outermost := c.blocks[len(c.blocks)-1].Rows
+		if descending {
+			outermost = c.blocks[0].Rows
+		}
+		apart := c.Last < first || c.First > last
+		if apart || within == (Span{}) && len(outermost) > 0 && head.Rows+c.Rows <= rows+rows/8 {
+			return take(c.Summary, outermost)
+		}
+		return o.blocks(c, within, descending, func(b Block) bool { return take(b.summary(), b.Rows) })
+	})
+	return head, edge
+}
+
 // chapters visits the chapters of a span, each with those ends of the span that fall within it.
 func (o Order) chapters(span Span, descending bool, visit func(c *chapter, within Span) bool) {
 	t := o.tree

@@ -137,6 +137,18 @@ func TestVersionsAgreeWithModel(t *testing.T) {
 				require.True(t, met)
 
 				i := random.IntN(len(inRange))
+				head, edge := order.Head(Scores(low, high), descending, 0, math.MaxUint32, i+1)
+				require.Greater(t, head.Rows, i)
+				ahead, outermost := inRange[:head.Rows], head.Rows-1
+				if descending {
+					ahead, outermost = inRange[len(inRange)-head.Rows:], 0
+				}
+				require.Equal(t, ahead[outermost], order.position(edge))
+				for _, p := range ahead {
+					row, _ := v.keys.Row(p.Key)
+					require.True(t, head.First <= row && row <= head.Last)
+				}
+
 				require.True(t, slices.Equal(inRange[i+1:], scan(t, order, Scores(low, high).After(inRange[i]), descending)))
 				require.True(t, slices.Equal(inRange[:i], scan(t, order, Scores(low, high).Before(inRange[i]), descending)))
 			}
@@ -172,4 +184,25 @@ func TestLoadRefusesInconsistentInput(t *testing.T) {
 	require.ErrorContains(t, err, "no key")
 	_, err = Load(&keys, []uint32{0}, nil)
 	require.ErrorContains(t, err, "differ")
+}
+
+func TestKeysAreFoundHoweverTheyAreSpread(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		spread := rapid.IntRange(1, 64).Draw(t, "spread")
+		newKey := func() Key {
+			return Key{N: random.Uint64() >> (64 - spread) >> random.IntN(spread), S: strconv.Itoa(random.IntN(40))[1:]}
+		}
+		held := map[Key]bool{}
+		for range 2000 {
+			held[newKey()] = true
+		}
+		keys, err := LoadKeys(slices.SortedFunc(maps.Keys(held), Key.Compare))
+		require.NoError(t, err)
+		for _, key := range append(slices.Collect(maps.Keys(held)), newKey(), newKey(), newKey(), Key{N: math.MaxUint64}) {
+			if row, found := keys.Row(key); found != held[key] || found && keys.Key(row) != key {
+				t.Fatalf("the key %v has row %d, %v", key, row, found)
+			}
+		}
+	})
 }

@@ -33,13 +33,14 @@ func TestFeedsDoLittleWork(t *testing.T) {
 		items = append(items, by(author*min(1, id%5), id))
 	}
 	for id := range 5000 {
-		items = append(items, post{ID: -1 - id, Author: dormant, Created: minute(id).AddDate(1000, 0, 0)})
+		items = append(items, post{ID: posts + id, Author: dormant, Created: minute(id).AddDate(1000, 0, 0)})
 	}
 	require.NoError(t, s.posts.Rebuild(t.Context(), engine.Slice(items)))
-	few, many, asleep, flooded := 1, 2, 3, 4
+	few, many, asleep, flooded, some := 1, 2, 3, 4, 5
 	require.NoError(t, errors.Join(
 		s.Follow(few, every(1, 5000, 5010)...), s.Follow(many, every(4, dormant, authors)...),
 		s.Follow(asleep, every(1, 1, dormant)...), s.Follow(flooded, append(every(1, 5000, 5010), 0)...),
+		s.Follow(some, every(1, 5000, 5100)...),
 	))
 	first := engine.Query{Limit: 10, SkipTotal: true}
 	deep := first
@@ -56,7 +57,8 @@ func TestFeedsDoLittleWork(t *testing.T) {
 		plan       string
 		rows, sets int // at most
 	}{
-		{"a few friends' own sets", few, first, "pick", 400, 10},
+		{"a few friends' own sets", few, first, "head", 200, 10},
+		{"only the newest of more friends' posts", some, first, "head", 100, 100},
 		{"many friends are never listed", many, first, "walk", 200, 0},
 		{"nor on page 1,000", many, deep, "walk", 200, 0},
 		{"dormant friends", asleep, first, "walk", 3000, dormant},

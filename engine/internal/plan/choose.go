@@ -79,9 +79,17 @@ func (x *Run) expected(n *node, r route) cost {
 	return cost(r.length) * min(1, (cost(x.skip)+cost(x.want))/cost(max(1, n.size)))
 }
 
+// sortCost is the cost of keeping the best of some candidates, once they are scored.
+func (x *Run) sortCost(candidates float64) cost {
+	return min(candidates, 4*(cost(x.skip)+cost(x.want))) * sortRow
+}
+
 func (x *Run) pickCost(n *node) cost {
-	kept := min(cost(n.size), 4*(cost(x.skip)+cost(x.want)))
-	return cost(n.size)*(listRow+pickRow) + kept*sortRow + passCost(n.first, n.last)
+	picking := cost(n.size)*(listRow+pickRow) + x.sortCost(float64(n.size))
+	if !x.lists(n) {
+		picking += passCost(n.first, n.last)
+	}
+	return picking
 }
 
 func (x *Run) scanCost(n *node, r route) cost {
@@ -146,20 +154,30 @@ func (x *Run) take(n *node, o ordering) {
 		x.densify(n)
 		x.walk(Scan, n, r, unlimited)
 		return
+	case x.force == Head:
+		if x.measure(n); banded(n) == nil {
+			x.settle(n)
+		}
+		if x.takeHead(n, r, o, unlimited) {
+			return
+		}
 	case x.isEverything(n):
 		x.walk(Walk, n, r, unlimited)
 		return
 	default:
-		if n.rough {
+		if n.rough() {
 			// Try the guess, but give up long before a pick's cost: the authors may all be dormant.
 			walking, otherwise := x.alternatives(n, r)
-			if seekOrder+walking < otherwise && x.walk(Walk, n, r, min(4*walking+siftRows*n.probe, otherwise)) {
+			if seekOrder+walking < min(otherwise, n.opening) && x.walk(Walk, n, r, min(4*walking+siftRows*n.probe, otherwise)) {
 				return
 			}
 			x.measure(n)
 		}
+		walking, otherwise := x.alternatives(n, r)
+		if x.takeHead(n, r, o, min(seekOrder+walking, otherwise)) {
+			return
+		}
 		if !n.settled() {
-			walking, otherwise := x.alternatives(n, r)
 			if seekOrder+walking < otherwise && x.walk(Walk, n, r, walking+otherwise) {
 				return
 			}

@@ -13,21 +13,22 @@ import (
 type cost = float64
 
 const (
-	probeWords  cost = 1.2  // test a row against dense words
-	probeColumn cost = 5    // read a row's score or value
-	probeList   cost = 16   // read a row's several values
-	probeSparse cost = 40   // search a slice or a Roaring bitmap for a row
-	probeText   cost = 100  // search a row's text
-	splitCost   cost = 2000 // plan for one group of an order
-	listRow     cost = 2    // read a row out of a set, or set its bit
-	fullRow     cost = 0.1  // set the bit of a row in a full block
-	openSet     cost = 30   // find one value's set
-	findValue   cost = 300  // look a value up in a dictionary
-	seekOrder   cost = 300  // find the ends of a span
-	stepBlock   cost = 8    // visit a block of an order
-	pickRow     cost = 7    // fetch a row's score and compare it
-	sortRow     cost = 40   // keep a row among the best
-	readWord    cost = 0.12 // load, store or count a word in a kernel
+	probeWords  cost = 1.2   // test a row against dense words
+	probeColumn cost = 5     // read a row's score or value
+	probeList   cost = 16    // read a row's several values
+	probeSparse cost = 40    // search a slice or a Roaring bitmap for a row
+	probeText   cost = 100   // search a row's text
+	splitCost   cost = 2000  // plan for one group of an order
+	listRow     cost = 2     // read a row out of a set, or set its bit
+	fullRow     cost = 0.1   // set the bit of a row in a full block
+	openSet     cost = 30    // find one value's set
+	findValue   cost = 300   // look a value up in a dictionary
+	seekOrder   cost = 300   // find the ends of a span
+	stepBlock   cost = 8     // visit a block of an order
+	summedRow   cost = 0.003 // pass over a row of an order, a chapter at a time
+	pickRow     cost = 7     // fetch a row's score and compare it
+	sortRow     cost = 40    // keep a row among the best
+	readWord    cost = 0.12  // load, store or count a word in a kernel
 )
 
 // estimates are what the planner knows of a node.
@@ -38,9 +39,11 @@ type estimates struct {
 	first, last uint32 // no row lies outside; this is no estimate
 	probe       cost   // of testing one row
 	fill        cost   // of finding all rows
-	rough       bool   // a long list of values in it is only guessed at; see measure
+	opening     cost   // of measuring the long lists of values in it that are only guessed at
 	fused       bool   // an intersection starts with a pass over its dense parts, not with its smallest
 }
+
+func (e *estimates) rough() bool { return e.opening > 0 }
 
 // estimate fills in a node's estimates, and orders the parts of an intersection by size.
 func (x *Run) estimate(n *node) {
@@ -127,7 +130,7 @@ func (x *Run) estimateUnion(n *node) {
 		}
 		x.estimate(part)
 		n.first, n.last = min(n.first, part.first), max(n.last, part.last)
-		n.probe, n.rough = n.probe+missed*part.probe, n.rough || part.rough
+		n.probe, n.opening = n.probe+missed*part.probe, n.opening+part.opening
 		n.fill += part.fill + min(cost(part.size)*listRow, 2*passCost(part.first, part.last))
 		missed *= 1 - x.share(part)
 	}
@@ -155,7 +158,7 @@ func (x *Run) estimateIntersection(n *node) {
 
 	left := 1.0
 	for part, want := range n.parts {
-		n.probe, n.rough = n.probe+left*part.probe, n.rough || part.rough
+		n.probe, n.opening = n.probe+left*part.probe, n.opening+part.opening
 		left *= x.passing(part, want)
 	}
 	n.size = x.sizeOf(left)

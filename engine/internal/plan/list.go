@@ -95,8 +95,8 @@ func (x *Run) estimateTagged(n *node) {
 	members := n.tags.Members()
 	n.size = max(1, int(min(1, float64(values)/float64(n.tags.Values.Len()))*float64(members.Len())))
 	n.first, n.last = members.Bounds()
-	n.exact, n.rough, n.probe = false, true, probeOf(n.tags)
-	n.fill = cost(len(n.keys))*findValue + cost(values)*openSet + cost(n.size)*listRow
+	n.exact, n.probe, n.opening = false, probeOf(n.tags), cost(len(n.keys))*findValue+cost(values)*openSet
+	n.fill = n.opening + cost(n.size)*listRow
 	if len(n.keys) > 0 {
 		n.probe = probeSparse
 	}
@@ -122,7 +122,7 @@ func (x *Run) measureTagged(n *node) {
 // measure replaces the guesses about long lists in a node with the sizes and bounds of their sets.
 func (x *Run) measure(n *node) {
 	switch {
-	case !n.rough:
+	case !n.rough():
 	case n.kind == tagged:
 		x.measureTagged(n)
 	default:
@@ -137,7 +137,7 @@ func (x *Run) measure(n *node) {
 // countList makes exact the size of a node that is just a long list of values that no row shares.
 // It leaves the sets' bounds unread, each of which would cost another miss of the cache.
 func (x *Run) countList(n *node) {
-	if n.kind != tagged || n.exact || !n.rough || n.tags.Many() {
+	if n.kind != tagged || n.exact || !n.rough() || n.tags.Many() {
 		return
 	}
 	x.listInOrder(n)

@@ -17,9 +17,11 @@ type ranking struct {
 }
 
 func (r ranking) less(a, b *entry) bool {
-	if a.lead != b.lead {
-		return a.lead < b.lead
-	}
+	return a.lead < b.lead || a.lead == b.lead && r.winsTie(a, b)
+}
+
+// winsTie is apart from less so that less can be inlined.
+func (r ranking) winsTie(a, b *entry) bool {
 	if a.rank != b.rank {
 		return a.rank < b.rank
 	}
@@ -27,9 +29,6 @@ func (r ranking) less(a, b *entry) bool {
 }
 
 // pick adds to the page the best of a node's rows, in any ordering.
-//
-// It keeps up to twice as many candidates as it needs and then drops the worse half, whose best
-// becomes the bar for the rest. That is linear for any input, where a heap is not.
 func (x *Run) pick(n *node, o ordering) {
 	x.settle(n)
 	m := x.asList(x.evaluate(n))
@@ -40,8 +39,16 @@ func (x *Run) pick(n *node, o ordering) {
 	defer x.giveBack(m.own)
 	x.note("pick the best of %d matches", len(m.rows))
 	x.finished(Pick)
-	if len(m.rows) <= x.skip {
-		x.skip -= len(m.rows)
+	x.pickAmong(m.rows, o)
+}
+
+// pickAmong adds to the page the best of some rows, which all come after the ordering's start.
+//
+// It keeps up to twice as many candidates as it needs and then drops the worse half, whose best
+// becomes the bar for the rest. That is linear for any input, where a heap is not.
+func (x *Run) pickAmong(rows []uint32, o ordering) {
+	if len(rows) <= x.skip {
+		x.skip -= len(rows)
 		return
 	}
 
@@ -49,9 +56,9 @@ func (x *Run) pick(n *node, o ordering) {
 	// With one key that its lead tells whole, equal leads are settled by id. The last lead is also
 	// that of a missing value.
 	tiesByID := len(o.keys) == 0 || len(o.keys) == 1 && o.keys[0].kind != byTag && o.keys[0].kind != byText
-	need := min(x.skip+x.want, len(m.rows))
+	need := min(x.skip+x.want, len(rows))
 	best, bar, barred := x.entries[:0], uint64(math.MaxUint64), false
-	for rest := m.rows; len(rest) > 0 && !x.stopped(); {
+	for rest := rows; len(rest) > 0 && !x.stopped(); {
 		// Later rows tend to have higher scores and ids. Meeting the best early raises the bar sooner.
 		var batch []uint32
 		if size := min(siftRows, len(rest)); o.descending {

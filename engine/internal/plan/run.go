@@ -10,6 +10,7 @@
 //	choose.go    chooses a plan, and another if that one runs over its budget
 //	walk.go      follows an order, testing rows (sift.go), until the page is full
 //	pick.go      takes all matches (evaluate.go) and picks the page from them by score
+//	head.go      does so with only the matches that can lie near the start of the order
 //
 // Estimates only steer. Every plan gives the same answer, which the model tests check by forcing each.
 package plan
@@ -31,9 +32,10 @@ const (
 	Walk             // follow the order, testing each row against the filter
 	Pick             // find all matches, then pick the best
 	Scan             // find all matches as words, then follow the order, skipping or counting whole blocks
+	Head             // pick from the matches in the band of rows that the order starts with
 )
 
-func (p Plan) String() string { return [...]string{"none", "walk", "pick", "scan"}[p] }
+func (p Plan) String() string { return [...]string{"none", "walk", "pick", "scan", "head"}[p] }
 
 // A Run is the working memory of one query. Runs are pooled, so a query allocates nothing once the
 // pool is warm.

@@ -51,7 +51,7 @@ func (v View) Start(ctx context.Context) (*plan.Run, error) {
 // EachPlan returns, for tests, a view once as it is and once forced to each plan.
 func EachPlan[Public ~struct{ inside View }](view Public) map[string]Public {
 	views, forced := map[string]Public{"chosen": view}, Open(view)
-	for _, forced.Force = range [...]plan.Plan{plan.Walk, plan.Pick, plan.Scan} {
+	for _, forced.Force = range [...]plan.Plan{plan.Walk, plan.Pick, plan.Scan, plan.Head} {
 		views[forced.Force.String()] = Public(Seal(forced))
 	}
 	return views

@@ -4,10 +4,7 @@ package sqltest
 
 import (
 	"database/sql"
-	"encoding/csv"
-	"errors"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"testing"
 	"time"
@@ -19,14 +16,6 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/need"
 )
 
-func readCSV(t *testing.T, name string) [][]string {
-	file, err := os.Open(need.Data(t, name))
-	require.NoError(t, err)
-	rows, err := csv.NewReader(file).ReadAll()
-	require.NoError(t, errors.Join(err, file.Close()))
-	return rows
-}
-
 func TestFeedsOnARealGraphAgreeWithSQLite(t *testing.T) {
 	const users, postCount, seconds = 28_281, 150_000, 50_000 // so that times tie
 	type post struct{ id, author, created int64 }
@@ -34,8 +23,8 @@ func TestFeedsOnARealGraphAgreeWithSQLite(t *testing.T) {
 	db.SetMaxOpenConns(1)
 	execute(t, db, `CREATE TABLE follows (reader INT, author INT, PRIMARY KEY (reader, author));
 		CREATE TABLE posts (id INTEGER PRIMARY KEY, author INT, created INT); CREATE INDEX by_author ON posts (author); BEGIN`)
-	for _, row := range readCSV(t, "deezer-follows.csv")[1:] {
-		execute(t, db, "INSERT INTO follows VALUES (?1, ?2), (?2, ?1)", row[0], row[1]) // each row is mutual
+	for _, row := range readCSV(t, need.Data(t, "deezer-follows.csv")) {
+		execute(t, db, "INSERT INTO follows VALUES (?1, ?2), (?2, ?1)", row["node_1"], row["node_2"]) // each row is mutual
 	}
 	for id := range postCount {
 		execute(t, db, "INSERT INTO posts VALUES (?, ?, ?)", id, random.IntN(1+random.IntN(users)), 1+random.IntN(seconds))
