@@ -91,7 +91,7 @@ func (c *Collection[T, K]) readItem(item T, op *state.Op) (err error) {
 		}
 	}()
 	id = value.Of(c.id(item))
-	op.Kind, op.Cells = state.Put, op.Cells[:0]
+	op.Kind, op.Cells, op.Answers = state.Put, op.Cells[:0], op.Answers[:0]
 	if op.ID, err = state.CheckID(c.schema, id); err != nil {
 		return err
 	}

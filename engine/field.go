@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"iter"
 	"slices"
 	"time"
 
@@ -53,6 +54,32 @@ func Tags[T any, V TagValue](name string, get func(T) []V) Field[T] {
 		f.read = func(item T, op *state.Op, s *schema.Schema, place int) error {
 			for _, v := range get(item) {
 				if err := op.Append(s, place, value.Of(v)); err != nil {
+					return err
+				}
+			}
+			return nil
+		}
+	}
+	return f
+}
+
+// Dynamic indexes tag fields that the data names, such as the questions of thousands of surveys. Each
+// name and value that get yields puts the value in the field prefix + name, as [Tags] would. Memory
+// follows the values given, so a field that few items have costs little.
+//
+// The prefix may be empty. A name is known to queries once an item has had it, and until a rebuild in
+// which none has. There can be 100,000. Yielding one that belongs to a declared field, or to a dynamic
+// field with a longer prefix, fails the write.
+func Dynamic[T any, V TagValue](prefix string, get func(T) iter.Seq2[string, V]) Field[T] {
+	f := Field[T]{def: schema.Field{Name: prefix, Kind: schema.Dynamic, Type: value.TypeFor[V]()}}
+	if get != nil {
+		f.read = func(item T, op *state.Op, s *schema.Schema, place int) error {
+			answers := get(item)
+			if answers == nil {
+				return nil
+			}
+			for name, v := range answers {
+				if err := op.AppendAnswer(s, place, name, value.Of(v)); err != nil {
 					return err
 				}
 			}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/engine/internal/store"
+	"github.com/shortlist/shortlist/index"
 )
 
 // Stats describes a database at one moment.
@@ -27,6 +28,8 @@ type CollectionStats struct {
 	IDType string       `json:"idType"`
 	Fields []FieldStats `json:"fields"`
 	Feeds  []FeedStats  `json:"feeds"`
+	// Links counts the links of harmonization, between values and between measures.
+	Links int `json:"links"`
 	// Bytes estimates the heap held by the ids, fields and links.
 	Bytes         int   `json:"bytes"`
 	SnapshotBytes int64 `json:"snapshotBytes"`
@@ -40,6 +43,7 @@ type CollectionStats struct {
 
 // FieldStats describes one field.
 type FieldStats struct {
+	// Name is the prefix, for a dynamic field.
 	Name string `json:"name"`
 	// Kind is the function that defined it, in lower case, such as "tag" or "number".
 	Kind string `json:"kind"`
@@ -48,6 +52,8 @@ type FieldStats struct {
 	// Items counts those with a value, and Values the distinct values of a tag or flag.
 	Items  int `json:"items"`
 	Values int `json:"values"`
+	// Names counts those of a dynamic field, whose Items and Values cover them all.
+	Names int `json:"names,omitzero"`
 	// Bytes estimates the heap held by the field.
 	Bytes int `json:"bytes"`
 }
@@ -82,10 +88,7 @@ func collectionStats(status store.Status) CollectionStats {
 		LastRebuild: v.Built, LastCheckpoint: status.LastCheckpoint, Rebuilding: status.Rebuilding, Checkpointing: status.Checkpointing,
 	}
 	for i, f := range v.Fields {
-		stats.Fields[i] = FieldStats{
-			Name: f.Name, Kind: f.Kind.String(), Built: status.Usable && !f.Unbuilt,
-			Items: f.Members().Len(), Values: f.Tags.Values.Len(), Bytes: f.Bytes(),
-		}
+		stats.Fields[i] = fieldStats(f, status.Usable)
 		stats.Bytes += stats.Fields[i].Bytes
 	}
 	stats.Feeds = []FeedStats{}
@@ -93,7 +96,23 @@ func collectionStats(status store.Status) CollectionStats {
 		bytes := l.Bytes()
 		if stats.Bytes += bytes; l.Kind == state.Follows {
 			stats.Feeds = append(stats.Feeds, FeedStats{Name: l.Name, Follows: l.Len(), Markers: l.Markers.Readers.Len(), Bytes: bytes})
+		} else {
+			stats.Links += l.Len()
 		}
 	}
+	return stats
+}
+
+func fieldStats(f *state.Field, usable bool) FieldStats {
+	stats := FieldStats{
+		Name: f.Name, Kind: f.Kind.String(), Built: usable && !f.Unbuilt,
+		Items: f.Members().Len(), Values: f.Tags.Values.Len(), Names: f.Names.Len(), Bytes: f.Bytes(),
+	}
+	var answered index.Scratch
+	for named := range f.Names.All {
+		answered.Add(named.Members())
+		stats.Values += named.Tags.Values.Len()
+	}
+	stats.Items += answered.Dense().Len()
 	return stats
 }

@@ -15,9 +15,11 @@ const (
 // An Array is a persistent array that grows on demand. The zero Array holds the zero T everywhere.
 //
 // It is a radix tree of fixed height: a flat directory would cost every transaction a copy that
-// grows with the collection.
+// grows with the collection. While it is tiny it is a slice, since there may be one for each of
+// thousands of measures.
 type Array[T any] struct {
 	branches []*branch[T]
+	few      []T // the first items, while there are no branches
 	owner    *Edit
 }
 
@@ -45,14 +47,25 @@ func (a *Array[T]) at(i uint32) *T {
 		if l := a.branches[n].leaves[i/leafItems%branchLeaves]; l != nil {
 			return &l.items[i%leafItems]
 		}
+	} else if int(i) < len(a.few) {
+		return &a.few[i]
 	}
 	return nil
 }
 
-// Edit returns item i for writing. The pointer is valid until e is done.
+// Edit returns item i for writing. The pointer is valid until the next call.
 func (a *Array[T]) Edit(e *Edit, i uint32) *T {
 	if a.owner != e {
-		a.branches, a.owner = slices.Clone(a.branches), e
+		a.branches, a.few, a.owner = slices.Clone(a.branches), slices.Clone(a.few), e
+	}
+	if len(a.branches) == 0 {
+		if i < leafItems {
+			a.few = append(a.few, make([]T, max(0, int(i)+1-len(a.few)))...)
+			return &a.few[i]
+		}
+		first := &leaf[T]{owner: e}
+		copy(first.items[:], a.few)
+		a.branches, a.few = []*branch[T]{{leaves: [branchLeaves]*leaf[T]{first}, owner: e}}, nil
 	}
 	for int(i/branchItems) >= len(a.branches) {
 		a.branches = append(a.branches, &branch[T]{owner: e})
@@ -73,6 +86,9 @@ func (a *Array[T]) Edit(e *Edit, i uint32) *T {
 // Bytes estimates the heap held by the array, given what each item holds outside it.
 func (a *Array[T]) Bytes(held func(*T) int) int {
 	bytes := len(a.branches) * int(unsafe.Sizeof(branch[T]{}))
+	for i := range a.few {
+		bytes += int(unsafe.Sizeof(a.few[i])) + held(&a.few[i])
+	}
 	for l := range a.leaves() {
 		bytes += int(unsafe.Sizeof(*l))
 		for i := range l.items {

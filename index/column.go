@@ -1,13 +1,17 @@
 package index
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
 	"math/bits"
 	"slices"
 )
 
-const frameRows = 512
+const (
+	frameRows  = 512
+	frameWords = frameRows / 64
+)
 
 // A Column maps rows to numbers. It does not know which rows have one: a row that was never set
 // reads as an arbitrary number. The zero Column is ready to use.
@@ -64,6 +68,17 @@ func (c *Column) Gather(buf []uint64, rows []uint32) []uint64 {
 	return buf
 }
 
+// Tally adds one to counts[n] for each of the rows whose number is n. Counts must be long enough.
+func (c *Column) Tally(counts []int32, rows *Dense) {
+	for i, p := range rows.pages {
+		for w := 0; w < pageWords && p != blank; w += frameWords {
+			if words := (*[frameWords]uint64)(p[w:]); *words != [frameWords]uint64{} {
+				cmp.Or(c.frames.at(uint32((i*pageWords+w)/frameWords)), &unused).tally(counts, words)
+			}
+		}
+	}
+}
+
 // Set gives a row a number.
 func (c *Column) Set(e *Edit, row uint32, value uint64) {
 	f, slot := c.frames.Edit(e, row/frameRows), row%frameRows
@@ -99,6 +114,37 @@ func (f *frame) get(slot uint32) uint64 {
 	}
 	bit := uint(slot) * uint(f.width)
 	return f.base + binary.LittleEndian.Uint64(f.packed[bit/8:])>>(bit%8)&f.mask()
+}
+
+func (f *frame) tally(counts []int32, words *[frameWords]uint64) {
+	counts = counts[f.base:]
+	width, mask := uint(f.width), f.mask()
+	for w, word := range words {
+		switch packed := f.packed[uint(w)*8*width:]; {
+		case width == 0:
+			counts[0] += int32(bits.OnesCount64(word))
+		case word == math.MaxUint64 && width <= 8:
+			// Eight offsets are a whole number of bytes, and fit in one load.
+			for at, shift := uint(0), width%64; at < 8*width; at += width {
+				eight := binary.LittleEndian.Uint64(packed[at:])
+				for range 2 {
+					counts[eight&mask]++
+					eight >>= shift
+					counts[eight&mask]++
+					eight >>= shift
+					counts[eight&mask]++
+					eight >>= shift
+					counts[eight&mask]++
+					eight >>= shift
+				}
+			}
+		default:
+			for ; word != 0; word &= word - 1 {
+				bit := uint(bits.TrailingZeros64(word)) * width
+				counts[binary.LittleEndian.Uint64(packed[bit/8:])>>(bit%8)&mask]++
+			}
+		}
+	}
 }
 
 // widen repacks the frame so that it can hold value.

@@ -2,6 +2,7 @@ package index
 
 import (
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -72,4 +73,26 @@ func TestColumnPacksCloseValues(t *testing.T) {
 		}
 		assert.Less(t, c.Bytes(), 2*rows, name)
 	}
+}
+
+func TestTallyAgreesWithGet(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		spread, values := uint64(1)<<rapid.IntRange(0, 11).Draw(t, "bits"), make([]uint64, pageRows+700)
+		for row := range values {
+			values[row] = 3 + random.Uint64N(spread)
+		}
+		var rows Scratch
+		for range 5 {
+			first := random.Uint32N(pageRows)
+			rows.AddBetween(first, first+random.Uint32N(700))
+			rows.AddRows([]uint32{random.Uint32N(pageRows), 3 * pageRows})
+		}
+		column, want, got := ColumnOf(values), make([]int32, 3+spread), make([]int32, 3+spread)
+		for _, row := range rows.Dense().AppendRows(nil) {
+			want[column.Get(row)]++
+		}
+		column.Tally(got, rows.Dense())
+		require.Equal(t, want, got)
+	})
 }

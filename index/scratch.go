@@ -33,7 +33,9 @@ func (s *Scratch) Dense() *Dense {
 
 // Add adds the rows of a set.
 func (s *Scratch) Add(set Set) {
-	switch {
+	switch first, last := set.Bounds(); {
+	case int(last-first) == set.Len()-1: // one run, as the respondents of a survey are
+		s.AddBetween(first, last)
 	case set.large == nil:
 		s.AddRows(set.few)
 	case set.large.bitmap != nil:

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"fmt"
 	"runtime"
-	"strings"
 
 	"github.com/shortlist/shortlist/bench/internal/workload"
 	"github.com/shortlist/shortlist/engine"
@@ -131,7 +130,7 @@ func (f *feedRace) unread(ctx context.Context, reader workload.Reader, read int6
 
 // listed measures a page for a list of authors. Making the filter is timed, and preparing the statement is not.
 func (f *feedRace) listed(ctx context.Context, name string, authors []int64) {
-	in := " WHERE author IN (" + strings.ReplaceAll(strings.Trim(fmt.Sprint(authors), "[]"), " ", ",") + ")"
+	in := " WHERE author IN (" + commas(authors) + ")"
 	f.row(ctx, name+" listed in `Is`", func() ([]int64, error) {
 		page, err := f.site.Posts.Find(ctx, engine.Query{
 			Where: engine.Is("author", authors...), Order: engine.Desc("created"), Limit: workload.FeedSize, SkipTotal: true,
@@ -141,29 +140,14 @@ func (f *feedRace) listed(ctx context.Context, name string, authors []int64) {
 }
 
 // row checks and times our answer beside that of a statement with each of several FROM clauses.
-func (f *feedRace) row(ctx context.Context, name string, ours func() ([]int64, error), statement string, froms []string) {
-	asking := func(call func() ([]int64, error)) asker {
-		return func() (a answer, err error) {
-			a.ids, err = call()
-			return a, err
-		}
-	}
-	calls := []func() error{asking(ours).call}
+func (f *feedRace) row(ctx context.Context, name string, ours contender, statement string, froms []string) {
+	contenders := []contender{ours}
 	for i := 0; i < len(froms) && f.err == nil; i++ {
-		prepared, err := f.sqlite.PrepareContext(ctx, fmt.Sprintf(statement, froms[i]))
-		theirs := asking(func() ([]int64, error) { return queryInts(ctx, prepared) })
-		if calls = append(calls, theirs.call); err == nil {
-			_, err = agree(asking(ours), theirs, sameID)
-		}
-		if err != nil {
-			f.err = fmt.Errorf("%s: %w", name, err)
-		}
+		var prepared *sql.Stmt
+		prepared, f.err = f.sqlite.PrepareContext(ctx, fmt.Sprintf(statement, froms[i]))
+		contenders = append(contenders, func() ([]int64, error) { return queryInts(ctx, prepared) })
 	}
-	if f.err != nil {
-		return
-	}
-	var times []samples
-	if times, f.err = f.compare(calls...); f.err == nil {
-		f.run.row(append([]string{name}, comparison(times)...)...)
+	if f.err == nil {
+		f.err = f.race(name, contenders...)
 	}
 }

@@ -35,6 +35,7 @@ var workloads = map[string]func(context.Context, run) error{
 	"facets":  facets,
 	"feeds":   feeds,
 	"fanout":  fanout,
+	"surveys": surveys,
 }
 
 func main() {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"runtime"
@@ -47,6 +48,37 @@ func (r run) compare(calls ...func() error) ([]samples, error) {
 		slices.Sort(s)
 	}
 	return all, nil
+}
+
+// A contender is one system's way to an answer that is a list of numbers.
+type contender func() ([]int64, error)
+
+// race checks that every contender gives the answer of the first, which is ours, and prints their times.
+func (r run) race(name string, contenders ...contender) error {
+	var want []int64
+	var calls []func() error
+	for i, c := range contenders {
+		got, err := c()
+		if i == 0 {
+			want = got
+		}
+		if err != nil || !slices.Equal(want, got) {
+			return errors.Join(err, fmt.Errorf("%s: system %d answers %v, and we %v", name, i, got, want))
+		}
+		calls = append(calls, func() error {
+			_, err := c()
+			return err
+		})
+	}
+	times, err := r.compare(calls...)
+	if err == nil {
+		r.row(append([]string{name}, comparison(times)...)...)
+	}
+	return err
+}
+
+func commas[N int | int64](numbers []N) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", ",")
 }
 
 func timed(call func() error) (time.Duration, error) {

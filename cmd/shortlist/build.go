@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -20,8 +19,10 @@ import (
 // A build is the flags of "shortlist build", and the columns that they ask for.
 type build struct {
 	target
-	id, delimiter                             string
-	tag, tags, flag, number, time, text, fold []string
+	layout
+	id                                                 string
+	tag, tags, flag, number, time, text, fold, measure []string
+	allMeasures                                        bool
 
 	sheet   *sheet
 	columns []*column
@@ -37,9 +38,10 @@ func buildCommand() *cobra.Command {
 
 The first row names the columns, and each column flag can be repeated. Cells are trimmed, and an
 empty one is no value. A bad cell or a repeated id stops the build and changes nothing.`,
-		Example: `  shortlist build books.csv --db books.db --id book_id --tag language --tags authors=, --number rating`,
-		Args:    cobra.ExactArgs(1),
-		RunE:    printing(func(cmd *cobra.Command, args []string, out output) error { return b.run(cmd.Context(), args[0], out) }),
+		Example: `  shortlist build books.csv --db books.db --id book_id --tag language --tags authors=, --number rating
+  shortlist build survey.csv --db survey.db --id RespondentID --measures --rename '#12-25=sides'`,
+		Args: cobra.ExactArgs(1),
+		RunE: printing(func(cmd *cobra.Command, args []string, out output) error { return b.run(cmd.Context(), args[0], out) }),
 	}
 	b.addDBFlag(cmd)
 	flags := cmd.Flags()
@@ -53,6 +55,11 @@ empty one is no value. A bad cell or a repeated id stops the build and changes n
 	flags.StringArrayVar(&b.time, "time", nil, "a `COL`umn of dates or times, in UTC unless they say otherwise")
 	flags.StringArrayVar(&b.text, "text", nil, "a `COL`umn of text, to search with ~")
 	flags.StringArrayVar(&b.fold, "fold", nil, "a tag `COL`umn that ignores case")
+	flags.StringArrayVar(&b.measure, "measure", nil, "a `COL`umn of answers to a survey question")
+	flags.BoolVar(&b.allMeasures, "measures", false, "take every column that no other flag names as a measure")
+	flags.StringVar(&b.encoding, "encoding", "utf-8", "the `NAME` of the file's encoding, unless it has a byte-order mark")
+	flags.IntVar(&b.headerRows, "header-rows", 1, "the first `N` rows are no data; the very first names the columns")
+	flags.StringArrayVar(&b.renames, "rename", nil, "name a column, as `'#N=NAME'`; '#N-M=NAME' makes several one multiple-choice measure")
 	flags.StringVar(&b.delimiter, "delimiter", ",", "the character `C` between cells; \\t is a tab")
 	return cmd
 }
@@ -81,11 +88,7 @@ type fieldMaker func() (engine.Field[row], error)
 
 // read reads and checks the whole file, and returns the function that indexes it.
 func (b *build) read(ctx context.Context, file io.Reader) (save func(*engine.DB) error, err error) {
-	delimiter := strings.ReplaceAll(b.delimiter, `\t`, "\t")
-	if utf8.RuneCountInString(delimiter) != 1 {
-		return nil, fmt.Errorf("--delimiter %q is not one character", b.delimiter)
-	}
-	if b.sheet, err = newSheet(file, []rune(delimiter)[0]); err != nil {
+	if b.sheet, err = newSheet(file, b.layout); err != nil {
 		return nil, err
 	}
 	makers, err := b.chooseFields()
@@ -97,6 +100,14 @@ func (b *build) read(ctx context.Context, file io.Reader) (save func(*engine.DB)
 		if ids, err = b.want(b.id); err != nil {
 			return nil, err
 		}
+	}
+	switch measures, err := b.chooseMeasures(); {
+	case err != nil:
+		return nil, err
+	case len(measures) > 0:
+		makers = append(makers, measures.field)
+	case len(makers) == 0:
+		return nil, fmt.Errorf("name a column to index, with --tag, --number, --measures or the like; the header has %.60q", b.sheet.header)
 	}
 	if err := b.readRows(ctx); err != nil {
 		return nil, err
@@ -126,8 +137,12 @@ func (b *build) want(name string) (*column, error) {
 	if err != nil {
 		return nil, err
 	}
+	return b.wantAt(place), nil
+}
+
+func (b *build) wantAt(place int) *column {
 	b.columns = append(b.columns, &column{name: b.sheet.header[place], place: place, lines: &b.lines})
-	return b.columns[len(b.columns)-1], nil
+	return b.columns[len(b.columns)-1]
 }
 
 func (b *build) chooseFields() (makers []fieldMaker, err error) {
@@ -172,12 +187,9 @@ func (b *build) chooseFields() (makers []fieldMaker, err error) {
 		add(name, func(c *column) (engine.Field[row], error) { return c.text(), nil })
 	}
 	for _, name := range b.fold {
-		if !slices.ContainsFunc(b.columns, func(c *column) bool { return isColumn(c)(name) }) {
+		if err == nil && !slices.ContainsFunc(b.columns, func(c *column) bool { return isColumn(c)(name) }) {
 			add(name, tag)
 		}
-	}
-	if len(makers) == 0 {
-		return nil, fmt.Errorf("name a column to index, with --tag, --number or the like; the header has %.60q", b.sheet.header)
 	}
 	return makers, err
 }

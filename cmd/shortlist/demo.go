@@ -21,15 +21,16 @@ type demo struct {
 }
 
 func demoCommand() *cobra.Command {
-	demos := map[string]demo{"lists": {500_000, demoLists}, "feed": {1_200_000, demoFeed}}
+	demos := map[string]demo{"lists": {500_000, demoLists}, "feed": {1_200_000, demoFeed}, "survey": {1_000_000, demoSurvey}}
 	var items int
 	cmd := &cobra.Command{
-		Use:   "demo [lists|feed]",
+		Use:   "demo [lists|feed|survey]",
 		Short: "Index generated data, restore it and show one use",
 		Long: `Index generated data in a temporary file, restore it, and show one use with timings:
 
   lists    petitions, filtered and ordered (the default)
-  feed     the posts of 10,000 friends`,
+  feed     the posts of 10,000 friends
+  survey   distributions and cross-tabs, before and after harmonizing`,
 		ValidArgs: slices.Sorted(maps.Keys(demos)),
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
 		RunE: printing(func(cmd *cobra.Command, args []string, out output) (err error) {

@@ -115,7 +115,7 @@ func (t *feedTour) page(ctx context.Context, title string, q engine.Query) (page
 		p := t.table[id-1]
 		rows = append(rows, []string{p.created.Format(time.TimeOnly), "post " + number(id), "by user " + number(p.author)})
 	}
-	t.out.table("  ", rows)
+	t.out.table(rows)
 	return page
 }
 

@@ -79,7 +79,7 @@ func showList(ctx context.Context, view engine.View[int64], q engine.Query, out 
 	for i, id := range page.IDs {
 		rows = append(rows, append([]string{fmt.Sprintf("%d.", q.Offset+i+1)}, describe(id)...))
 	}
-	out.table("  ", rows)
+	out.table(rows)
 	out.printf("    where: %s\n    found: %d matches in %s\n", q.Where, page.Total, took)
 	explanation, err := view.Explain(ctx, q)
 	out.indented("    ", explanation.String())

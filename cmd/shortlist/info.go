@@ -69,12 +69,18 @@ func describe(out output, c engine.CollectionStats) {
 		if f.Values > 0 {
 			row[3] = number(f.Values)
 		}
+		if f.Kind == "dynamic" {
+			row[0], row[1] = f.Name+"*", number(f.Names)+" measures"
+		}
 		if !f.Built {
 			row = append(row[:2], "needs a rebuild")
 		}
 		rows = append(rows, row)
 	}
-	out.table("  ", rows)
+	out.table(rows)
+	if c.Links > 0 {
+		out.printf("\n  %d links of harmonization\n", c.Links)
+	}
 	for _, f := range c.Feeds {
 		out.printf("\n  feed %s: %d follows, %d read markers, %s\n", printable(f.Name), f.Follows, f.Markers, size(f.Bytes))
 	}

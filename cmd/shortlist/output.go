@@ -38,15 +38,15 @@ func (o output) printf(format string, args ...any) {
 	_, _ = message.NewPrinter(language.English).Fprintf(o, format, args...)
 }
 
-// table writes rows in aligned columns.
-func (o output) table(indent string, rows [][]string) {
+// table writes rows in aligned columns, indented.
+func (o output) table(rows [][]string) {
 	w := tabwriter.NewWriter(o, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
 			cells[i] = printable(cell)
 		}
-		_, _ = fmt.Fprintln(w, indent+strings.Join(cells, "\t"))
+		_, _ = fmt.Fprintln(w, "  "+strings.Join(cells, "\t"))
 	}
 	_ = w.Flush()
 }

@@ -119,7 +119,7 @@ func (q *query) run(ctx context.Context, view engine.View[string], out output) e
 		for _, line := range page.Facets[f.Field] {
 			rows = append(rows, []string{line.Value, number(line.Count)})
 		}
-		out.table("  ", rows)
+		out.table(rows)
 	}
 	if q.explain {
 		out.printf("\n%s\n", document.Explain)

@@ -3,10 +3,12 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/shortlist/shortlist/engine"
+	"github.com/shortlist/shortlist/engine/measure"
 )
 
 // A target is the database, and the collection in it, that a command works on.
@@ -46,6 +48,24 @@ func (t *target) view(use func(engine.View[string]) error) error {
 		}
 		return use(view)
 	}, engine.ReadOnly())
+}
+
+// store runs use on the collection's measures.
+func (t *target) store(use func(*measure.Store[string]) error, options ...engine.Option) error {
+	if _, err := os.Stat(t.path); err != nil {
+		return err // Open would create it
+	}
+	return t.open(func(db *engine.DB) error {
+		name, err := t.choose(db)
+		if err != nil {
+			return err
+		}
+		store, err := measure.Named(db, name)
+		if err != nil {
+			return err
+		}
+		return use(store)
+	}, options...)
 }
 
 func (t *target) choose(db *engine.DB) (string, error) {

@@ -87,7 +87,7 @@ func TestStampsFollowFollowsAndIgnoreMarkers(t *testing.T) {
 func TestNewNamesWhatIsWrong(t *testing.T) {
 	s := newSite(t, engine.OpenMemory())
 	for _, c := range [][4]string{
-		{"wall", "autor", "created", `unknown field "autor"; the nearest is "author"`},
+		{"wall", "authr", "created", `unknown field "authr"; the nearest is "author"`},
 		{"wall", "likes", "created", `"likes" is a number field, and the authors must be in a tag field`},
 		{"wall", "photo", "created", `"photo" is a flag field`},
 		{"wall", "author", "likes", `"likes" is a number field, and the times must be in a time field`},

@@ -23,6 +23,11 @@ func AppendChange(record []byte, change state.Change) []byte {
 			e.count(cell.Field)
 			e.key(cell.Value, signBit)
 		}
+		e.count(len(op.Answers))
+		for _, answer := range op.Answers {
+			e.string(answer.Name)
+			e.key(answer.Value, signBit)
+		}
 	}
 	e.count(len(change.Links))
 	for i := range change.Links {
@@ -106,7 +111,18 @@ func (d *decoder) op(s *schema.Schema) state.Op {
 		if d.err == nil && s.Fields[cell.Field].Kind == schema.Text && cell.Value.S == "" {
 			d.fail(errors.New("a text is empty"))
 		}
+		if d.err == nil && s.Fields[cell.Field].Kind == schema.Dynamic {
+			d.fail(errMalformed)
+		}
 		op.Cells, last = append(op.Cells, cell), cell.Field
+	}
+	for n := d.count(); n > 0 && d.err == nil; n-- {
+		name := string(d.bytes())
+		place, found := s.Place(name)
+		if !found || s.Fields[place].Kind != schema.Dynamic || op.Kind != state.Put {
+			d.fail(errMalformed)
+		}
+		op.Answers = append(op.Answers, state.Answer{Name: name, Cell: state.Cell{Field: place, Value: d.key(signBit)}})
 	}
 	if d.err == nil && (op.Kind == 0 || op.Kind == state.Delete && len(op.Cells) > 0 ||
 		op.Kind == state.Set && (len(op.Cells) != 1 || !s.Fields[last].Kind.Scored())) {

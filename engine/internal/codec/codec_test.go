@@ -25,13 +25,16 @@ func sample(t require.TestingT, n int) state.Change {
 		{Name: "b", Kind: schema.Tags, Type: value.Int, Version: -2},
 		{Name: "c", Kind: schema.Number, Type: value.Float, Conditional: true},
 		{Name: "d", Kind: schema.Text, Type: value.String},
+		{Name: "e", Kind: schema.Dynamic, Type: value.Int},
 	})
 	require.NoError(t, err)
 	change := state.Change{Schema: s}
 	for id := n; id > 0; id-- {
 		op := state.Op{Kind: state.Put, ID: sorted.Key{N: signBit + uint64(id)}}
 		require.NoError(t, op.Append(s, 0, value.Of("x")))
+		require.NoError(t, op.AppendAnswer(s, 4, "age", value.Of(id%20)))
 		if id%50 < 4 {
+			require.NoError(t, errors.Join(op.AppendAnswer(s, 4, "q", value.Of(id%3)), op.AppendAnswer(s, 4, "q", value.Of(1))))
 			require.NoError(t, errors.Join(op.Append(s, 1, value.Of(id%3)), op.Append(s, 1, value.Of(9)), op.Append(s, 2, value.Of(id%2))))
 			require.NoError(t, op.Append(s, 3, value.Of(fmt.Sprint("é", id))))
 		}
@@ -120,6 +123,9 @@ func requireUsable(t *testing.T, v *state.Version) {
 	}
 	for _, f := range draft.Commit().Fields {
 		require.Zero(t, f.Members().Len()+f.Tags.Values.Len()+f.Text.Grams.Values.Len())
+		for named := range f.Names.All {
+			require.Zero(t, named.Members().Len()+named.Tags.Values.Len())
+		}
 	}
 }
 

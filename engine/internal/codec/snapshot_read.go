@@ -3,6 +3,7 @@ package codec
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -38,8 +39,11 @@ func ReadSnapshot(snapshot []byte) (*state.Version, error) {
 			d.scores(&f.Scores, &v.IDs)
 		case f.Kind == schema.Text:
 			d.fail(f.LoadText(&v.IDs, func(uint32) string { return string(d.bytes()) }))
+		case f.Kind == schema.Dynamic:
+			d.names(f, v.IDs.Len())
 		default:
-			d.tags(&f.Tags, v.IDs.Len())
+			values, rows := d.tags(v.IDs.Len())
+			d.fail(f.Tags.Load(v.IDs.Len(), values, rows))
 		}
 		if d.err != nil {
 			return nil, fmt.Errorf("field %q: %w", f.Name, d.err)
@@ -63,15 +67,28 @@ func (d *decoder) keys(after func()) []sorted.Key {
 	return keys
 }
 
-func (d *decoder) tags(tags *state.Tags, items int) {
-	var rows [][]uint32
-	values := d.keys(func() {
+// tags reads values and the rows of each. After an error there are none.
+func (d *decoder) tags(items int) (values []sorted.Key, rows [][]uint32) {
+	values = d.keys(func() {
 		if rows = append(rows, d.set(items)); len(rows[len(rows)-1]) == 0 {
 			d.fail(errors.New("a value has no items"))
 		}
 	})
+	if d.err != nil {
+		return nil, nil
+	}
+	return values, rows
+}
+
+func (d *decoder) names(f *state.Field, items int) {
+	names := make([]sorted.Key, d.count())
+	for i := range names {
+		if names[i].S = string(d.bytes()); !strings.HasPrefix(names[i].S, f.Name) {
+			d.fail(errors.New("a name lacks its field's prefix"))
+		}
+	}
 	if d.err == nil {
-		d.fail(tags.Load(items, values, rows))
+		d.fail(f.LoadNames(items, names, func(string) ([]sorted.Key, [][]uint32) { return d.tags(items) }))
 	}
 }
 

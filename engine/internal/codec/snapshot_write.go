@@ -33,8 +33,10 @@ func WriteSnapshot(w io.Writer, v *state.Version) error {
 			s.scores(&f.Scores, &v.IDs)
 		case f.Kind == schema.Text:
 			s.texts(&f.Text, &v.IDs)
+		case f.Kind == schema.Dynamic:
+			s.names(&f.Names)
 		default:
-			s.keys(&f.Tags.Values, func(number uint32) { s.set(f.Tags.Set(number)) })
+			s.tags(&f.Tags)
 		}
 	}
 	s.links(v.Links)
@@ -85,6 +87,22 @@ func (s *snapshotWriter) renumber(keys *sorted.Keys) {
 		s.renumbered[row] = next
 		next++
 	})
+}
+
+func (s *snapshotWriter) tags(tags *state.Tags) {
+	s.keys(&tags.Values, func(number uint32) { s.set(tags.Set(number)) })
+}
+
+func (s *snapshotWriter) names(names *state.Names) {
+	s.count(names.Len())
+	for f := range names.All {
+		s.string(f.Name)
+	}
+	for f := range names.All {
+		if s.tags(&f.Tags); s.err != nil {
+			return
+		}
+	}
 }
 
 func (s *snapshotWriter) set(set index.Set) {

@@ -65,6 +65,11 @@ func (x *Run) condition(f *expr.Filter) (*node, error) {
 	if f.Op == expr.OpFeed {
 		return x.followed(f.Field, f.Values[0])
 	}
+	if x.harmonized && len(x.v.Links) > 0 {
+		if n, err := x.harmonizedCondition(f); n != nil || err != nil {
+			return n, err
+		}
+	}
 	field, err := x.v.Field(f.Field)
 	if err != nil {
 		return nil, err
@@ -130,21 +135,29 @@ func (x *Run) anyScore(field *state.Field, relation value.Relation, values []val
 	return x.finishUnion(n), nil
 }
 
-func (x *Run) anyTag(field *state.Field, values []value.Value) (*node, error) {
-	n := x.newTagged(&field.Tags)
+func (x *Run) anyTag(field *state.Field, values []value.Value) (n *node, err error) {
+	n = x.newTagged(&field.Tags)
+	if n.keys, err = x.appendKeys(n.keys, field.Field, values); err != nil {
+		return nil, err
+	}
+	return x.finishList(n), nil
+}
+
+// appendKeys appends the keys that values have in a tag field.
+func (x *Run) appendKeys(keys []sorted.Key, field schema.Field, values []value.Value) ([]sorted.Key, error) {
 	for i, v := range values {
 		if i%checkEvery == checkEvery-1 && x.stopped() {
 			break
 		}
 		key, present, err := value.Tag(field.Type, field.Fold, v)
 		if err != nil {
-			return nil, err
+			return keys, err
 		}
 		if present {
-			n.keys = append(n.keys, key)
+			keys = append(keys, key)
 		}
 	}
-	return x.finishList(n), nil
+	return keys, nil
 }
 
 func (x *Run) tagRange(field *state.Field, relation value.Relation, bound value.Value) (*node, error) {

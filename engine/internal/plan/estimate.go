@@ -15,6 +15,7 @@ type cost = float64
 const (
 	probeWords  cost = 1.2   // test a row against dense words
 	probeColumn cost = 5     // read a row's score or value
+	tallyRow    cost = 1.5   // count a row's value, in a pass over a column
 	probeList   cost = 16    // read a row's several values
 	probeSparse cost = 40    // search a slice or a Roaring bitmap for a row
 	probeText   cost = 100   // search a row's text
@@ -93,6 +94,8 @@ func probeOf(tags *state.Tags) cost {
 	switch {
 	case tags == nil:
 		return probeText
+	case tags.Bare():
+		return probeSparse
 	case tags.Many():
 		return probeList
 	}

@@ -32,7 +32,7 @@ func (u *unlisted) isUnlisted() bool { return len(u.keys) > 0 || u.links != nil 
 
 // finishList simplifies a tagged node whose values have been given.
 func (x *Run) finishList(n *node) *node {
-	if len(n.keys)+n.follows.Len() >= unlistedFrom && !n.tags.Many() {
+	if len(n.keys)+n.follows.Len() >= unlistedFrom && !n.tags.Many() && !n.tags.Bare() {
 		return n
 	}
 	x.list(n)
@@ -88,7 +88,7 @@ func (x *Run) chosen(n *node) *index.Dense {
 
 func (x *Run) estimateTagged(n *node) {
 	values := len(n.numbers) + len(n.keys) + n.follows.Len()
-	if values < roughFrom || n.tags == nil || n.tags.Values.Len() == 0 {
+	if values < roughFrom || n.tags == nil || n.tags.Bare() || n.tags.Values.Len() == 0 {
 		x.measureTagged(n)
 		return
 	}
@@ -150,6 +150,9 @@ func (x *Run) countList(n *node) {
 }
 
 func (x *Run) siftTagged(dst, rows []uint32, n *node, want bool) []uint32 {
+	if n.tags.Bare() {
+		return x.siftBySets(dst, rows, n, want)
+	}
 	if n.tags.Many() {
 		chosen := x.chosen(n)
 		dst = dst[:0]
@@ -190,4 +193,17 @@ func (x *Run) siftByKeys(dst, rows []uint32, n *node, want bool) []uint32 {
 		x.gathered[i] = uint64(oneIf(numberPlusOne > 0 && n.hashed.contains(n.keys, n.tags.Values.Key(uint32(numberPlusOne-1)))))
 	}
 	return keepWithin(dst, rows, x.gathered, 1, 1, want)
+}
+
+// siftBySets is siftTagged for rows that cannot be asked for their values.
+func (x *Run) siftBySets(dst, rows []uint32, n *node, want bool) []uint32 {
+	if len(n.numbers) == 1 {
+		return n.postings.Set(n.numbers[0]).Sift(dst, rows, want)
+	}
+	if n.united == nil {
+		b := x.borrow()
+		x.addTo(&b.words, n)
+		n.united = b.words.Dense()
+	}
+	return n.united.Sift(dst, rows, want)
 }

@@ -36,6 +36,7 @@ type node struct {
 	needle   string
 	numbers  []uint32     // ascending
 	chosen   *index.Dense // numbers as a set, made at the first probe
+	united   *index.Dense // their rows, made instead if tags is bare
 	unlisted
 	scores    *sorted.Set
 	within    value.Range

@@ -12,6 +12,9 @@
 //	pick.go      takes all matches (evaluate.go) and picks the page from them by score
 //	head.go      does so with only the matches that can lie near the start of the order
 //
+// The survey calls (distribution.go, cross.go, mean.go) count the same nodes, and question.go has their
+// conditions follow links.
+//
 // Estimates only steer. Every plan gives the same answer, which the model tests check by forcing each.
 package plan
 
@@ -51,6 +54,9 @@ type Run struct {
 	trace *Trace // nil unless explaining
 	work  Work
 
+	harmonized bool
+	sources    []Source
+
 	page       []uint32
 	skip, want int // matches still to pass over, and then to add to page
 
@@ -86,12 +92,15 @@ type Target struct {
 	Name    string            // of the collection, which cursors are bound to
 	Feeds   map[string]string // the authors' field of each feed that the program has declared
 	Force   Plan
+	// Harmonized makes conditions follow the links between values and between measures.
+	Harmonized bool
 }
 
 // Start returns a Run on a version. The caller must close it.
 func Start(ctx context.Context, t Target) *Run {
 	x := runs.Get().(*Run)
 	x.ctx, x.v, x.name, x.feeds, x.force, x.err = ctx, t.Version, t.Name, t.Feeds, t.Force, ctx.Err()
+	x.harmonized, x.sources = t.Harmonized, nil
 	return x
 }
 

@@ -71,7 +71,7 @@ func (x *Run) lastChange(f *expr.Filter) (at uint64) {
 		return x.v.Clock
 	}
 	field, _ := x.v.Field(f.Field)
-	if !field.Kind.Tagged() {
+	if place, _ := x.v.Schema.Place(f.Field); !x.v.Fields[place].Kind.Tagged() { // a dynamic field keeps no times
 		return x.v.Clock
 	}
 	values := f.Values

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/shortlist/shortlist/engine/internal/state"
@@ -20,7 +21,18 @@ type valueTally struct {
 func (x *Run) tally(n *node, tags *state.Tags, limit int) []valueTally {
 	x.settle(n)
 	x.tallies = x.tallies[:0]
-	if byRow := cost(n.size) * (listRow + probeOf(tags)); x.force == Pick || x.force == Auto && !x.isEverything(n) && !tallyBySetsCostsLess(n, tags, byRow) {
+	byRows := cost(n.size) * (listRow + probeOf(tags))
+	byColumn := cost(n.size)*tallyRow + cost(tags.Values.Rows()) + 2*passCost(n.first, n.last)
+	if tags.Many() || !isWords(n) {
+		byColumn = math.Inf(1)
+	}
+	switch {
+	case tags.Bare(), x.force == Walk:
+	case x.force == Auto && (x.isEverything(n) || tallyBySetsCostsLess(n, tags, min(byRows, byColumn))):
+	case x.force == Auto && byColumn < byRows, x.force == Scan && !tags.Many():
+		x.tallyByColumn(n, tags)
+		return x.tallies
+	default:
 		x.tallyByRows(n, tags)
 		return x.tallies
 	}
@@ -51,14 +63,34 @@ func tallyBySetsCostsLess(n *node, tags *state.Tags, alternative cost) bool {
 	return total < alternative
 }
 
+// growCounts makes room in x.counts, which is all zeros between tallies, so that only what a tally
+// touches needs clearing.
+func (x *Run) growCounts(tags *state.Tags) {
+	if missing := tags.Values.Rows() + 1 - len(x.counts); missing > 0 {
+		x.counts = append(x.counts, make([]int32, missing)...)
+	}
+}
+
+// tallyByColumn reads the column beside the matches' words: the way for many matches and many values.
+func (x *Run) tallyByColumn(n *node, tags *state.Tags) {
+	x.densify(n)
+	x.growCounts(tags)
+	counts := x.counts[:tags.Values.Rows()+1]
+	tags.Tally(counts, n.dense)
+	x.work.RowsProbed += n.size
+	for number, count := range counts[1:] {
+		if count > 0 {
+			x.tallies = append(x.tallies, valueTally{uint32(number), int(count)})
+		}
+	}
+	clear(counts)
+}
+
 // tallyByRows reads the values of each match: the way for few matches, or very many values.
 func (x *Run) tallyByRows(n *node, tags *state.Tags) {
 	m := x.asList(x.evaluate(n))
 	defer x.giveBack(m.own)
-	// x.counts is all zeros between tallies, so only what is touched needs clearing.
-	if missing := tags.Values.Rows() + 1 - len(x.counts); missing > 0 {
-		x.counts = append(x.counts, make([]int32, missing)...)
-	}
+	x.growCounts(tags)
 	count := func(numberPlusOne uint32) {
 		if x.counts[numberPlusOne]++; x.counts[numberPlusOne] == 1 && numberPlusOne > 0 {
 			x.tallies = append(x.tallies, valueTally{number: numberPlusOne - 1})
@@ -128,7 +160,12 @@ func (x *Run) countIn(n *node, set index.Set, b *buffer) int {
 		x.work.WordsRead += 2 * wordsBetween(n.first, n.last)
 		return b.words.Count([]*index.Dense{n.dense, set.Dense()}, nil)
 	}
-	b.rows = set.AppendRows(b.rows[:0])
+	// Seeking a band of a sparse set costs more by the row than listing all of it.
+	if first, last := set.Bounds(); n.last-n.first < (last-first)/4 {
+		b.rows = set.AppendBetween(b.rows[:0], n.first, n.last)
+	} else {
+		b.rows = set.AppendRows(b.rows[:0])
+	}
 	x.work.RowsProbed += len(b.rows)
 	return n.dense.CountAmong(b.rows)
 }

@@ -3,24 +3,30 @@ package schema
 import (
 	"math"
 	"strings"
+
+	"github.com/shortlist/shortlist/engine/internal/value"
 )
 
 // Nearest returns the first of the known names that takes the fewest edits to become name.
 func Nearest(name string, known []string) string {
-	typed := letters(name)
+	typed := strings.ToLower(name[:min(len(name), value.MaxLength)])
 	nearest, fewest := "", math.MaxInt
 	for _, candidate := range known {
-		if edits := distance(typed, letters(candidate)); edits < fewest {
+		if edits := distance(differing(typed, strings.ToLower(candidate))); edits < fewest {
 			nearest, fewest = candidate, edits
 		}
 	}
 	return nearest
 }
 
-// letters returns the start of a name in lower case. The cut bounds the quadratic work of distance.
-func letters(name string) []rune {
-	const most = 128
-	return []rune(strings.ToLower(name[:min(len(name), most)]))
+// differing returns some letters of two names from where they part: a survey's questions can share a
+// long start. The cut bounds the quadratic work of distance.
+func differing(a, b string) (_, _ []rune) {
+	const most = 64
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	return []rune(a[:min(len(a), most)]), []rune(b[:min(len(b), most)])
 }
 
 // distance counts insertions, deletions, replacements and swaps of neighbours.

@@ -26,7 +26,8 @@ func Open[T any, Public ~struct{ inside T }](public Public) T { return Sealed[T]
 type View struct {
 	Collection *store.Collection // nil in the zero View
 	store.View
-	Force plan.Plan
+	Force      plan.Plan
+	Harmonized bool
 }
 
 // ViewOf returns a collection as it is now.
@@ -45,7 +46,9 @@ func (v View) Start(ctx context.Context) (*plan.Run, error) {
 	if err := v.Usable(); err != nil {
 		return nil, err
 	}
-	return plan.Start(ctx, plan.Target{Version: v.Version, Name: v.Collection.Name(), Feeds: v.Collection.Feeds(), Force: v.Force}), nil
+	return plan.Start(ctx, plan.Target{
+		Version: v.Version, Name: v.Collection.Name(), Feeds: v.Collection.Feeds(), Force: v.Force, Harmonized: v.Harmonized,
+	}), nil
 }
 
 // EachPlan returns, for tests, a view once as it is and once forced to each plan.

@@ -22,10 +22,15 @@ func NewBuilder(s *schema.Schema) *Builder {
 	return &Builder{schema: s, columns: make([]column, len(s.Fields))}
 }
 
-// Add takes the item of a Put, and does not keep its slice. Of two items with one id, the later wins.
+// Add takes the item of a Put, and does not keep its slices. Of two items with one id, the later wins.
 func (b *Builder) Add(op Op) error {
 	if b.ids.len == MaxItems {
 		return errFull
+	}
+	for i := range op.Answers {
+		if err := b.columns[op.Answers[i].Field].addAnswer(&op.Answers[i], uint32(b.ids.len)); err != nil {
+			return err
+		}
 	}
 	b.ids.push(op.ID)
 	cells := op.Cells
@@ -51,6 +56,8 @@ func (b *Builder) Build(ctx context.Context) (*Version, error) {
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
+		case f.Kind == schema.Dynamic:
+			return c.loadNames(f, items)
 		case f.Kind == schema.Text:
 			return c.loadText(f, &v.IDs, items)
 		case f.Kind.Scored():

@@ -15,9 +15,14 @@ type column struct {
 	items int
 
 	numbering
+	names map[string]*gathered // all that a dynamic field uses, with items
 }
 
 func (c *column) add(cells []Cell, kind schema.Kind) {
+	if kind == schema.Dynamic {
+		c.items++
+		return
+	}
 	if len(cells) != 1 {
 		for c.ends.len < c.items {
 			c.ends.push(c.ends.len + 1)
@@ -86,13 +91,6 @@ func (c *column) loadTags(t *Tags, items []uint32) error {
 			}
 		}
 	}
-
-	all, places := inOrder(c.values)
-	values, rows := all[:0], make([][]uint32, 0, len(all))
-	for i, place := range places {
-		if len(rowsAt[place]) > 0 { // else only a replaced item had it
-			values, rows = append(values, all[i]), append(rows, rowsAt[place])
-		}
-	}
+	values, rows := c.inUse(rowsAt)
 	return t.Load(len(items), values, rows)
 }

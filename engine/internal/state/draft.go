@@ -55,7 +55,7 @@ const parallelSteps = 128
 //
 // It works a field at a time and in order of id, so that neighbouring writes share their pages, and
 // a large batch can give its fields to several processors.
-func (d *Draft) Apply(ops ...Op) error {
+func (d *Draft) Apply(ops ...Op) (err error) {
 	v := &d.next
 	v.Clock = d.clock + 1
 	steps := netEffect(ops)
@@ -74,17 +74,28 @@ func (d *Draft) Apply(ops ...Op) error {
 		}
 	}
 
-	if len(found) < parallelSteps {
-		for place := range v.Fields {
-			d.applyTo(place, found)
-		}
-	} else {
-		_ = eachField(v, func(place int) error { // never fails
+	apply := func(place int) error {
+		if v.Fields[place].Unbuilt {
+			return nil
+		} else if v.Fields[place].Kind != schema.Dynamic {
 			d.applyTo(place, found)
 			return nil
-		})
+		}
+		f, e := d.editField(place)
+		if f.applyNames(e, place, ops, found, v.IDs.Rows()); f.Names.Len() > MaxNames {
+			return errNames
+		}
+		return nil
 	}
-
+	if len(found) >= parallelSteps {
+		err = eachField(v, apply)
+	}
+	for place := 0; len(found) < parallelSteps && place < len(v.Fields) && err == nil; place++ {
+		err = apply(place)
+	}
+	if err != nil {
+		return err
+	}
 	d.pairAuthors(found)
 
 	// Last, because sorted sets need an item's id to find it.
@@ -119,22 +130,23 @@ func netEffect(ops []Op) []step {
 	return kept
 }
 
+// editField returns the draft's own copy of a field.
+func (d *Draft) editField(place int) (*Field, *index.Edit) {
+	if d.edits[place] == nil {
+		d.next.Fields[place], d.edits[place] = new(*d.next.Fields[place]), new(index.Edit)
+	}
+	return d.next.Fields[place], d.edits[place]
+}
+
 // applyTo touches nothing of the draft but one field.
 func (d *Draft) applyTo(place int, steps []step) {
-	f, ids := d.next.Fields[place], &d.next.IDs
-	if f.Unbuilt {
-		return
-	}
+	kind, ids := d.next.Fields[place].Kind, &d.next.IDs
 	for _, s := range steps {
 		cells := cellsOf(s.Cells, place)
-		if s.Kind == Set && len(cells) == 0 && !f.Kind.Tagged() {
+		if s.Kind == Set && len(cells) == 0 && !kind.Tagged() {
 			continue
 		}
-		if d.edits[place] == nil {
-			f = new(*f)
-			d.next.Fields[place], d.edits[place] = f, new(index.Edit)
-		}
-		switch e := d.edits[place]; {
+		switch f, e := d.editField(place); {
 		case f.Kind.Tagged() && s.Kind == Set:
 			f.Tags.touch(e, d.next.Clock, s.row, make([]uint32, 0, 8))
 		case f.Kind.Tagged():

@@ -33,3 +33,16 @@ func placeIn[K comparable](n *numbering, places *map[K]uint32, key K, v sorted.K
 	}
 	return place
 }
+
+// inUse returns the values in order, each with its rows, given the rows at each place. It leaves out
+// values with none, which only a replaced item had. The numbering must not be used again.
+func (n *numbering) inUse(rowsAt [][]uint32) (values []sorted.Key, rows [][]uint32) {
+	all, places := inOrder(n.values)
+	values, rows = all[:0], make([][]uint32, 0, len(all))
+	for i, place := range places {
+		if len(rowsAt[place]) > 0 {
+			values, rows = append(values, all[i]), append(rows, rowsAt[place])
+		}
+	}
+	return values, rows
+}

@@ -33,9 +33,16 @@ const (
 
 // An Op is one write to one item.
 type Op struct {
-	Kind  OpKind
-	ID    sorted.Key
-	Cells []Cell // in the order of their fields; only a Tags field has more than one
+	Kind    OpKind
+	ID      sorted.Key
+	Cells   []Cell // in the order of their fields; only a Tags field has more than one
+	Answers []Answer
+}
+
+// An Answer is one value under one name of a dynamic field.
+type Answer struct {
+	Name string // with the prefix
+	Cell
 }
 
 // A Cell is one value of one field. A score is the N of its key, and a text the S.
@@ -66,18 +73,45 @@ func CheckTag(f schema.Field, v value.Value) (sorted.Key, error) {
 }
 
 // Append checks a value of a field and adds its cell, unless it means "no value".
-func (op *Op) Append(s *schema.Schema, field int, v value.Value) (err error) {
+func (op *Op) Append(s *schema.Schema, field int, v value.Value) error {
+	cell, present, err := op.check(s, field, v)
+	if present && err == nil {
+		op.Cells = append(op.Cells, cell)
+	}
+	return err
+}
+
+// AppendAnswer is Append for a dynamic field, under a name that is given without the prefix.
+func (op *Op) AppendAnswer(s *schema.Schema, field int, name string, v value.Value) error {
+	name = s.Fields[field].Name + name
+	cell, present, err := op.check(s, field, v)
+	if err != nil {
+		return fmt.Errorf("under %s: %w", fault.Quote(name), err)
+	}
+	if !present {
+		return nil
+	}
+	if err := schema.CheckName(name); err != nil {
+		return err
+	}
+	if owner, _ := s.Place(name); owner != field {
+		return fmt.Errorf("the name %s belongs to the %s field %q", fault.Quote(name), s.Fields[owner].Kind, s.Fields[owner].Name)
+	}
+	op.Answers = append(op.Answers, Answer{name, cell})
+	return nil
+}
+
+func (op *Op) check(s *schema.Schema, field int, v value.Value) (cell Cell, present bool, err error) {
 	f := &s.Fields[field]
 	longest := value.MaxLength
 	if f.Kind == schema.Text {
 		longest = value.MaxText
 	}
-	cell, present := Cell{Field: field}, !v.Absent()
-	switch {
+	switch cell.Field, present = field, !v.Absent(); {
 	case !present:
 	case v.Len() > longest:
 		err = fmt.Errorf("the value %s is longer than the limit of %d bytes", fault.Quote(v.String()), longest)
-	case len(op.Cells) == MaxItemValues:
+	case len(op.Cells)+len(op.Answers) == MaxItemValues:
 		err = fmt.Errorf("the item has more than the limit of %d values", MaxItemValues)
 	case f.Kind.Scored():
 		cell.Value.N, err = value.Score(f.Type, v)
@@ -87,10 +121,7 @@ func (op *Op) Append(s *schema.Schema, field int, v value.Value) (err error) {
 	default:
 		cell.Value, present, err = value.Tag(f.Type, f.Fold, v)
 	}
-	if present && err == nil {
-		op.Cells = append(op.Cells, cell)
-	}
-	return err
+	return cell, present, err
 }
 
 // cut splits off the leading cells that belong to a field.
@@ -120,6 +151,7 @@ func (c *Change) Weight() int {
 		for _, cell := range c.Ops[i].Cells {
 			weight += 1 + len(cell.Value.S)/8
 		}
+		weight += len(c.Ops[i].Answers)
 	}
 	for i := range c.Links {
 		weight += c.Links[i].weight()

@@ -12,6 +12,9 @@ import (
 // Tags indexes a field both ways: each value has a set of rows, and each row knows its values'
 // numbers. The second way finds the sets that a write must leave, and lets a query test a row against
 // thousands of values with one look-up.
+//
+// The names of a dynamic field mostly go without the second way, which costs memory for every row
+// whether it has a value or not; see Names.
 type Tags struct {
 	Postings
 	members index.Set
@@ -20,6 +23,7 @@ type Tags struct {
 	forgotten uint64              // when a value last lost its last item
 
 	many  bool
+	bare  bool         // there is neither one nor lists
 	one   index.Column // unless many: the row's number plus one, or 0
 	lists index.Texts  // if many: the row's numbers, ascending, as varints
 }
@@ -29,6 +33,12 @@ func (t *Tags) Members() index.Set { return t.members }
 
 // Many reports whether a row can have several values.
 func (t *Tags) Many() bool { return t.many }
+
+// Bare reports whether only the sets are kept, so that a row cannot be asked for its values.
+func (t *Tags) Bare() bool { return t.bare }
+
+// Tally counts rows by their number plus one, and those with no value at 0. It is not for Many.
+func (t *Tags) Tally(counts []int32, rows *index.Dense) { t.one.Tally(counts, rows) }
 
 // Number returns the number of a row's value. It is not for Many.
 func (t *Tags) Number(row uint32) (number uint32, found bool) {
@@ -65,32 +75,41 @@ func (t *Tags) AppendNumbers(dst []uint32, row uint32) []uint32 {
 // Load fills empty Tags for rows below total. Values ascend, and rows[i], which must not be empty,
 // are the rows of values[i] in ascending order.
 func (t *Tags) Load(total int, values []sorted.Key, rows [][]uint32) error {
-	if err := t.load(values, rows); err != nil {
+	switch pairs, err := t.loadSets(values, rows); {
+	case err != nil:
 		return err
+	case t.many:
+		t.lists = invert(total, rows)
+	case pairs != t.members.Len():
+		return errors.New("an item has two values of a single-valued field")
+	default:
+		t.one = numbersByRow(total, rows)
+	}
+	return nil
+}
+
+// loadSets is the first half of Load. It returns the sum of the sets' sizes.
+func (t *Tags) loadSets(values []sorted.Key, rows [][]uint32) (pairs int, err error) {
+	if err := t.load(values, rows); err != nil {
+		return 0, err
 	}
 	var members index.Scratch
-	pairs := 0
 	for number := range rows {
-		set := t.Set(uint32(number))
-		members.Add(set)
-		pairs += set.Len()
+		members.Add(t.Set(uint32(number)))
+		pairs += len(rows[number])
 	}
 	t.members = index.Of(members.Dense().AppendRows(nil))
-	if t.many {
-		t.lists = invert(total, rows)
-		return nil
-	}
-	if pairs != t.members.Len() {
-		return errors.New("an item has two values of a single-valued field")
-	}
+	return pairs, nil
+}
+
+func numbersByRow(total int, rows [][]uint32) index.Column {
 	numbers := make([]uint64, total)
 	for number := range rows {
 		for _, row := range rows[number] {
 			numbers[row] = uint64(number) + 1
 		}
 	}
-	t.one = index.ColumnOf(numbers)
-	return nil
+	return index.ColumnOf(numbers)
 }
 
 // invert turns the rows of each number into the numbers of each row.

@@ -39,7 +39,7 @@ type Version struct {
 }
 
 // A Field is the index of one field: Tags if its kind is tagged, and otherwise Scores. A text
-// field has Text too, and its score is value.TextScore.
+// field has Text too, and its score is value.TextScore. A dynamic field has only Names.
 type Field struct {
 	schema.Field
 	// Unbuilt marks a field that was defined after items were stored. It stays empty until a rebuild.
@@ -47,6 +47,7 @@ type Field struct {
 	Tags    Tags
 	Scores  sorted.Set
 	Text    Text
+	Names   Names
 }
 
 // Empty returns a version with no items.
@@ -74,9 +75,13 @@ func (v *Version) Redefine(s *schema.Schema) (*Version, error) {
 		return nil, fmt.Errorf("%w: the stored items have %s ids, and the definition has %s ids", fault.ErrNotBuilt, v.Schema.ID, s.ID)
 	}
 	next.IDs, next.Live, next.Built, next.Clock = v.IDs, v.Live, v.Built, v.Clock
+	alike := make(map[schema.Field]*Field, len(v.Fields))
+	for _, f := range v.Fields {
+		alike[f.Field] = f
+	}
 	for i, def := range s.Fields {
-		if old, found := v.Schema.Place(def.Name); found && v.Schema.Fields[old] == def {
-			next.Fields[i] = v.Fields[old]
+		if old := alike[def]; old != nil {
+			next.Fields[i] = old
 		} else {
 			next.Fields[i].Unbuilt = true
 		}
@@ -91,6 +96,9 @@ const replayPenalty = 32
 // Weight measures the work of reading the version from a snapshot, as Change.Weight does a replay.
 func (v *Version) Weight() int {
 	values := v.Live.Len() * (1 + len(v.Fields))
+	for _, f := range v.Fields {
+		values += f.Names.answers
+	}
 	for _, l := range v.Links {
 		values += 2*l.Len() + l.Nodes.Len() + l.Markers.Readers.Len()
 	}
@@ -107,16 +115,44 @@ func (v *Version) Complete() bool {
 	return true
 }
 
-// Field returns a field that is ready for use.
+// Field returns a field that is ready for use: a declared one, or a name of a dynamic one.
 func (v *Version) Field(name string) (*Field, error) {
+	f, err := v.Lookup(name)
+	if f == nil && err == nil {
+		var names []string
+		for f := range v.Dynamic {
+			names = append(names, f.Name)
+		}
+		err = v.Schema.Unknown(name, names...)
+	}
+	return f, err
+}
+
+// Lookup is Field, but an unknown name gives nil and no error.
+func (v *Version) Lookup(name string) (*Field, error) {
 	place, found := v.Schema.Place(name)
 	if !found {
-		return nil, v.Schema.Unknown(name)
+		return nil, nil
 	}
-	if v.Fields[place].Unbuilt && v.Live.Len() > 0 {
+	switch f := v.Fields[place]; {
+	case f.Unbuilt && v.Live.Len() > 0:
 		return nil, fmt.Errorf("%w: field %q is new or changed since the last rebuild", fault.ErrNotBuilt, name)
+	case f.Kind == schema.Dynamic:
+		return f.Names.field(name), nil
+	default:
+		return f, nil
 	}
-	return v.Fields[place], nil
+}
+
+// Dynamic yields the fields that items have named, but for those that a later definition has taken over.
+func (v *Version) Dynamic(yield func(*Field) bool) {
+	for place, f := range v.Fields {
+		for named := range f.Names.All {
+			if owner, _ := v.Schema.Place(named.Name); owner == place && !yield(named) {
+				return
+			}
+		}
+	}
 }
 
 // Members returns the rows that have a value.
@@ -128,7 +164,9 @@ func (f *Field) Members() index.Set {
 }
 
 // Bytes estimates the heap held by the field.
-func (f *Field) Bytes() int { return f.Tags.bytes() + f.Scores.Bytes() + f.Text.bytes() }
+func (f *Field) Bytes() int {
+	return f.Tags.bytes() + f.Scores.Bytes() + f.Text.bytes() + f.Names.bytes()
+}
 
 // eachField works on several fields at once. It takes half the processors, so that a server keeps
 // answering, but both where there are only two.

@@ -50,6 +50,9 @@ func (c *Collection) update(write func(*Tx) error) (b *batch, full bool, err err
 
 	db.mu.Lock()
 	head, err := c.head, cmp.Or(c.writable(), db.refusal, c.Current().Err)
+	if c.schema == nil && err == nil {
+		c.schema = head.Schema // a tool, which has no definition, writes under the stored one
+	}
 	db.mu.Unlock()
 	if err != nil {
 		return nil, false, err

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"math/rand/v2"
+	"time"
+
+	"github.com/shortlist/shortlist/engine"
+	"github.com/shortlist/shortlist/engine/measure"
+)
+
+// A response is one respondent's part in a generated survey of one product.
+type response struct {
+	id              int64
+	brand, category string
+	question        string // the survey's wording
+	ease            int
+	region          string
+}
+
+func generateResponses(n int) iter.Seq2[response, error] {
+	const each = 400
+	return func(yield func(response, error) bool) {
+		random := rand.New(rand.NewPCG(1, 2))
+		pick := func(among ...string) string { return among[random.IntN(len(among))] }
+		var r response
+		var regions []string
+		for id := range int64(n) {
+			if id%each == 0 {
+				r.brand, r.category = pick("Yamaha", "Yamaha", "Other"), pick("motorcycle", "motorbike", "two-wheel", "piano")
+				if r.question = "ease_of_use"; r.category != "piano" {
+					r.question = pick("ease_of_use", "easy_to_ride")
+				}
+				regions = [][]string{{"Northeast", "South"}, {"Noreste", "Sur"}}[random.IntN(2)]
+			}
+			r.id, r.region, r.ease = id+1, pick(regions...), 1+max(random.IntN(10), random.IntN(10))
+			if r.category == "piano" {
+				r.ease = 11 - r.ease
+			}
+			if !yield(r, nil) {
+				return
+			}
+		}
+	}
+}
+
+func demoSurvey(ctx context.Context, file target, items int, out output) error {
+	start := time.Now()
+	err := file.open(func(db *engine.DB) error {
+		responses, err := engine.Define(db, "responses", func(r response) int64 { return r.id },
+			engine.Tag("brand", func(r response) string { return r.brand }),
+			engine.Tag("category", func(r response) string { return r.category }),
+			engine.Tag("region", func(r response) string { return r.region }),
+			engine.Dynamic("", func(r response) iter.Seq2[string, int] {
+				return func(yield func(string, int) bool) { yield(r.question, r.ease) }
+			}))
+		if err != nil {
+			return err
+		}
+		return responses.Rebuild(ctx, generateResponses(items))
+	})
+	if err != nil {
+		return err
+	}
+	out.printf("Saved %d generated respondents in %s.\n", items, rounded(time.Since(start)))
+
+	return file.store(func(store *measure.Store[string]) error {
+		show := func(title, category, field, by string) error {
+			var r report
+			took, err := medianTime(func() (err error) {
+				r, err = tabulate(ctx, store.Scoped(engine.Is("brand", "Yamaha"), engine.Is("category", category)), field, by)
+				return err
+			})
+			out.printf("\n%s (%s)\n", title, took)
+			r.Sources = nil
+			r.chart(out)
+			return err
+		}
+		return errors.Join(
+			show("Yamaha pianos", "piano", "ease_of_use", ""),
+			show("Yamaha motorcycles", "motorcycle", "ease_of_use", ""),
+			store.Equate("category", "motorcycle", "motorbike", "two-wheel"), store.IncludeMeasure("ease_of_use", "easy_to_ride"),
+			show("The same, counting motorbike, two-wheel and easy_to_ride", "motorcycle", "ease_of_use", ""),
+			store.Equate("region", "Northeast", "Noreste"), store.Equate("region", "South", "Sur"),
+			show("By region, in English or Spanish", "motorcycle", "ease_of_use", "region"),
+		)
+	})
+}

@@ -1,0 +1,99 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shortlist/shortlist/engine"
+	"github.com/shortlist/shortlist/engine/measure"
+)
+
+const linkNote = `
+
+Links act at once on "tab", never on "query", and outlive a new build of the collection.`
+
+func linkCommand() *cobra.Command {
+	var t target
+	var oneWay, ofMeasures bool
+	cmd := &cobra.Command{
+		Use:   "link --db X.db (FIELD VALUE OTHER... | --measures MEASURE OTHER...)",
+		Short: "Say that values, or measures, mean the same",
+		Long:  "Say that values of a field mean the same as the first, which names their line, or that measures do." + linkNote,
+		Example: `  shortlist link --db survey.db region Northeast Noreste
+  shortlist link --db survey.db --one-way region South Sur
+  shortlist link --db survey.db --one-way --measures q2 q1`,
+		Args: cobra.MinimumNArgs(2),
+		RunE: func(_ *cobra.Command, args []string) error {
+			return t.store(func(store *measure.Store[string]) error {
+				switch {
+				case ofMeasures && oneWay:
+					return store.IncludeMeasure(args[0], args[1:]...)
+				case ofMeasures:
+					return store.EquateMeasures(args[0], args[1:]...)
+				case oneWay:
+					return store.Include(args[0], args[1], args[2:]...)
+				}
+				return store.Equate(args[0], args[1], args[2:]...)
+			})
+		},
+	}
+	t.addFlags(cmd)
+	cmd.Flags().BoolVar(&oneWay, "one-way", false, "the first covers the others, and not the reverse")
+	cmd.Flags().BoolVar(&ofMeasures, "measures", false, "link measures, not values")
+	return cmd
+}
+
+func unlinkCommand() *cobra.Command {
+	var t target
+	var ofMeasures bool
+	cmd := &cobra.Command{
+		Use:     "unlink --db X.db (FIELD VALUE OTHER | --measures MEASURE OTHER)",
+		Short:   "Remove a link",
+		Long:    "Remove the link by which the first covers the other, whether it goes one way or both." + linkNote,
+		Example: `  shortlist unlink --db survey.db region Northeast Noreste`,
+		RunE: func(_ *cobra.Command, args []string) error {
+			if ofMeasures {
+				args = append([]string{""}, args...)
+			}
+			if len(args) != 3 {
+				return errors.New("give a field and two values, or --measures and two measures")
+			}
+			return t.store(func(store *measure.Store[string]) error { return store.Unlink(args[0], args[1], args[2]) })
+		},
+	}
+	t.addFlags(cmd)
+	cmd.Flags().BoolVar(&ofMeasures, "measures", false, "unlink measures, not values")
+	return cmd
+}
+
+func linksCommand() *cobra.Command {
+	var t target
+	var json bool
+	cmd := &cobra.Command{
+		Use:   "links --db X.db",
+		Short: "List the links between values and between measures",
+		Args:  cobra.NoArgs,
+		RunE: printing(func(_ *cobra.Command, _ []string, out output) error {
+			return t.store(func(store *measure.Store[string]) error {
+				links, err := store.Links()
+				if err != nil {
+					return err
+				} else if json {
+					return printJSON(out, links)
+				}
+				var rows [][]string
+				for _, l := range links {
+					rows = append(rows, []string{cmp.Or(l.Field, "(measures)"), l.From, map[bool]string{true: "equals", false: "includes"}[l.BothWays], l.To})
+				}
+				out.table(rows)
+				out.printf("(%d in all)\n", len(links))
+				return nil
+			}, engine.ReadOnly())
+		}),
+	}
+	t.addFlags(cmd)
+	cmd.Flags().BoolVar(&json, "json", false, "print JSON")
+	return cmd
+}

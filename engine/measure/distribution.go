@@ -1,0 +1,122 @@
+package measure
+
+import (
+	"context"
+	"slices"
+
+	"github.com/shortlist/shortlist/engine"
+	"github.com/shortlist/shortlist/engine/internal/expr"
+	"github.com/shortlist/shortlist/engine/internal/plan"
+	"github.com/shortlist/shortlist/engine/internal/seam"
+)
+
+// A Distribution counts respondents by their answers to one measure.
+type Distribution struct {
+	// Base is how many respondents answered. The counts add up to more if some gave several answers,
+	// or if one value includes another.
+	Base int
+	// Counts has the values that count anyone, in natural order: 2 before 10. Values that mean the same
+	// are one, and nobody counts twice for a value. It is never nil.
+	Counts []engine.ValueCount
+	// Sources lists what links added, to the scope and to the counts.
+	Sources []Source
+}
+
+// Distribution counts the scope's answers to a measure.
+func (s Scope[K]) Distribution(ctx context.Context, measure string) (Distribution, error) {
+	return distribution(ctx, s.store.current(), s.where, measure)
+}
+
+func distribution(ctx context.Context, view seam.View, where engine.Filter, measure string) (d Distribution, err error) {
+	d.Sources, err = ask(ctx, view, where, func(run *plan.Run, where *expr.Filter) (err error) {
+		var counts []plan.ValueCount
+		d.Base, counts, err = run.Distribution(where, measure)
+		d.Counts = natural(converted(counts))
+		return err
+	})
+	if err != nil {
+		return Distribution{}, err
+	}
+	return d, nil
+}
+
+func converted(counts []plan.ValueCount) []engine.ValueCount {
+	public := make([]engine.ValueCount, len(counts))
+	for i, count := range counts {
+		public[i] = engine.ValueCount(count)
+	}
+	return public
+}
+
+// A Comparison is one measure in two scopes, at one moment. Both have the same values in the same
+// order, so some counts may be 0.
+type Comparison struct {
+	Scope, Benchmark Distribution
+}
+
+// Compare returns the scope's distribution beside that of the respondents who pass the benchmark's
+// filters, or of everyone if there are none.
+func (s Scope[K]) Compare(ctx context.Context, measure string, benchmark ...engine.Filter) (c Comparison, err error) {
+	view := s.store.current()
+	if c.Scope, err = distribution(ctx, view, s.where, measure); err != nil {
+		return Comparison{}, err
+	}
+	if c.Benchmark, err = distribution(ctx, view, engine.And(benchmark...), measure); err != nil {
+		return Comparison{}, err
+	}
+	c.Scope.Counts, c.Benchmark.Counts = padded(c.Scope.Counts, c.Benchmark.Counts), padded(c.Benchmark.Counts, c.Scope.Counts)
+	return c, nil
+}
+
+// padded returns counts with a zero for each value that only the others have.
+func padded(counts, others []engine.ValueCount) []engine.ValueCount {
+	places, all := placesOf(counts), slices.Clip(counts)
+	for _, other := range others {
+		if _, has := places[other.Value]; !has {
+			all = append(all, engine.ValueCount{Value: other.Value})
+		}
+	}
+	return natural(all)
+}
+
+func placesOf(counts []engine.ValueCount) map[string]int {
+	places := make(map[string]int, len(counts))
+	for i, count := range counts {
+		places[count.Value] = i
+	}
+	return places
+}
+
+// A Table is a cross-tab of the respondents who answered both of two measures.
+type Table struct {
+	// Base is how many those are.
+	Base int
+	// Rows has the values of the first measure and Columns those of the second, as a [Distribution] of
+	// those respondents would. Their counts are the bases for row and column percentages.
+	Rows, Columns []engine.ValueCount
+	// Counts[i][j] is how many count for both Rows[i] and Columns[j].
+	Counts  [][]int
+	Sources []Source
+}
+
+// Cross counts the scope's answers to one measure by their answers to another, in up to 1,000,000 cells.
+func (s Scope[K]) Cross(ctx context.Context, measure, by string) (Table, error) {
+	var found plan.Table
+	sources, err := ask(ctx, s.store.current(), s.where, func(run *plan.Run, where *expr.Filter) (err error) {
+		found, err = run.Cross(where, measure, by)
+		return err
+	})
+	if err != nil {
+		return Table{}, err
+	}
+	t := Table{Base: found.Base, Rows: natural(converted(found.Sides[0])), Columns: natural(converted(found.Sides[1])), Sources: sources}
+	t.Counts = make([][]int, len(t.Rows))
+	for i := range t.Counts {
+		t.Counts[i] = make([]int, len(t.Columns))
+	}
+	rows, columns := placesOf(t.Rows), placesOf(t.Columns)
+	for _, cell := range found.Cells {
+		t.Counts[rows[cell.Values[0]]][columns[cell.Values[1]]] = cell.Count
+	}
+	return t, nil
+}

@@ -1,0 +1,61 @@
+package measure
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/collate"
+	"golang.org/x/text/language"
+
+	"github.com/shortlist/shortlist/engine"
+)
+
+var leadingNumber = regexp.MustCompile(`^[-+]?\d+(,\d{3})*(\.\d+)?`)
+
+// natural sorts counts in place as a reader expects. Values that start with a number come first, by
+// that number, since a collation knows neither signs nor fractions. The rest are alphabetical, with
+// runs of digits read as numbers.
+func natural(counts []engine.ValueCount) []engine.ValueCount {
+	if ascendingIntegers(counts) {
+		return counts
+	}
+	type keyed struct {
+		engine.ValueCount
+		number float64
+		key    []byte
+	}
+	collator, space := collate.New(language.Und, collate.Numeric), new(collate.Buffer)
+	all := make([]keyed, len(counts))
+	for i, count := range counts {
+		number, err := strconv.ParseFloat(strings.ReplaceAll(leadingNumber.FindString(count.Value), ",", ""), 64)
+		if err != nil {
+			number = math.Inf(1)
+		}
+		all[i] = keyed{count, number, collator.KeyFromString(space, count.Value)}
+	}
+	slices.SortFunc(all, func(a, b keyed) int {
+		return cmp.Or(cmp.Compare(a.number, b.number), bytes.Compare(a.key, b.key), strings.Compare(a.Value, b.Value))
+	})
+	for i := range all {
+		counts[i] = all[i].ValueCount
+	}
+	return counts
+}
+
+// ascendingIntegers spares scales and ages, which the index has in order, the cost of collating.
+func ascendingIntegers(counts []engine.ValueCount) bool {
+	previous := math.MinInt32
+	for _, count := range counts {
+		n, err := strconv.Atoi(count.Value)
+		if err != nil || n <= previous || n > math.MaxInt32 {
+			return false
+		}
+		previous = n
+	}
+	return true
+}

@@ -1,0 +1,103 @@
+package measure
+
+import (
+	"context"
+	"math"
+
+	"github.com/shortlist/shortlist/engine"
+	"github.com/shortlist/shortlist/engine/internal/expr"
+	"github.com/shortlist/shortlist/engine/internal/plan"
+	"github.com/shortlist/shortlist/engine/internal/seam"
+)
+
+// A Scope is a description of some respondents. It is immutable, and each call reads the collection
+// as it is then. An unknown measure is an [engine.ErrQuery] with the nearest name.
+type Scope[K engine.ID] struct {
+	store *Store[K]
+	where engine.Filter
+}
+
+// A Source is a stored answer that counted only because of a link, and what it counted for. The
+// values are empty where any answer to the measure did.
+type Source struct {
+	Field    string `json:"field"`
+	Value    string `json:"value"`
+	ForField string `json:"forField"`
+	ForValue string `json:"forValue"`
+}
+
+// Scoped narrows the scope, for one thing to the answers of interest.
+func (s Scope[K]) Scoped(filters ...engine.Filter) Scope[K] {
+	return s.store.Scoped(s.where, engine.And(filters...))
+}
+
+func (s Scope[K]) view() engine.View[K] { return engine.View[K](seam.Seal(s.store.current())) }
+
+// Count returns how many respondents are in the scope.
+func (s Scope[K]) Count(ctx context.Context) (int, error) { return s.view().Count(ctx, s.where) }
+
+// IDs returns their ids, in ascending order.
+func (s Scope[K]) IDs(ctx context.Context) ([]K, error) {
+	page, err := s.view().Find(ctx, engine.Query{Where: s.where, Limit: math.MaxInt, SkipTotal: true})
+	return page.IDs, err
+}
+
+// Sources returns what links add to the scope's filters, and so to Count and IDs.
+func (s Scope[K]) Sources(ctx context.Context) ([]Source, error) {
+	return ask(ctx, s.store.current(), s.where, func(run *plan.Run, where *expr.Filter) error {
+		_, err := run.Find(plan.Query{Where: where, SkipTotal: true})
+		return err
+	})
+}
+
+// ask runs one question, and returns its sources.
+func ask(ctx context.Context, view seam.View, where engine.Filter, question func(*plan.Run, *expr.Filter) error) (sources []Source, err error) {
+	run, err := view.Start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer run.Close()
+	if err := question(run, seam.Open(where)); err != nil {
+		return nil, err
+	}
+	for _, source := range run.Sources() {
+		sources = append(sources, Source(source))
+	}
+	return sources, nil
+}
+
+// Measures returns the names of the dynamic fields that anyone in the scope has answered, in natural
+// order, each with its base as the count.
+func (s Scope[K]) Measures(ctx context.Context) ([]engine.ValueCount, error) {
+	var asked []plan.ValueCount
+	_, err := ask(ctx, s.store.current(), s.where, func(run *plan.Run, where *expr.Filter) (err error) {
+		asked, err = run.Measures(where)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return natural(converted(asked)), nil
+}
+
+// An Average is the mean answer to a measure.
+type Average struct {
+	// Base is how many respondents answered. If none did, Mean is 0.
+	Base    int
+	Mean    float64
+	Sources []Source
+}
+
+// Mean averages a measure, or an [engine.Number] field. Each respondent counts once: one who gave
+// several numbers counts with their mean. An answer that is equated with a number counts as that
+// number, and any other that is not one is an [engine.ErrQuery] that shows it.
+func (s Scope[K]) Mean(ctx context.Context, measure string) (a Average, err error) {
+	a.Sources, err = ask(ctx, s.store.current(), s.where, func(run *plan.Run, where *expr.Filter) (err error) {
+		a.Base, a.Mean, err = run.Mean(where, measure)
+		return err
+	})
+	if err != nil {
+		return Average{}, err
+	}
+	return a, nil
+}
