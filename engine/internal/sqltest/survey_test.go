@@ -84,7 +84,7 @@ func TestTablesOfARealSurveyAgreeWithSQLite(t *testing.T) {
 		}
 	}
 	agree()
-	require.Contains(t, string(tool("query", "--db", index, `"other sides":cornbread OR sides:Cornbread`)), "4337", "ids are above 32 bits")
+	require.Contains(t, string(tool("query", "--db", index, `"other sides":cornbread OR sides:Cornbread`)), "4335947496", "ids are above 32 bits")
 
 	// SQLite is given the links' meaning by rewriting and copying its rows.
 	spellings := column[string](t, db, "SELECT DISTINCT value FROM answers WHERE measure LIKE '%sides' AND lower(replace(value, ' ', '')) = 'cornbread'")
