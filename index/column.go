@@ -1,7 +1,6 @@
 package index
 
 import (
-	"cmp"
 	"encoding/binary"
 	"math"
 	"math/bits"
@@ -68,17 +67,6 @@ func (c *Column) Gather(buf []uint64, rows []uint32) []uint64 {
 	return buf
 }
 
-// Tally adds one to counts[n] for each of the rows whose number is n. Counts must be long enough.
-func (c *Column) Tally(counts []int32, rows *Dense) {
-	for i, p := range rows.pages {
-		for w := 0; w < pageWords && p != blank; w += frameWords {
-			if words := (*[frameWords]uint64)(p[w:]); *words != [frameWords]uint64{} {
-				cmp.Or(c.frames.at(uint32((i*pageWords+w)/frameWords)), &unused).tally(counts, words)
-			}
-		}
-	}
-}
-
 // Set gives a row a number.
 func (c *Column) Set(e *Edit, row uint32, value uint64) {
 	f, slot := c.frames.Edit(e, row/frameRows), row%frameRows
@@ -116,37 +104,6 @@ func (f *frame) get(slot uint32) uint64 {
 	return f.base + binary.LittleEndian.Uint64(f.packed[bit/8:])>>(bit%8)&f.mask()
 }
 
-func (f *frame) tally(counts []int32, words *[frameWords]uint64) {
-	counts = counts[f.base:]
-	width, mask := uint(f.width), f.mask()
-	for w, word := range words {
-		switch packed := f.packed[uint(w)*8*width:]; {
-		case width == 0:
-			counts[0] += int32(bits.OnesCount64(word))
-		case word == math.MaxUint64 && width <= 8:
-			// Eight offsets are a whole number of bytes, and fit in one load.
-			for at, shift := uint(0), width%64; at < 8*width; at += width {
-				eight := binary.LittleEndian.Uint64(packed[at:])
-				for range 2 {
-					counts[eight&mask]++
-					eight >>= shift
-					counts[eight&mask]++
-					eight >>= shift
-					counts[eight&mask]++
-					eight >>= shift
-					counts[eight&mask]++
-					eight >>= shift
-				}
-			}
-		default:
-			for ; word != 0; word &= word - 1 {
-				bit := uint(bits.TrailingZeros64(word)) * width
-				counts[binary.LittleEndian.Uint64(packed[bit/8:])>>(bit%8)&mask]++
-			}
-		}
-	}
-}
-
 // widen repacks the frame so that it can hold value.
 func (f *frame) widen(slot uint32, value uint64) {
 	var values [frameRows]uint64
@@ -163,9 +120,13 @@ func (f *frame) widen(slot uint32, value uint64) {
 }
 
 func pack(values []uint64, base uint64) frame {
-	width := uint(bits.Len64(slices.Max(values) - base))
+	highest := slices.Max(values)
+	width := uint(bits.Len64(highest - base))
 	if width == 0 {
 		return frame{base: base, used: true}
+	}
+	if highest>>width == 0 {
+		base = 0 // costs no bits, and lets frames share a table in Tally
 	}
 	size := frameRows*width/8 + 8
 	if width > 56 {

@@ -79,8 +79,8 @@ func TestTallyAgreesWithGet(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		spread, values := uint64(1)<<rapid.IntRange(0, 11).Draw(t, "bits"), make([]uint64, pageRows+700)
-		for row := range values {
-			values[row] = 3 + random.Uint64N(spread)
+		for row := range values { // frames differ in base and width
+			values[row] = uint64(row/frameRows%4) + random.Uint64N(max(1, spread>>(row/frameRows%3)))
 		}
 		var rows Scratch
 		for range 5 {

@@ -67,10 +67,10 @@ func demoSurvey(ctx context.Context, file target, items int, out output) error {
 	out.printf("Saved %d generated respondents in %s.\n", items, rounded(time.Since(start)))
 
 	return file.store(func(store *measure.Store[string]) error {
-		show := func(title, category, field, by string) error {
+		show := func(title, category, by string) error {
 			var r report
 			took, err := medianTime(func() (err error) {
-				r, err = tabulate(ctx, store.Scoped(engine.Is("brand", "Yamaha"), engine.Is("category", category)), field, by)
+				r, err = tabulate(ctx, store.Scoped(engine.Is("brand", "Yamaha"), engine.Is("category", category)), "ease_of_use", by)
 				return err
 			})
 			out.printf("\n%s (%s)\n", title, took)
@@ -79,12 +79,12 @@ func demoSurvey(ctx context.Context, file target, items int, out output) error {
 			return err
 		}
 		return errors.Join(
-			show("Yamaha pianos", "piano", "ease_of_use", ""),
-			show("Yamaha motorcycles", "motorcycle", "ease_of_use", ""),
+			show("Yamaha pianos", "piano", ""),
+			show("Yamaha motorcycles", "motorcycle", ""),
 			store.Equate("category", "motorcycle", "motorbike", "two-wheel"), store.IncludeMeasure("ease_of_use", "easy_to_ride"),
-			show("The same, counting motorbike, two-wheel and easy_to_ride", "motorcycle", "ease_of_use", ""),
+			show("The same, counting motorbike, two-wheel and easy_to_ride", "motorcycle", ""),
 			store.Equate("region", "Northeast", "Noreste"), store.Equate("region", "South", "Sur"),
-			show("By region, in English or Spanish", "motorcycle", "ease_of_use", "region"),
+			show("By region, in English or Spanish", "motorcycle", "region"),
 		)
 	})
 }
