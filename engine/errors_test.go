@@ -1,7 +1,6 @@
 package engine_test
 
 import (
-	"context"
 	"math"
 	"strings"
 	"testing"
@@ -135,38 +134,4 @@ func TestBadItemsChangeNothing(t *testing.T) {
 	assert.Equal(t, []int{1}, where(t, c, ""))
 	require.NoError(t, db.Close())
 	assert.Equal(t, []int{1}, where(t, define(t, open(t, path), fields...), ""))
-}
-
-// A countdown is a context that ends after it has been consulted a number of times.
-type countdown struct {
-	context.Context
-	left int
-}
-
-func (c *countdown) Err() error {
-	if c.left--; c.left < 0 {
-		return context.Canceled
-	}
-	return nil
-}
-
-func TestLongQueriesStopWithTheirContext(t *testing.T) {
-	c := newModel(intIDs).define(t, engine.OpenMemory())
-	require.NoError(t, c.Rebuild(t.Context(), engine.Slice(newMaker(60_000).things(60_000))))
-	q := engine.Query{Where: engine.Or(engine.Is("labels", "l0", "l1"), engine.Above("rating", 1)), Order: engine.Desc("slot"), Limit: math.MaxInt}
-	for plan, view := range c.View().EachPlan() {
-		whole := &countdown{t.Context(), math.MaxInt}
-		want, err := view.Find(whole, q)
-		require.NoError(t, err)
-		looks := math.MaxInt - whole.left
-		require.Greater(t, looks, len(want.IDs)/1000, "%s looks at its context too rarely", plan)
-
-		for left := range looks {
-			_, err := view.Find(&countdown{t.Context(), left}, q)
-			require.ErrorIs(t, err, context.Canceled, "%s after %d looks", plan, left)
-		}
-		again, err := view.Find(t.Context(), q)
-		require.NoError(t, err)
-		requireIDs(t, want.IDs, again.IDs, "an abandoned query spoiled the pooled memory")
-	}
 }

@@ -39,6 +39,8 @@ type CollectionStats struct {
 	LastCheckpoint time.Time `json:"lastCheckpoint,omitzero"`
 	Rebuilding     bool      `json:"rebuilding"`
 	Checkpointing  bool      `json:"checkpointing"`
+	// Compacting is set while the gaps left by deleted items are being closed.
+	Compacting bool `json:"compacting"`
 }
 
 // FieldStats describes one field.
@@ -86,6 +88,7 @@ func collectionStats(status store.Status) CollectionStats {
 		Name: status.Name, Items: v.Live.Len(), IDType: v.Schema.ID.String(), Fields: make([]FieldStats, len(v.Fields)),
 		Bytes: v.IDs.Bytes() + v.Live.Bytes(), SnapshotBytes: status.SnapshotBytes, LogBytes: status.LogBytes,
 		LastRebuild: v.Built, LastCheckpoint: status.LastCheckpoint, Rebuilding: status.Rebuilding, Checkpointing: status.Checkpointing,
+		Compacting: status.Compacting,
 	}
 	for i, f := range v.Fields {
 		stats.Fields[i] = fieldStats(f, status.Usable)

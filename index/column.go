@@ -54,16 +54,7 @@ func (c *Column) Get(row uint32) uint64 {
 // Gather returns the numbers of the rows, reusing the space of buf.
 func (c *Column) Gather(buf []uint64, rows []uint32) []uint64 {
 	buf = slices.Grow(buf[:0], len(rows))[:len(rows)]
-	// Rows often come in runs within a frame, as when an order follows them.
-	f, at := &unused, uint32(math.MaxUint32)
-	for i, row := range rows {
-		if row/frameRows != at {
-			if at, f = row/frameRows, c.frames.at(row/frameRows); f == nil {
-				f = &unused
-			}
-		}
-		buf[i] = f.get(row % frameRows)
-	}
+	gather(buf, &c.frames, rows)
 	return buf
 }
 

@@ -49,7 +49,7 @@ func (d *Dense) Sift(dst, rows []uint32, want bool) []uint32 { return d.SiftBy(d
 
 // SiftBy is Sift, but rows[i] is judged by the membership of proxies[i].
 func (d *Dense) SiftBy(dst, rows, proxies []uint32, want bool) []uint32 {
-	dst = dst[:0]
+	dst, kept := dst[:len(rows)], 0
 	for len(rows) > 0 {
 		// Gathering the answers in a word first avoids both a branch that could not be predicted and
 		// stores whose address waits on a load, which stall processors that guard against Spectre.
@@ -58,12 +58,28 @@ func (d *Dense) SiftBy(dst, rows, proxies []uint32, want bool) []uint32 {
 		if !want {
 			hits ^= 1<<len(batch) - 1
 		}
-		for ; hits != 0; hits &= hits - 1 {
-			dst = append(dst, batch[bits.TrailingZeros64(hits)])
-		}
+		kept += keep(dst[kept:], batch, hits)
 		rows, proxies = rows[len(batch):], proxies[len(batch):]
 	}
-	return dst
+	return dst[:kept]
+}
+
+// SiftWithin is [Dense.Sift] for the condition that values[i], which goes with rows[i], lies in [low, high].
+func SiftWithin(dst, rows []uint32, values []uint64, low, high uint64, want bool) []uint32 {
+	dst, kept := dst[:len(rows)], 0
+	for start := 0; start < len(rows); start += 64 {
+		batch := rows[start:min(start+64, len(rows))]
+		var hits uint64
+		for _, value := range slices.Backward(values[start:][:len(batch)]) {
+			_, outside := bits.Sub64(high-low, value-low, 0)
+			hits = 2*hits + outside
+		}
+		if want {
+			hits ^= 1<<len(batch) - 1
+		}
+		kept += keep(dst[kept:], batch, hits)
+	}
+	return dst[:kept]
 }
 
 // CountAmong returns how many of the rows are in the set.
@@ -75,11 +91,17 @@ func (d *Dense) CountAmong(rows []uint32) int {
 	return count
 }
 
-// CountBetween returns how many rows of the set lie in [first, last].
+// CountBetween returns how many rows of the set lie in [first, last], which must not be empty.
 func (d *Dense) CountBetween(first, last uint32) int {
-	count := 0
-	for w := first / 64; w <= last/64; w++ {
-		count += bits.OnesCount64(d.page(int(w / pageWords))[w%pageWords] & wordBetween(w, first, last))
+	word := func(w uint32) uint64 { return d.page(int(w / pageWords))[w%pageWords] }
+	count := -bits.OnesCount64(word(first/64)&(1<<(first%64)-1)) - bits.OnesCount64(word(last/64)>>(last%64)>>1)
+	for w, end := first/64, last/64+1; w < end; {
+		words := d.page(int(w / pageWords))[w%pageWords:]
+		words = words[:min(uint32(len(words)), end-w)]
+		for _, word := range words {
+			count += bits.OnesCount64(word)
+		}
+		w += uint32(len(words))
 	}
 	return count
 }
@@ -98,24 +120,45 @@ func wordBetween(w, first, last uint32) uint64 {
 
 // AppendRows appends the rows in ascending order.
 func (d *Dense) AppendRows(dst []uint32) []uint32 {
-	dst = slices.Grow(dst, d.count)
+	end := len(dst)
+	dst = slices.Grow(dst, d.count+expandSlack)
 	var mask wordMask
 	for i, p := range d.pages {
-		if p == blank {
-			continue
-		}
-		occupied(&mask, p)
-		for m, marks := range mask {
-			for ; marks != 0; marks &= marks - 1 {
-				w := (m*64 + bits.TrailingZeros64(marks)) % pageWords
-				base := uint32(i)*pageRows + uint32(w)*64
-				for word := p[w]; word != 0; word &= word - 1 {
-					dst = append(dst, base+uint32(bits.TrailingZeros64(word)))
-				}
-			}
+		if p != blank {
+			occupied(&mask, p)
+			end += expand(dst[end:cap(dst)], p, &mask, uint32(i)*pageRows)
 		}
 	}
-	return dst
+	return dst[:end]
+}
+
+// AppendBetween appends the rows that lie in [first, last], in ascending order.
+func (d *Dense) AppendBetween(dst []uint32, first, last uint32) []uint32 {
+	if first, last = max(first, d.first), min(last, d.last); d.count == 0 || first > last {
+		return dst
+	}
+	start := len(dst)
+	for i := first / pageRows; i <= last/pageRows; i++ {
+		var mask wordMask
+		if !d.markWords(&mask, int(i)) {
+			continue
+		}
+		// Whole words are listed, and the few rows beyond either end dropped afterwards.
+		low, high := max(first, i*pageRows)/64%pageWords, min(last, i*pageRows+pageRows-1)/64%pageWords
+		for m := range uint32(len(mask)) {
+			if m < low/64 || m > high/64 {
+				mask[m] = 0
+			}
+			mask[m] &= wordBetween(m, low, high)
+		}
+		dst = slices.Grow(dst, int(high-low+1)*64+expandSlack)
+		dst = dst[:len(dst)+expand(dst[len(dst):cap(dst)], d.pages[i], &mask, i*pageRows)]
+	}
+	for len(dst) > start && dst[len(dst)-1] > last {
+		dst = dst[:len(dst)-1]
+	}
+	early, _ := slices.BinarySearch(dst[start:], first)
+	return slices.Delete(dst, start, start+early)
 }
 
 // tighten makes the bounds exact to a word.
@@ -143,7 +186,7 @@ func (d *Dense) tighten() {
 
 // markWords marks the occupied words of page i and reports whether there are any.
 func (d *Dense) markWords(mask *wordMask, i int) bool {
-	if d.pages[i] == blank {
+	if d.page(i) == blank {
 		return false
 	}
 	occupied(mask, d.pages[i])

@@ -1,6 +1,9 @@
 package index
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+)
 
 const (
 	pageWords = 256
@@ -61,4 +64,46 @@ func markGo(pages []*page, rows []uint32) (hits uint64) {
 		hits = 2*hits + uint64(bit(pages, rows[i]))
 	}
 	return hits
+}
+
+// expandSlack is how far expand may write beyond the rows that it finds.
+const expandSlack = 8
+
+// expandGo writes the rows of a page that starts at row base, and returns how many. mask marks the
+// words to read. dst must have room for them and for expandSlack more.
+func expandGo(dst []uint32, p *page, mask *wordMask, base uint32) (count int) {
+	for m, marks := range mask {
+		for ; marks != 0; marks &= marks - 1 {
+			w := (m*64 + bits.TrailingZeros64(marks)) % pageWords
+			for word := p[w]; word != 0; word &= word - 1 {
+				dst[count] = base + uint32(w*64+bits.TrailingZeros64(word))
+				count++
+			}
+		}
+	}
+	return count
+}
+
+// keepGo copies to dst each rows[i] whose bit i is set in hits, and returns how many. There are up
+// to 64 rows, and no bit beyond them. dst must have room for all, and may overlap them from below.
+func keepGo(dst, rows []uint32, hits uint64) (count int) {
+	for ; hits != 0; hits &= hits - 1 {
+		dst[count] = rows[bits.TrailingZeros64(hits)]
+		count++
+	}
+	return count
+}
+
+// gatherGo sets dst[i] to the number of rows[i] in a column's frames.
+func gatherGo(dst []uint64, frames *Array[frame], rows []uint32) {
+	// Rows often come in runs within a frame, as when an order follows them.
+	f, at := &unused, uint32(math.MaxUint32)
+	for i, row := range rows {
+		if row/frameRows != at {
+			if at, f = row/frameRows, frames.at(row/frameRows); f == nil {
+				f = &unused
+			}
+		}
+		dst[i] = f.get(row % frameRows)
+	}
 }

@@ -1,5 +1,6 @@
 //go:build !purego
 
+#include "go_asm.h"
 #include "textflag.h"
 
 #define PAGE_BYTES 2048
@@ -182,3 +183,176 @@ shift:
 done:
 	MOVQ AX, hits+48(FP)
 	RET
+
+// NEXT_ROW writes the row of the lowest bit of the word in AX, which starts at row BX, and clears
+// that bit. Once the word is empty it writes rubbish, which later rows replace.
+#define NEXT_ROW(at) TZCNTQ AX, R12; ADDL BX, R12; MOVL R12, at(DI); BLSRQ AX, AX
+
+// BYTE_ROWS writes the rows of the lowest byte of AX, which starts at the row in each lane of Y0.
+#define BYTE_ROWS \
+	MOVBLZX AL, R12; SHRQ $8, AX; VPMOVZXBD (R13)(R12*8), Y2; VPADDD Y0, Y2, Y2; VPADDD Y1, Y0, Y0; \
+	VMOVDQU Y2, (DI); POPCNTL R12, R12; LEAQ (DI)(R12*4), DI
+
+// func expandAVX2(dst []uint32, p *page, mask *wordMask, base uint32) (count int)
+//
+// A loop over each word's bits would end with a branch that cannot be predicted.
+TEXT ·expandAVX2(SB), NOSPLIT, $0-56
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), R11
+	LEAQ (DI)(R11*4), R11
+	MOVQ p+24(FP), SI
+	MOVQ mask+32(FP), R8
+	MOVL base+40(FP), R9
+	LEAQ PAGE_BYTES(SI), R10
+	LEAQ ·bitPlaces(SB), R13
+	MOVL $8, AX
+	VMOVD AX, X1
+	VPBROADCASTD X1, Y1
+
+marks:
+	MOVQ  (R8), DX
+	TESTQ DX, DX
+	JZ    nextMarks
+
+word:
+	TZCNTQ  DX, BX
+	MOVQ    (SI)(BX*8), AX
+	SHLL    $6, BX
+	ADDL    R9, BX
+	POPCNTQ AX, CX
+	LEAQ    (const_expandSlack*4)(DI)(CX*4), R12
+	CMPQ    R12, R11
+	JHI     done // out of room; stopping short beats writing beyond it
+	CMPQ    CX, $8
+	JGT     crowded
+	NEXT_ROW(0); NEXT_ROW(4); NEXT_ROW(8); NEXT_ROW(12)
+	CMPQ    CX, $4
+	JLE     written
+	NEXT_ROW(16); NEXT_ROW(20); NEXT_ROW(24); NEXT_ROW(28)
+
+written:
+	LEAQ (DI)(CX*4), DI
+
+nextWord:
+	BLSRQ DX, DX
+	JNZ   word
+
+nextMarks:
+	ADDQ $8, R8
+	ADDL $(64*64), R9
+	ADDQ $(64*8), SI
+	CMPQ SI, R10
+	JNE  marks
+
+done:
+	VZEROUPPER
+	SUBQ dst_base+0(FP), DI
+	SHRQ $2, DI
+	MOVQ DI, count+48(FP)
+	RET
+
+crowded:
+	VMOVD BX, X0
+	VPBROADCASTD X0, Y0
+	BYTE_ROWS; BYTE_ROWS; BYTE_ROWS; BYTE_ROWS; BYTE_ROWS; BYTE_ROWS; BYTE_ROWS; BYTE_ROWS
+	JMP  nextWord
+
+// func keepAVX2(dst, rows []uint32, hits uint64) (count int)
+TEXT ·keepAVX2(SB), NOSPLIT, $0-64
+	MOVQ    dst_base+0(FP), DI
+	MOVQ    rows_base+24(FP), SI
+	MOVQ    rows_len+32(FP), CX
+	MOVQ    hits+48(FP), AX
+	POPCNTQ AX, DX
+	MOVQ    DX, count+56(FP)
+	CMPQ    DX, $4
+	JLE     rest
+	SHRQ    $3, CX
+	JZ      rest
+	LEAQ    ·bitPlaces(SB), R13
+
+eight:
+	MOVBLZX   AL, BX
+	SHRQ      $8, AX
+	VPMOVZXBD (R13)(BX*8), Y0
+	VPERMD    (SI), Y0, Y0
+	VMOVDQU   Y0, (DI)
+	POPCNTL   BX, BX
+	LEAQ      (DI)(BX*4), DI
+	ADDQ      $32, SI
+	DECQ      CX
+	JNZ       eight
+	VZEROUPPER
+
+rest:
+	TESTQ AX, AX
+	JZ    done
+
+one:
+	TZCNTQ AX, BX
+	MOVL   (SI)(BX*4), BX
+	MOVL   BX, (DI)
+	ADDQ   $4, DI
+	BLSRQ  AX, AX
+	JNZ    one
+
+done:
+	RET
+
+// func gatherBMI2(dst []uint64, branches []*branch[frame], rows []uint32)
+//
+// A row's bits are its branch, 6 of leaf, 5 of frame and 9 of slot. Leaves come first in a branch, and
+// frames in a leaf.
+TEXT ·gatherBMI2(SB), NOSPLIT, $0-72
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  branches_base+24(FP), R8
+	MOVQ  branches_len+32(FP), R9
+	MOVQ  rows_base+48(FP), SI
+	MOVQ  rows_len+56(FP), R10
+	XORL  CX, CX
+	TESTQ R10, R10
+	JZ    done
+
+	PCALIGN $32
+
+row:
+	MOVL    (SI)(CX*4), AX
+	MOVL    AX, BX
+	SHRL    $20, BX
+	CMPQ    BX, R9
+	JCC     unwritten
+	MOVQ    (R8)(BX*8), DX
+	RORXL   $14, AX, BX
+	ANDL    $(const_branchLeaves-1), BX
+	MOVQ    (DX)(BX*8), DX
+	TESTQ   DX, DX
+	JZ      unwritten
+	RORXL   $9, AX, BX
+	ANDL    $(const_leafItems-1), BX
+	IMUL3L  $frame__size, BX, BX
+	ADDQ    BX, DX
+	MOVBLZX frame_width(DX), R11
+	MOVQ    frame_packed(DX), R12
+	TESTL   R11, R11
+	CMOVQEQ DX, R12 // there are no bits to read, but the address must be good
+	ANDL    $(const_frameRows-1), AX
+	IMULL   R11, AX
+	MOVL    AX, BX
+	SHRL    $3, BX
+	ANDL    $7, AX
+	SHRXQ   AX, (R12)(BX*1), AX
+	BZHIQ   R11, AX, AX
+	ADDQ    frame_base(DX), AX
+
+store:
+	MOVQ AX, (DI)(CX*8)
+	INCQ CX
+	CMPQ CX, R10
+	JNE  row
+
+done:
+	RET
+
+unwritten:
+	XORL AX, AX
+	JMP  store

@@ -9,3 +9,11 @@ func unite(dst, src *page) { uniteGo(dst, src) }
 func occupied(mask *wordMask, p *page) { occupiedGo(mask, p) }
 
 func mark(pages []*page, rows []uint32) uint64 { return markGo(pages, rows) }
+
+func expand(dst []uint32, p *page, mask *wordMask, base uint32) int {
+	return expandGo(dst, p, mask, base)
+}
+
+func keep(dst, rows []uint32, hits uint64) int { return keepGo(dst, rows, hits) }
+
+func gather(dst []uint64, frames *Array[frame], rows []uint32) { gatherGo(dst, frames, rows) }

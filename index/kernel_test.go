@@ -3,6 +3,7 @@ package index
 import (
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -11,7 +12,7 @@ import (
 
 func drawPage(t *rapid.T) *page {
 	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-	share := rapid.SampledFrom([]float64{0, 0.001, 0.05, 0.5, 0.95, 1}).Draw(t, "share")
+	share := rapid.SampledFrom([]float64{0, 0.001, 0.05, 0.12, 0.5, 0.95, 1}).Draw(t, "share")
 	p := new(page)
 	for row := range pageRows {
 		if random.Float64() < share {
@@ -74,5 +75,48 @@ func TestMarkAgreesWithItsTwin(t *testing.T) {
 		pages := rapid.SliceOfN(rapid.Custom(drawPage), 0, 3).Draw(t, "pages")
 		rows := rapid.SliceOfN(rapid.OneOf(rapid.Uint32Range(0, 4*pageRows), rapid.Uint32()), 0, 64).Draw(t, "rows")
 		require.Equal(t, markGo(pages, rows), mark(pages, rows))
+	})
+}
+
+func TestExpandAgreesWithItsTwin(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		p, base := drawPage(t), rapid.Uint32Range(0, 1<<18-1).Draw(t, "page")*pageRows
+		var mask wordMask
+		occupied(&mask, p)
+		room := intersect(nil, []*page{p}, nil) + expandSlack
+		want, got := make([]uint32, room), make([]uint32, room+64)
+		require.Equal(t, want[:expandGo(want, p, &mask, base)], got[:expand(got[:room], p, &mask, base)])
+		require.Equal(t, make([]uint32, 64), got[room:], "beyond the room")
+	})
+}
+
+func TestKeepAgreesWithItsTwin(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		size, below := random.IntN(65), random.IntN(2)*random.IntN(10)
+		space := make([]uint32, below+size+16)
+		for i := range space {
+			space[i] = random.Uint32()
+		}
+		hits := random.Uint64() >> (64 - size) >> (random.IntN(2) * random.IntN(64))
+		rows, want, beyond := space[below:][:size], make([]uint32, size), slices.Clone(space[size:])
+		want = want[:keepGo(want, rows, hits)]
+		require.Equal(t, want, space[:keep(space, rows, hits)])
+		require.Equal(t, beyond, space[size:])
+	})
+}
+
+func TestGatherAgreesWithItsTwin(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var c Column
+		e, rows := new(Edit), rapid.SliceOfN(rapid.Uint32(), 0, 3).Draw(t, "unwritten")
+		for _, row := range rapid.SliceOf(rapid.Uint32Range(0, 3<<20)).Draw(t, "rows") {
+			c.Set(e, row, rapid.Uint64().Draw(t, "value"))
+			c.Set(e, row^7, rapid.Uint64().Draw(t, "neighbour"))
+			rows = append(rows, row, row^7, row|(frameRows-1), row+frameRows, row+leafItems*frameRows)
+		}
+		want := make([]uint64, len(rows))
+		gatherGo(want, &c.frames, rows)
+		require.Equal(t, want, c.Gather([]uint64{}, rows))
 	})
 }

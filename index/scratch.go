@@ -1,5 +1,10 @@
 package index
 
+import (
+	"math"
+	"slices"
+)
+
 // A Scratch is a dense set that is changed in place, for the intermediate results of a query.
 // It keeps its memory between uses, and only touches the pages that hold rows.
 // The zero Scratch is empty. A Scratch is for one goroutine at a time.
@@ -76,6 +81,11 @@ func (s *Scratch) AddRows(rows []uint32) {
 func (s *Scratch) AddBetween(first, last uint32) {
 	s.stale = true
 	for w := first / 64; w <= last/64; w++ {
+		if w%pageWords == 0 && w*64 >= first && last-w*64 >= pageRows-1 {
+			*s.claim(int(w / pageWords)) = *solid
+			w += pageWords - 1
+			continue
+		}
 		p := s.result.page(int(w / pageWords))
 		if p == blank {
 			p = s.claimEmpty(int(w / pageWords))
@@ -83,6 +93,9 @@ func (s *Scratch) AddBetween(first, last uint32) {
 		p[w%pageWords] |= wordBetween(w, first, last)
 	}
 }
+
+// solid is a page with every row. It is never written.
+var solid = (*page)(slices.Repeat([]uint64{math.MaxUint64}, pageWords))
 
 // Intersect makes the set hold the rows that are in every set of all and in no set of none, in one
 // pass over the words. The Scratch's own Dense may be among them. An empty all gives no rows.

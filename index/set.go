@@ -1,7 +1,6 @@
 package index
 
 import (
-	"math/bits"
 	"slices"
 	"unsafe"
 
@@ -142,12 +141,7 @@ func (s Set) AppendBetween(dst []uint32, first, last uint32) []uint32 {
 			dst = append(dst, rows.Next())
 		}
 	default:
-		first, last = max(first, s.large.first), min(last, s.large.last)
-		for w := first / 64; w <= last/64; w++ {
-			for word := s.large.pages[w/pageWords][w%pageWords] & wordBetween(w, first, last); word != 0; word &= word - 1 {
-				dst = append(dst, w*64+uint32(bits.TrailingZeros64(word)))
-			}
-		}
+		dst = s.large.AppendBetween(dst, first, last)
 	}
 	return dst
 }

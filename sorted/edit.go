@@ -25,7 +25,7 @@ func (o Order) load(rows []uint32) {
 
 // bound returns a row's position with a string of its own, which keeps no column page alive.
 func (o Order) bound(row uint32) Position {
-	p := o.position(row)
+	p := o.Position(row)
 	p.Key.S = strings.Clone(p.Key.S)
 	return p
 }

@@ -3,22 +3,27 @@ package sorted
 import (
 	"cmp"
 	"errors"
+	"sort"
 
 	"github.com/shortlist/shortlist/index"
 )
 
 // Keys gives each of a set of keys a dense row, and keeps them in order. The order doubles as the
 // map from key to row: a Go map would cost 38 bytes a key and could not be shared between versions.
-// The rows of removed keys are used again. The zero Keys is empty.
+// The zero Keys is empty.
+//
+// Neighbouring keys mostly have neighbouring scores, as ids have times, and queries gain much from
+// that. So a new key takes a new row and a key that comes back takes its old one. Other rows of
+// removed keys are used again only when they outnumber the keys, which bounds the space.
 type Keys struct {
-	numbers index.Column
+	numbers index.Column // these two still hold the key of a free row
 	texts   index.Texts
 	tree    tree
 
-	rows     uint32              // ever handed out
-	free     index.Array[uint32] // a stack of the rows of removed keys
-	freed    uint32
-	shuffled bool // whether a larger row may have a smaller key
+	rows    uint32    // ever handed out
+	ordered uint32    // the rows below this, free or not, are in the order of their keys
+	free    index.Set // the rows of removed keys
+	sweep   uint32    // where to look next for any free row
 }
 
 // LoadKeys returns the Keys in which row i has keys[i]. They must be in strictly ascending order.
@@ -34,13 +39,14 @@ func LoadKeys(keys []Key) (Keys, error) {
 		numbers: index.ColumnOf(numbers),
 		texts:   index.TextsOf(len(keys), func(row uint32) string { return keys[row].S }),
 		rows:    uint32(len(keys)),
+		ordered: uint32(len(keys)),
 	}
 	k.Order().load(rows)
 	return k, nil
 }
 
 // Len returns the number of keys.
-func (k *Keys) Len() int { return int(k.rows - k.freed) }
+func (k *Keys) Len() int { return int(k.rows) - k.free.Len() }
 
 // Rows returns a number that is above every row.
 func (k *Keys) Rows() int { return int(k.rows) }
@@ -56,9 +62,12 @@ func (k *Keys) Row(key Key) (row uint32, found bool) {
 	if k.tree.chapters == nil {
 		return 0, false
 	}
-	// Consecutive integers, as most ids and many tags are, sit at their distance from the first.
-	if guess := key.N - k.numbers.Get(0); guess < uint64(k.rows) && k.freed == 0 && k.Key(uint32(guess)) == key {
-		return uint32(guess), true
+	if row, held, known := k.searchOrdered(key); known {
+		if held && (k.free.Len() == 0 || !k.free.Contains(row)) {
+			return row, true
+		} else if k.ordered == k.rows {
+			return 0, false
+		}
 	}
 	p := Position{Key: key}
 	c := k.tree.holder(p)
@@ -68,6 +77,42 @@ func (k *Keys) Row(key Key) (row uint32, found bool) {
 		return rows[i], true
 	}
 	return 0, false
+}
+
+// searchOrdered looks among the ordered rows for one that holds a key. Integers and hashes are mostly
+// spread evenly, so it first guesses by proportion, which finds consecutive ones at once. Among keys
+// that share their N, the answer is not known.
+func (k *Keys) searchOrdered(key Key) (row uint32, held, known bool) {
+	const guesses = 4
+	if k.ordered == 0 {
+		return 0, false, true
+	}
+	low, high, lowest := uint32(0), k.ordered-1, k.numbers.Get(0)
+	if guess := key.N - lowest; guess <= uint64(high) && k.Key(uint32(guess)) == key {
+		return uint32(guess), true, true
+	}
+	highest := k.numbers.Get(high)
+	if key.N < lowest || key.N > highest {
+		return 0, false, true
+	}
+	for round := 0; lowest < key.N && key.N < highest; round++ {
+		if high-low < 2 {
+			return 0, false, true
+		}
+		if row = low + (high-low)/2; round < guesses {
+			row = low + 1 + uint32(float64(key.N-lowest)/float64(highest-lowest)*float64(high-low-2)+0.5)
+		}
+		if n := k.numbers.Get(row); n < key.N {
+			low, lowest = row, n
+		} else {
+			high, highest = row, n
+		}
+	}
+	if row = high; lowest == key.N {
+		row = low
+	}
+	held = k.texts.Get(row) == key.S
+	return row, held, held
 }
 
 // near narrows a block's rows to a few that hold any key with this N. Ids and hashes are spread about
@@ -98,15 +143,18 @@ func (k *Keys) near(rows []uint32, n uint64) []uint32 {
 // Rank returns a number that orders a row as its key does, except that rows with the same rank
 // need [Keys.Compare].
 func (k *Keys) Rank(row uint32) uint64 {
-	if k.shuffled {
-		return k.numbers.Get(row)
+	if k.RanksDiffer() {
+		return uint64(row)
 	}
-	return uint64(row)
+	return k.numbers.Get(row)
 }
+
+// RanksDiffer reports whether every row is sure to have a rank of its own.
+func (k *Keys) RanksDiffer() bool { return k.ordered == k.rows }
 
 // Compare compares the keys of two rows.
 func (k *Keys) Compare(a, b uint32) int {
-	if k.shuffled {
+	if max(a, b) >= k.ordered {
 		return k.Key(a).Compare(k.Key(b))
 	}
 	return cmp.Compare(a, b)
@@ -117,18 +165,35 @@ func (k *Keys) Add(e *index.Edit, key Key) (row uint32, added bool) {
 	if row, found := k.Row(key); found {
 		return row, false
 	}
-	if k.freed > 0 {
-		k.freed--
-		row, k.shuffled = k.free.Get(k.freed), true
-	} else {
-		row = k.rows
-		k.rows++
-		k.shuffled = k.shuffled || row > 0 && key.Compare(k.Key(row-1)) < 0
-	}
+	row = k.rowFor(key)
+	k.free.Remove(e, row)
 	k.numbers.Set(e, row, key.N)
 	k.texts.Set(e, row, key.S)
 	k.Order().insert(e, row, Position{Key: key})
 	return row, true
+}
+
+// rowFor chooses the row for a key that has none.
+func (k *Keys) rowFor(key Key) uint32 {
+	last := k.ordered == 0 || key.Compare(k.Key(k.ordered-1)) > 0
+	if !last && k.free.Len() > 0 {
+		// A key that is found among the ordered rows has been removed, or it would have a row.
+		if old, found := sort.Find(int(k.ordered), func(row int) int { return key.Compare(k.Key(uint32(row))) }); found {
+			return uint32(old)
+		}
+	}
+	if k.free.Len() > k.Len() {
+		for !k.free.Contains(k.sweep) {
+			k.sweep = (k.sweep + 1) % k.rows
+		}
+		k.ordered = min(k.ordered, k.sweep)
+		return k.sweep
+	}
+	if last && k.ordered == k.rows {
+		k.ordered++
+	}
+	k.rows++
+	return k.rows - 1
 }
 
 // Remove forgets a key, if it is there. Its row must first be removed from every [Set] that
@@ -139,12 +204,10 @@ func (k *Keys) Remove(e *index.Edit, key Key) {
 		return
 	}
 	k.Order().remove(e, row, Position{Key: key})
-	k.texts.Set(e, row, "")
-	*k.free.Edit(e, k.freed) = row
-	k.freed++
+	k.free.Add(e, row)
 }
 
 // Bytes estimates the heap held by the keys.
 func (k *Keys) Bytes() int {
-	return k.numbers.Bytes() + k.texts.Bytes() + k.tree.bytes() + k.free.Bytes(func(*uint32) int { return 0 })
+	return k.numbers.Bytes() + k.texts.Bytes() + k.tree.bytes() + k.free.Bytes()
 }

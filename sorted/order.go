@@ -17,9 +17,13 @@ type Block struct {
 // Full reports whether the block holds every row from First to Last.
 func (b Block) Full() bool { return int(b.Last-b.First) == len(b.Rows)-1 }
 
+// Narrow reports whether the block holds two thirds of the rows from First to Last, as it does
+// where an order follows the rows.
+func (b Block) Narrow() bool { return 2*int(b.Last-b.First) < 3*len(b.Rows) }
+
 func (b Block) summary() Summary {
 	s := Summary{Rows: len(b.Rows), First: b.First, Last: b.Last}
-	if !b.Full() {
+	if !b.Narrow() {
 		s.Scattered = s.Rows
 	}
 	return s
@@ -28,7 +32,7 @@ func (b Block) summary() Summary {
 // A Summary describes the rows of a span.
 type Summary struct {
 	Rows int
-	// Scattered counts the rows that are not in a [Block.Full] block.
+	// Scattered counts the rows that are not in a [Block.Narrow] block.
 	Scattered int
 	// No row lies outside [First, Last].
 	First, Last uint32
@@ -83,6 +87,26 @@ func (o Order) Summarize(span Span) Summary {
 		})
 	})
 	return total
+}
+
+// RowsNear returns about how many rows ScanRows would visit.
+func (o Order) RowsNear(span Span, first, last uint32) (rows int) {
+	o.chapters(span, false, func(c *chapter, within Span) bool {
+		switch {
+		case c.Last < first || c.First > last:
+		case within == (Span{}) && c.Scattered > c.Rows/2: // its blocks reach about as far as it does
+			rows += c.Rows
+		default:
+			o.blocks(c, within, false, func(b Block) bool {
+				if b.Last >= first && b.First <= last {
+					rows += len(b.Rows)
+				}
+				return true
+			})
+		}
+		return true
+	})
+	return rows
 }
 
 // Head describes the first blocks that ScanRows would visit: enough to hold so many rows, or all.
@@ -215,6 +239,7 @@ func (o Order) score(row uint32) uint64 {
 	return o.scores.Get(row)
 }
 
-func (o Order) position(row uint32) Position {
+// Position returns the place of one of the rows.
+func (o Order) Position(row uint32) Position {
 	return Position{Score: o.score(row), Key: o.keys.Key(row)}
 }

@@ -148,7 +148,7 @@ func (s *Set) Put(e *index.Edit, keys *Keys, row uint32, score uint64) {
 func (s *Set) Remove(e *index.Edit, keys *Keys, row uint32) {
 	if s.members.Contains(row) {
 		order := s.Order(keys)
-		order.remove(e, row, order.position(row))
+		order.remove(e, row, order.Position(row))
 		s.members.Remove(e, row)
 	}
 }

@@ -54,7 +54,7 @@ func scan(t require.TestingT, o Order, span Span, descending bool) []Position {
 		require.GreaterOrEqual(t, b.Last, slices.Max(b.Rows))
 		var positions []Position
 		for _, row := range b.Rows {
-			positions = append(positions, o.position(row))
+			positions = append(positions, o.Position(row))
 		}
 		blocks = append(blocks, positions)
 		return true
@@ -143,7 +143,7 @@ func TestVersionsAgreeWithModel(t *testing.T) {
 				if descending {
 					ahead, outermost = inRange[len(inRange)-head.Rows:], 0
 				}
-				require.Equal(t, ahead[outermost], order.position(edge))
+				require.Equal(t, ahead[outermost], order.Position(edge))
 				for _, p := range ahead {
 					row, _ := v.keys.Row(p.Key)
 					require.True(t, head.First <= row && row <= head.Last)
@@ -168,8 +168,25 @@ func TestChurnKeepsSizeBounded(t *testing.T) {
 		e.Done()
 		after[round] = v.keys.Bytes() + v.set.Bytes()
 	}
-	assert.Equal(t, held, v.keys.Rows())
-	assert.Less(t, after[39], after[1]*3/2)
+	assert.LessOrEqual(t, v.keys.Rows(), 2*held)
+	assert.Less(t, after[39], after[3]*3/2)
+}
+
+func TestRowsStayInTheOrderOfKeys(t *testing.T) {
+	var keys Keys
+	e, key := new(index.Edit), func(n int) Key { return Key{S: strconv.Itoa(100 + n)} }
+	for n := range 10 {
+		keys.Add(e, key(n))
+	}
+	for _, n := range []int{2, 3, 9} {
+		keys.Remove(e, key(n))
+	}
+	for _, n := range []int{10, 3, 9, 11, 2} {
+		row, added := keys.Add(e, key(n))
+		assert.True(t, added)
+		assert.EqualValues(t, n, row)
+		assert.EqualValues(t, n, keys.Rank(row))
+	}
 }
 
 func TestLoadRefusesInconsistentInput(t *testing.T) {

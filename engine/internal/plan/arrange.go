@@ -37,7 +37,9 @@ func (r ranking) arrange(entries []entry, from, to int) {
 // partition splits entries around the median of three, and returns where that ends up.
 func (r ranking) partition(entries []entry) int {
 	last := len(entries) - 1
-	a, b, pivot := &entries[0], &entries[last/2], &entries[last]
+	// The rows often come in sorted runs, whose ends would make poor pivots.
+	entries[last], entries[last*5/7] = entries[last*5/7], entries[last]
+	a, b, pivot := &entries[last*2/7], &entries[last*9/19], &entries[last]
 	if r.less(b, a) {
 		*a, *b = *b, *a
 	}
@@ -47,12 +49,16 @@ func (r ranking) partition(entries []entry) int {
 	if r.less(b, pivot) {
 		*b, *pivot = *pivot, *b
 	}
-	middle := 0
-	for i := range entries[:last] {
-		if r.less(&entries[i], pivot) {
-			entries[i], entries[middle] = entries[middle], entries[i]
-			middle++
+	// Every entry is moved, so that nothing branches on a comparison that cannot be predicted.
+	middle, p := 0, *pivot
+	for i, e := range entries[:last] {
+		_, less := bits.Sub64(e.rank, p.rank, 0)
+		_, less = bits.Sub64(e.lead, p.lead, less)
+		if e.lead^p.lead|(e.rank^p.rank) == 0 {
+			less = uint64(oneIf(r.x.compareRows(*r.o, e.row, p.row) < 0))
 		}
+		entries[i], entries[middle] = entries[middle], e
+		middle += int(less)
 	}
 	entries[middle], *pivot = *pivot, entries[middle]
 	return middle

@@ -81,7 +81,7 @@ func (x *Run) countBuckets(n *node, f *facet) []ValueCount {
 				switch {
 				case x.isEverything(n):
 					counts[i].Count += len(block.Rows)
-				case block.Full():
+				case x.holdsAllBetween(block):
 					counts[i].Count += n.dense.CountBetween(block.First, block.Last)
 				default:
 					counts[i].Count += n.dense.CountAmong(block.Rows)

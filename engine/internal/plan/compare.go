@@ -152,24 +152,32 @@ func (x *Run) leads(o ordering, rows []uint32) []uint64 {
 	}
 	x.gathered = slices.Grow(x.gathered[:0], len(rows))[:len(rows)]
 	for i, row := range rows {
-		switch {
-		case len(o.keys) == 0:
-			x.gathered[i] = lead(x.v.IDs.Rank(row), true, o.descending)
-		case o.keys[0].kind == byTag:
-			k := &o.keys[0]
-			number, found := k.field.Tags.Number(row)
-			x.gathered[i] = lead(k.field.Tags.Values.Rank(number), found, k.descending)
-		case o.keys[0].kind == byText:
-			score, found := o.keys[0].field.Scores.Score(row) // spares a read of the text
-			x.gathered[i] = lead(score, found, o.keys[0].descending)
-		case o.keys[0].kind == byShuffle:
-			x.gathered[i] = shuffled(o.keys[0].seed, x.v.IDs.Key(row))
-		default:
-			v := x.valueOf(&o.keys[0], row)
-			x.gathered[i] = lead(v.N, !v.missing, o.keys[0].descending)
-		}
+		x.gathered[i] = x.leadOf(&o, 0, row)
 	}
 	return x.gathered
+}
+
+// leadOf returns a row's lead for one of an ordering's keys, or beyond them for its id.
+func (x *Run) leadOf(o *ordering, place int, row uint32) uint64 {
+	if place == len(o.keys) {
+		return lead(x.v.IDs.Rank(row), true, o.descending)
+	}
+	switch k := &o.keys[place]; k.kind {
+	case byTag:
+		number, found := k.field.Tags.Number(row)
+		return lead(k.field.Tags.Values.Rank(number), found, k.descending)
+	case byScore, byText: // a text's score spares a read of it
+		score, found := k.field.Scores.Score(row)
+		return lead(score, found, k.descending)
+	default:
+		v := x.valueOf(k, row)
+		return lead(v.N, !v.missing, k.descending)
+	}
+}
+
+// leadIsWhole reports whether rows with the same lead have the same value.
+func (k *key) leadIsWhole() bool {
+	return k.kind != byText && (k.kind != byTag || k.field.Tags.Values.RanksDiffer())
 }
 
 func lead(n uint64, found, descending bool) uint64 {

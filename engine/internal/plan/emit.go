@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"math"
 	"slices"
 
 	"github.com/shortlist/shortlist/engine/internal/value"
@@ -23,7 +22,7 @@ func (x *Run) emit(n *node, o ordering) {
 		return
 	}
 	k := &o.keys[0]
-	fewMatches := n.fill+x.pickCost(n) < 4*splitCost && x.force == Auto
+	fewMatches := n.fill+x.pickCost(n) < 6*splitCost && x.force == Auto
 	if k.kind == bySum || k.kind == byShuffle || o.scoreField() == nil && (fewMatches || x.force == Pick) {
 		x.pick(n, o)
 		return
@@ -32,7 +31,7 @@ func (x *Run) emit(n *node, o ordering) {
 	startsInMissing := o.after != nil && o.after[0].missing
 	members := k.members()
 	switch {
-	case startsInMissing:
+	case startsInMissing, x.skipMembers(n, o):
 	case o.scoreField() != nil:
 		x.take(n, o)
 	case k.kind == byPins:
@@ -46,6 +45,25 @@ func (x *Run) emit(n *node, o ordering) {
 	if x.want > 0 && members.Len() < x.v.Live.Len() && boundOn(n, k.field) == nil {
 		x.emitGroup(x.both(n, x.ofSet(members), false), o.rest(startsInMissing))
 	}
+}
+
+// skipMembers passes over all the matches that have a value for the first key, if the offset does.
+// Counting them needs all the matches, but then so would the group that has none.
+func (x *Run) skipMembers(n *node, o ordering) (skipped bool) {
+	field := o.keys[0].field
+	if x.skip == 0 || o.after != nil || field == nil {
+		return false
+	}
+	if share := x.shareWith(n, field); share == 1 || float64(x.skip+x.want) < share*float64(n.size) {
+		return false
+	}
+	x.settle(n)
+	count := x.countBoth(n, x.ofSet(field.Members()))
+	if count > x.skip {
+		return false
+	}
+	x.skip -= count
+	return true
 }
 
 // members returns the rows that have a value.
@@ -142,6 +160,9 @@ func (x *Run) emitByScore(n *node, o ordering) {
 	if x.page, x.skip, x.want = x.page[:start], skip, want; skip > 0 {
 		x.skip -= x.count(beyond(first, false))
 	}
+	if x.stopped() {
+		return // a count that was cut short may be any number
+	}
 	ties(first, false)
 	x.emitFew(b.rows, o.fromTheTop())
 	if last != first {
@@ -163,14 +184,35 @@ func (x *Run) emitByTag(n *node, o ordering) bool {
 		}
 	}
 	start, skip, want := len(x.page), x.skip, x.want
-	budget := n.fill + x.pickCost(n)
-	if x.force != Auto {
-		budget = math.Inf(1)
+	before, planning, allowed := x.spent(), cost(0), n.fill+x.pickCost(n)
+	groups := 0
+	// Each group repeats the work on the node's parts, so that is done once when it has become dear.
+	affordable := func() bool {
+		if x.force != Auto {
+			return true
+		}
+		spent := x.spent() - before + planning
+		if price, worthwhile := x.fusingCost(n, 0, n.fill); worthwhile && spent > price/2 {
+			x.fuse(n, 0)
+			allowed = min(allowed, x.spent()-before+planning+n.fill+x.pickCost(n))
+		}
+		if !n.settled() && spent > n.fill/2 {
+			x.settle(n)
+			allowed = x.spent() - before + planning + x.pickCost(n)
+		}
+		// Near the last value, going on is cheaper whatever has been spent.
+		rest := spent / cost(max(1, groups)) * cost(tags.Values.Len()-groups)
+		return n.size > 0 && (spent <= allowed/2 || spent <= 2*allowed && rest < n.fill+x.pickCost(n))
 	}
+	abandoned := false
 	b := x.borrow()
 	defer x.giveBack(b)
 	tags.Values.Order().Scan(span, k.descending, func(block sorted.Block) bool {
-		for i := 0; i < len(block.Rows) && x.want > 0 && budget >= 0; i++ {
+		for i := 0; i < len(block.Rows) && x.want > 0; i++ {
+			if abandoned = !affordable(); abandoned {
+				break
+			}
+			groups++
 			number := block.Rows[i]
 			if k.descending {
 				number = block.Rows[len(block.Rows)-1-i]
@@ -178,19 +220,19 @@ func (x *Run) emitByTag(n *node, o ordering) bool {
 			rest := o.rest(o.after != nil && tags.Values.Key(number) == o.after[0].Key)
 			if set := tags.Set(number); set.Len() <= siftRows/4 {
 				b.rows = set.AppendRows(b.rows[:0])
-				budget -= openSet + cost(len(b.rows))*(listRow+n.probe)
+				planning += openSet + cost(len(b.rows))*listRow
 				x.emitFew(x.sift(b.rows, b.rows, n, true), rest)
 				continue
 			}
 			group := x.both(n, x.ofValue(tags, number), true)
-			budget -= splitCost + group.fill
+			planning += splitCost
 			if x.emitGroup(group, rest); group != n {
 				x.discard(group)
 			}
 		}
-		return x.want > 0 && budget >= 0 && !x.stopped()
+		return x.want > 0 && !abandoned && !x.stopped()
 	})
-	if x.want > 0 && budget < 0 {
+	if abandoned {
 		x.page, x.skip, x.want = x.page[:start], skip, want
 		return false
 	}

@@ -13,35 +13,38 @@ import (
 type cost = float64
 
 const (
-	probeWords  cost = 1.2   // test a row against dense words
-	probeColumn cost = 5     // read a row's score or value
+	probeWords  cost = 1.3   // test a row against dense words
+	probeColumn cost = 4.5   // read a row's score or value
+	invertRow   cost = 2     // keep the rows that a test drops
 	tallyRow    cost = 1.5   // count a row's value, in a pass over a column
-	probeList   cost = 16    // read a row's several values
+	probeList   cost = 35    // read a row's several values
 	probeSparse cost = 40    // search a slice or a Roaring bitmap for a row
 	probeText   cost = 100   // search a row's text
 	splitCost   cost = 2000  // plan for one group of an order
-	listRow     cost = 2     // read a row out of a set, or set its bit
-	fullRow     cost = 0.1   // set the bit of a row in a full block
+	listRow     cost = 1.8   // read a row out of a set, or set its bit
 	openSet     cost = 30    // find one value's set
-	findValue   cost = 300   // look a value up in a dictionary
+	findValue   cost = 100   // look a value up in a dictionary
 	seekOrder   cost = 300   // find the ends of a span
-	stepBlock   cost = 8     // visit a block of an order
+	stepBlock   cost = 30    // visit a block of an order
+	distantRow  cost = 1.7   // pass over a row of an order, so far along that it is not in the cache
+	narrowRow   cost = 0.1   // pass over a row of an order, in a block that a few words cover
 	summedRow   cost = 0.003 // pass over a row of an order, a chapter at a time
-	pickRow     cost = 7     // fetch a row's score and compare it
-	sortRow     cost = 40    // keep a row among the best
-	readWord    cost = 0.12  // load, store or count a word in a kernel
+	pickRow     cost = 2.5   // fetch a row's score and compare it
+	sortRow     cost = 12    // keep a row among the best
+	readWord    cost = 0.1   // load, store or count a word in a kernel
 )
 
 // estimates are what the planner knows of a node.
 type estimates struct {
-	estimated   bool
-	size        int
-	exact       bool   // whether size is
-	first, last uint32 // no row lies outside; this is no estimate
-	probe       cost   // of testing one row
-	fill        cost   // of finding all rows
-	opening     cost   // of measuring the long lists of values in it that are only guessed at
-	fused       bool   // an intersection starts with a pass over its dense parts, not with its smallest
+	estimated    bool
+	size         int
+	exact        bool   // whether size is
+	first, last  uint32 // no row lies outside; this is no estimate
+	probe        cost   // of testing one row
+	fill         cost   // of finding all rows
+	opening      cost   // of measuring the long lists of values in it that are only guessed at
+	byComplement bool   // a range is found from the rows outside it
+	fused        bool   // an intersection starts with a pass over its dense parts, not with its smallest
 }
 
 func (e *estimates) rough() bool { return e.opening > 0 }
@@ -59,7 +62,7 @@ func (x *Run) estimate(n *node) {
 			n.first, n.last = slices.Min(n.rows), slices.Max(n.rows)
 		}
 	case words:
-		n.size, n.probe = n.dense.Len(), probeWords
+		n.size, n.probe = n.dense.Len(), probeWords*cost(oneIf(!x.isEverything(n)))
 		n.first, n.last = n.dense.Bounds()
 	case stored:
 		n.first, n.probe = math.MaxUint32, probeSparse
@@ -105,23 +108,24 @@ func probeOf(tags *state.Tags) cost {
 func (x *Run) estimateRanged(n *node) {
 	all := n.scores.Order(&x.v.IDs).Summarize(n.span())
 	n.size, n.first, n.last, n.probe = all.Rows, all.First, all.Last, probeColumn
-	n.fill = seekOrder + cost(all.Scattered)*listRow + cost(all.Rows-all.Scattered)*fullRow
+	n.fill = seekOrder + cost(all.Rows)*listRow
 	if members := n.scores.Members(); members.Len() < x.v.Live.Len() {
 		n.probe += probeCost(members) * x.share(n)
 	}
-	if n.fillsByComplement() {
-		n.fill = n.complementCost()
+	complement := 4*seekOrder + 8*passCost(n.first, n.last)
+	if n.scores.Members().Dense() == nil || complement >= n.fill {
+		return
 	}
-}
-
-// complementCost is the cost of finding a range's rows as those that are not outside it.
-func (n *node) complementCost() cost {
-	members := n.scores.Members()
-	return 2*seekOrder + cost(members.Len()-n.size)*listRow + 4*passCost(members.Bounds())
-}
-
-func (n *node) fillsByComplement() bool {
-	return n.scores.Members().Dense() != nil && n.complementCost() <= n.fill
+	outsiders := n.scores.Members().Len() - n.size
+	if first, last := n.scores.Members().Bounds(); n.last-n.first < (last-first)/32*31 {
+		outsiders = 0
+		for span := range n.outside {
+			outsiders += n.scores.Order(&x.v.IDs).RowsNear(span, n.first, n.last)
+		}
+	}
+	if complement += cost(outsiders) * listRow; complement < n.fill {
+		n.fill, n.byComplement = complement, true
+	}
 }
 
 func (x *Run) estimateUnion(n *node) {
@@ -137,7 +141,7 @@ func (x *Run) estimateUnion(n *node) {
 		n.fill += part.fill + min(cost(part.size)*listRow, 2*passCost(part.first, part.last))
 		missed *= 1 - x.share(part)
 	}
-	n.size, n.probe = x.sizeOf(1-missed), n.probe+probeWords
+	n.size, n.probe = x.sizeOf(1-missed), n.probe+invertRow
 }
 
 // estimateIntersection takes the parts to be independent.
@@ -162,6 +166,9 @@ func (x *Run) estimateIntersection(n *node) {
 	left := 1.0
 	for part, want := range n.parts {
 		n.probe, n.opening = n.probe+left*part.probe, n.opening+part.opening
+		if !want && part.kind == intersection {
+			n.probe += left * invertRow
+		}
 		left *= x.passing(part, want)
 	}
 	n.size = x.sizeOf(left)
@@ -224,14 +231,14 @@ func (x *Run) narrowingCosts(rows int, dense bool, part *node) (probing, filling
 // lists reports whether a node's rows are cheaper to find as a list than as words.
 func (x *Run) lists(n *node) bool {
 	switch {
-	case n.kind == words:
+	case n.kind == words || n.byComplement:
 		return false
 	case n.kind == listed || n.kind == stored || n.kind == verified:
 		return true
 	case n.kind == ranged || n.kind == tagged && !n.overlaps():
 		return n.size <= x.v.IDs.Rows()/32
 	}
-	return cost(n.size)*sortRow < 4*passCost(n.first, n.last) // repeats must be sorted out
+	return cost(n.size)*3*sortRow < 4*passCost(n.first, n.last) // repeats must be sorted out
 }
 
 // passCost is the cost of reading one set's words between two rows.

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"math"
 	"slices"
 
 	"github.com/shortlist/shortlist/index"
@@ -63,18 +62,29 @@ func (x *Run) evaluate(n *node) matches {
 	if x.lists(n) {
 		b.rows = x.appendRows(b.rows, n)
 		if n.kind == union || n.kind == tagged && n.overlaps() {
-			slices.Sort(b.rows)
-			b.rows = slices.Compact(b.rows)
+			b.rows = x.distinct(b.rows, n.first, n.last)
 		}
 		x.work.RowsListed += len(b.rows)
 		return matches{rows: b.rows, own: b}
 	}
-	if n.kind == ranged && n.fillsByComplement() {
+	if n.kind == ranged && n.byComplement {
 		x.complementRange(&b.words, n)
 	} else {
 		x.addTo(&b.words, n)
 	}
 	return matches{dense: b.words.Dense(), own: b}
+}
+
+// distinct drops the repeats from rows that lie in [first, last].
+func (x *Run) distinct(rows []uint32, first, last uint32) []uint32 {
+	if cost(len(rows))*3*sortRow < 4*passCost(first, last) {
+		slices.Sort(rows)
+		return slices.Compact(rows)
+	}
+	b := x.borrow()
+	defer x.giveBack(b)
+	b.words.AddRows(rows)
+	return b.words.Dense().AppendRows(rows[:0])
 }
 
 // appendRows appends a node's rows, some of them perhaps twice.
@@ -114,8 +124,8 @@ func (x *Run) addTo(dst *index.Scratch, n *node) {
 		for _, number := range n.numbers {
 			x.addSet(dst, n.postings.Set(number))
 		}
-	case n.kind == ranged && !n.fillsByComplement():
-		x.addScores(dst, n.scores, n.within.Low, n.within.High)
+	case n.kind == ranged && !n.byComplement:
+		x.addScores(dst, n, n.span())
 	case n.kind == union:
 		for _, part := range n.all {
 			x.addTo(dst, part)
@@ -140,8 +150,9 @@ func (x *Run) addSet(dst *index.Scratch, set index.Set) {
 	}
 }
 
-func (x *Run) addScores(dst *index.Scratch, scores *sorted.Set, low, high uint64) {
-	scores.Order(&x.v.IDs).Scan(sorted.Scores(low, high), false, func(b sorted.Block) bool {
+// addScores sets the bits of a span's rows, but may leave out any that lie outside the node's bounds.
+func (x *Run) addScores(dst *index.Scratch, n *node, span sorted.Span) {
+	n.scores.Order(&x.v.IDs).ScanRows(span, false, n.first, n.last, func(b sorted.Block) bool {
 		if b.Full() {
 			dst.AddBetween(b.First, b.Last)
 			return true
@@ -152,15 +163,17 @@ func (x *Run) addScores(dst *index.Scratch, scores *sorted.Set, low, high uint64
 	})
 }
 
-// complementRange finds a wide range as the scored rows less those on either side of it.
+// complementRange finds a range as the scored rows within its bounds, less those on either side of it.
+// That is quick when the range is wide, or the scores roughly follow the rows.
 func (x *Run) complementRange(dst *index.Scratch, n *node) {
-	if n.within.Low > 0 {
-		x.addScores(dst, n.scores, 0, n.within.Low-1)
+	outside := x.borrow()
+	defer x.giveBack(outside)
+	for span := range n.outside {
+		x.addScores(&outside.words, n, span)
 	}
-	if n.within.High < math.MaxUint64 {
-		x.addScores(dst, n.scores, n.within.High+1, math.MaxUint64)
-	}
-	dst.Intersect([]*index.Dense{n.scores.Members().Dense()}, []*index.Dense{dst.Dense()})
+	dst.AddBetween(n.first, n.last)
+	dst.Intersect([]*index.Dense{dst.Dense(), n.scores.Members().Dense()}, []*index.Dense{outside.words.Dense()})
+	x.work.WordsRead += 3 * wordsBetween(n.first, n.last)
 }
 
 func (x *Run) intersect(n *node) matches {

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"math"
-	"slices"
 
 	"github.com/shortlist/shortlist/sorted"
 )
@@ -25,8 +24,8 @@ func (x *Run) likelyMatches() float64 {
 
 // headLength is how many rows of the route hold that many. Blocks outside the node's bounds are
 // passed over, which brings the matches closer together.
-func (x *Run) headLength(n *node, r route) int {
-	return int(min(float64(r.length), float64(n.last-n.first)+1)*min(1, x.likelyMatches()/float64(n.size))) + 1
+func (x *Run) headLength(n *node, r *route) int {
+	return int(min(float64(r.length), float64(n.last-n.first)+1)*min(1, x.likelyMatches()/r.matches(n))) + 1
 }
 
 // banded returns the node or part that can list a band of its rows, and so give the candidates, or nil.
@@ -34,7 +33,7 @@ func banded(n *node) *node {
 	if n.kind == intersection {
 		n = n.all[0]
 	}
-	if n.kind == tagged || n.kind == stored || n.kind == listed {
+	if n.kind == tagged || n.kind == stored || n.settled() {
 		return n
 	}
 	return nil
@@ -43,15 +42,18 @@ func banded(n *node) *node {
 // headCost is the cost of a pick from a band that holds a share of the rows.
 func (x *Run) headCost(n, source *node, share float64) cost {
 	total := cost(len(source.numbers)+1)*openSet + cost(len(source.rows))*probeWords
+	if isWords(source) {
+		total += share * 2 * passCost(source.first, source.last)
+	}
 	total += share * cost(source.size) * (listRow + n.probe - source.probe)
 	return total + share*cost(n.size)*pickRow + x.sortCost(share*cost(n.size))
 }
 
 // takeHead fills the page from the head of the route, if that costs less than the alternative and
 // the page proves to lie there. Otherwise it adds nothing and returns false.
-func (x *Run) takeHead(n *node, r route, o ordering, alternative cost) bool {
+func (x *Run) takeHead(n *node, r *route, o ordering, alternative cost) bool {
 	source := banded(n)
-	if source == nil || n.size == 0 {
+	if source == nil || source.rough() || n.size == 0 || r.headless {
 		return false
 	}
 	length := x.headLength(n, r)
@@ -61,12 +63,20 @@ func (x *Run) takeHead(n *node, r route, o ordering, alternative cost) bool {
 	var h head
 	h.Summary, h.edge = r.order.Head(r.span, r.descending, n.first, n.last, length)
 	share := min(1, float64(h.Last-h.First)/float64(n.last-n.first+1))
-	if h.Rows == 0 || x.force != Head && share > 0.75 || x.headCost(n, source, share) >= alternative {
+	if h.Rows == 0 || x.force != Head && share > 0.5 || x.headCost(n, source, share) >= alternative {
 		return false
 	}
 	b := x.borrow()
 	defer x.giveBack(b)
-	if b.rows = x.appendBand(b.rows, source, h.First, h.Last); source != n {
+	// The band may hold far more than its share, and then the matches crowd the head.
+	b.rows = x.appendBand(b.rows, source, h.First, h.Last)
+	rest := x.headCost(n, source, float64(len(b.rows))/float64(source.size)) - x.headCost(n, source, 0)
+	if trial, worthwhile := r.budgetFor(math.Inf(1), rest); worthwhile && x.force == Auto && x.walk(Walk, n, r, trial) {
+		return true
+	} else if rest >= alternative {
+		return false
+	}
+	if source != n {
 		for part, want := range n.parts {
 			if part != source || !want {
 				b.rows = x.sift(b.rows, b.rows, part, want)
@@ -80,6 +90,7 @@ func (x *Run) takeHead(n *node, r route, o ordering, alternative cost) bool {
 	// The band also holds rows from beyond the head, which rows outside the band may come before.
 	if x.pickAmong(b.rows, o); x.want > 0 || x.compareRows(o, x.page[len(x.page)-1], h.edge) > 0 {
 		x.page, x.skip, x.want = x.page[:start], skip, want
+		r.headless = true
 		x.note("find too few matches in the first %d rows of the order", h.Rows)
 		return false
 	}
@@ -98,6 +109,9 @@ func (x *Run) appendBand(dst []uint32, n *node, first, last uint32) []uint32 {
 			}
 		}
 		return dst
+	case words:
+		dst = n.dense.AppendBetween(dst, first, last)
+		x.work.WordsRead += int(last-first) / 64
 	case stored:
 		dst = n.set.AppendBetween(dst, first, last)
 	default:
@@ -106,8 +120,7 @@ func (x *Run) appendBand(dst []uint32, n *node, first, last uint32) []uint32 {
 		}
 	}
 	if x.work.RowsListed += len(dst); n.overlaps() {
-		slices.Sort(dst)
-		dst = slices.Compact(dst)
+		dst = x.distinct(dst, first, last)
 	}
 	return dst
 }

@@ -157,7 +157,7 @@ func (x *Run) siftTagged(dst, rows []uint32, n *node, want bool) []uint32 {
 		chosen := x.chosen(n)
 		dst = dst[:0]
 		for _, row := range rows {
-			if x.numbers = n.tags.AppendNumbers(x.numbers[:0], row); chosen.CountAmong(x.numbers) > 0 == want {
+			if x.numbers = n.tags.AppendNumbers(x.numbers[:0], row); slices.ContainsFunc(x.numbers, chosen.Contains) == want {
 				dst = append(dst, row)
 			}
 		}
@@ -168,7 +168,7 @@ func (x *Run) siftTagged(dst, rows []uint32, n *node, want bool) []uint32 {
 		return x.siftByKeys(dst, rows, n, want)
 	}
 	if last := len(n.numbers) - 1; last >= 0 && int(n.numbers[last]-n.numbers[0]) == last {
-		return keepWithin(dst, rows, x.gathered, uint64(n.numbers[0])+1, uint64(n.numbers[last])+1, want)
+		return index.SiftWithin(dst, rows, x.gathered, uint64(n.numbers[0])+1, uint64(n.numbers[last])+1, want)
 	}
 	// "No value" wraps around to the largest number, which no value or node has.
 	x.numbers = slices.Grow(x.numbers[:0], len(rows))[:len(rows)]
@@ -192,7 +192,7 @@ func (x *Run) siftByKeys(dst, rows []uint32, n *node, want bool) []uint32 {
 	for i, numberPlusOne := range x.gathered {
 		x.gathered[i] = uint64(oneIf(numberPlusOne > 0 && n.hashed.contains(n.keys, n.tags.Values.Key(uint32(numberPlusOne-1)))))
 	}
-	return keepWithin(dst, rows, x.gathered, 1, 1, want)
+	return index.SiftWithin(dst, rows, x.gathered, 1, 1, want)
 }
 
 // siftBySets is siftTagged for rows that cannot be asked for their values.

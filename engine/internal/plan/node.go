@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"math"
 	"slices"
 
 	"github.com/shortlist/shortlist/engine/internal/state"
@@ -61,6 +62,16 @@ func (n *node) settled() bool { return n.kind == listed || n.kind == words }
 func (n *node) empty() bool { return n.kind == listed && len(n.rows) == 0 }
 
 func (n *node) span() sorted.Span { return sorted.Scores(n.within.Low, n.within.High) }
+
+// outside yields the spans on either side of a ranged node's.
+func (n *node) outside(yield func(sorted.Span) bool) {
+	if n.within.Low > 0 && !yield(sorted.Scores(0, n.within.Low-1)) {
+		return
+	}
+	if n.within.High < math.MaxUint64 {
+		yield(sorted.Scores(n.within.High+1, math.MaxUint64))
+	}
+}
 
 func (x *Run) newNode(k kind) *node {
 	if x.used == len(x.nodes) {
@@ -166,6 +177,12 @@ func (x *Run) exclude(n, part *node) {
 		}
 	case x.isEverything(part):
 		n.all = append(n.all, x.nothing())
+	case part.kind == intersection && len(part.all) == 1 && len(part.none) > 0 && x.isEverything(part.all[0]): // two NOTs
+		either := x.newNode(union)
+		for _, inner := range part.none {
+			x.allow(either, inner)
+		}
+		x.require(n, x.finishUnion(either))
 	case !part.empty():
 		n.none = append(n.none, part)
 	}

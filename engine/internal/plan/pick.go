@@ -4,7 +4,8 @@ import (
 	"math"
 )
 
-// An entry is a candidate for the page. Of its two numbers, less is better.
+// An entry is a candidate for the page, with the leads of its first key and, if that settles the
+// first key, of what comes next. Less is better.
 type entry struct {
 	lead, rank uint64
 	row        uint32
@@ -53,9 +54,7 @@ func (x *Run) pickAmong(rows []uint32, o ordering) {
 	}
 
 	r := ranking{x, &o}
-	// With one key that its lead tells whole, equal leads are settled by id. The last lead is also
-	// that of a missing value.
-	tiesByID := len(o.keys) == 0 || len(o.keys) == 1 && o.keys[0].kind != byTag && o.keys[0].kind != byText
+	whole := len(o.keys) > 0 && o.keys[0].leadIsWhole()
 	need := min(x.skip+x.want, len(rows))
 	best, bar, barred := x.entries[:0], uint64(math.MaxUint64), false
 	for rest := rows; len(rest) > 0 && !x.stopped(); {
@@ -71,8 +70,9 @@ func (x *Run) pickAmong(rows []uint32, o ordering) {
 				continue
 			}
 			e := entry{lead: first, row: batch[i]}
-			if tiesByID && first != math.MaxUint64 {
-				e.rank = lead(x.v.IDs.Rank(e.row), true, o.descending)
+			// The last lead is that of a missing value, and also of the last possible one, which comes first.
+			if whole && (first != math.MaxUint64 || x.valueOf(&o.keys[0], e.row).missing) {
+				e.rank = x.leadOf(&o, 1, e.row)
 			}
 			if first == bar && barred && !r.less(&e, &best[need-1]) {
 				continue

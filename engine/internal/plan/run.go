@@ -7,8 +7,8 @@
 //	estimate.go  works out each node's size and the cost of each way to use it
 //	list.go      does both for a list of values, which may be too long to look at in full
 //	emit.go      cuts an order that is not stored (ordering.go, compare.go) into ones that are
-//	choose.go    chooses a plan, and another if that one runs over its budget
-//	walk.go      follows an order, testing rows (sift.go), until the page is full
+//	choose.go    chooses a plan, and another if that one runs over its budget (budget.go)
+//	walk.go      follows an order (route.go), testing rows (sift.go), until the page is full
 //	pick.go      takes all matches (evaluate.go) and picks the page from them by score
 //	head.go      does so with only the matches that can lie near the start of the order
 //
@@ -53,6 +53,8 @@ type Run struct {
 	force Plan
 	trace *Trace // nil unless explaining
 	work  Work
+	// probing is the cost of all the tests of rows so far.
+	probing cost
 
 	harmonized bool
 	sources    []Source
@@ -100,7 +102,7 @@ type Target struct {
 func Start(ctx context.Context, t Target) *Run {
 	x := runs.Get().(*Run)
 	x.ctx, x.v, x.name, x.feeds, x.force, x.err = ctx, t.Version, t.Name, t.Feeds, t.Force, ctx.Err()
-	x.harmonized, x.sources = t.Harmonized, nil
+	x.harmonized, x.sources, x.probing = t.Harmonized, nil, 0
 	return x
 }
 

@@ -1,8 +1,9 @@
 package plan
 
 import (
-	"math/bits"
 	"slices"
+
+	"github.com/shortlist/shortlist/index"
 )
 
 // siftRows is how many rows are tested at a time, so that their gathered values stay in the first cache.
@@ -28,7 +29,7 @@ func (x *Run) siftBatch(dst, rows []uint32, n *node, want bool) []uint32 {
 	if n.kind == intersection || n.kind == union {
 		return x.siftParts(dst, rows, n, want)
 	}
-	x.work.RowsProbed += len(rows)
+	x.work.RowsProbed, x.probing = x.work.RowsProbed+len(rows), x.probing+cost(len(rows))*n.probe
 	if n.text != nil && !n.settled() {
 		return siftText(dst, rows, n, want)
 	}
@@ -56,6 +57,9 @@ func (x *Run) siftParts(dst, rows []uint32, n *node, want bool) []uint32 {
 	}
 	left := rows
 	for part, required := range n.parts {
+		if required && inside && x.isEverything(part) {
+			continue // it stands beside a NOT
+		}
 		if left = x.siftBatch(through, left, part, required == inside); len(left) == 0 {
 			break
 		}
@@ -63,14 +67,17 @@ func (x *Run) siftParts(dst, rows []uint32, n *node, want bool) []uint32 {
 	if want == inside {
 		return left
 	}
+	x.probing += cost(len(rows)) * invertRow
 	return without(dst, rows, left)
 }
 
 // without copies to dst the rows that are not in some, which is a subsequence of them.
 func without(dst, rows, some []uint32) []uint32 {
 	dst = dst[:0]
-	for _, row := range rows {
-		if len(some) > 0 && some[0] == row {
+	for i, row := range rows {
+		if len(some) == 0 {
+			return append(dst, rows[i:]...)
+		} else if some[0] == row {
 			some = some[1:]
 		} else {
 			dst = append(dst, row)
@@ -83,31 +90,15 @@ func (x *Run) siftRanged(dst, rows []uint32, n *node, want bool) []uint32 {
 	x.gathered = n.scores.Gather(x.gathered, rows)
 	members := n.scores.Members()
 	if members.Len() == x.v.Live.Len() {
-		return keepWithin(dst, rows, x.gathered, n.within.Low, n.within.High, want)
+		return index.SiftWithin(dst, rows, x.gathered, n.within.Low, n.within.High, want)
 	}
-	dst = dst[:0]
-	for i, row := range rows {
-		if score := x.gathered[i]; (score >= n.within.Low && score <= n.within.High && members.Contains(row)) == want {
-			dst = append(dst, row)
-		}
+	// A row with no score reads as any, so it may seem to lie within.
+	if want {
+		return members.Sift(dst, index.SiftWithin(dst, rows, x.gathered, n.within.Low, n.within.High, true), true)
 	}
-	return dst
-}
-
-// keepWithin keeps each row by whether its value lies in [low, high]. Like index.Dense.Sift, it
-// gathers the answers in a word first.
-func keepWithin(dst, rows []uint32, values []uint64, low, high uint64, want bool) []uint32 {
-	dst = dst[:0]
-	for start := 0; start < len(rows); start += 64 {
-		var hits uint64
-		for _, value := range slices.Backward(values[start:min(start+64, len(rows))]) {
-			hits = 2*hits + uint64(oneIf((value-low <= high-low) == want))
-		}
-		for ; hits != 0; hits &= hits - 1 {
-			dst = append(dst, rows[start+bits.TrailingZeros64(hits)])
-		}
-	}
-	return dst
+	x.numbers = slices.Grow(x.numbers[:0], len(rows))
+	inside := index.SiftWithin(x.numbers, rows, x.gathered, n.within.Low, n.within.High, true)
+	return without(dst, rows, members.Sift(inside, inside, true))
 }
 
 func oneIf(b bool) int {

@@ -32,7 +32,7 @@ type Version struct {
 	Built  time.Time // when the last rebuild ended, or zero
 
 	// Clock counts the transactions that write items, and LinkClock the writes to edges, within an
-	// Epoch, which is random and new at each restore or rebuild. Versions that readers can see and
+	// Epoch, which is random and new at each restore, rebuild or compaction. Versions that readers can see and
 	// that agree in all three answer every query alike.
 	Epoch            [16]byte
 	Clock, LinkClock uint64

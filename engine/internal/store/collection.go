@@ -2,9 +2,10 @@ package store
 
 import (
 	"fmt"
-	"sync"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/engine/internal/schema"
@@ -18,7 +19,7 @@ type Collection struct {
 	db      *DB
 	name    string
 	current atomic.Pointer[View]
-	writing sync.Mutex
+	writing *semaphore.Weighted               // a lock whose waiters give up at Close
 	feeds   atomic.Pointer[map[string]string] // replaced whole, under db.mu
 
 	// Guarded by db.mu.
@@ -30,6 +31,7 @@ type Collection struct {
 	logWeight int            // the weight of what the log holds
 
 	rebuilds       map[*rebuild]bool
+	compaction     *rebuild // one of them, or nil
 	loads          map[*load]bool
 	rebuildsBegun  int
 	newestRebuild  int // the number of the last one swapped in
@@ -102,8 +104,10 @@ func (c *Collection) writable() error {
 
 // exclusively runs change with no write of the collection under way or waiting for the disk.
 func (c *Collection) exclusively(change func() error) error {
-	c.writing.Lock()
-	defer c.writing.Unlock()
+	if c.writing.Acquire(c.db.life, 1) != nil {
+		return fault.ErrClosed
+	}
+	defer c.writing.Release(1)
 	if err := c.Writable(); err != nil {
 		return err
 	}

@@ -19,6 +19,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/engine/internal/schema"
 	"github.com/shortlist/shortlist/engine/internal/state"
@@ -91,7 +93,7 @@ func Open(path string, options Options) (db *DB, err error) {
 
 // add makes a collection with no content. The caller holds db.mu.
 func (db *DB) add(name string) *Collection {
-	c := &Collection{db: db, name: name, rebuilds: map[*rebuild]bool{}, loads: map[*load]bool{}}
+	c := &Collection{db: db, name: name, writing: semaphore.NewWeighted(1), rebuilds: map[*rebuild]bool{}, loads: map[*load]bool{}}
 	c.feeds.Store(new(map[string]string))
 	db.collections[name] = c
 	return c
@@ -126,10 +128,9 @@ func (db *DB) Close() error {
 	db.mu.Lock()
 	db.end(fault.ErrClosed)
 	db.mu.Unlock()
-	if db.file == nil {
+	if db.tasks.Wait(); db.file == nil {
 		return nil
 	}
-	db.tasks.Wait()
 	return errors.Join(db.flush(), db.file.Close())
 }
 

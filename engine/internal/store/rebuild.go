@@ -51,9 +51,11 @@ func (c *Collection) Rebuild(ctx context.Context, build func(context.Context, *s
 	}
 	r.version.Built, r.tail, r.tailWeight = time.UnixMicro(time.Now().UnixMicro()), nil, 0
 	if db.file == nil {
-		return r.finish(ctx, nil)
+		return r.finish(ctx, func() error { return r.swap(nil) })
 	}
-	return db.saveSnapshot(ctx, r.version, func(s *persist.Snapshot) error { return r.finish(ctx, s) })
+	return db.saveSnapshot(ctx, r.version, func(s *persist.Snapshot) error {
+		return r.finish(ctx, func() error { return r.swap(s) })
+	})
 }
 
 // adoptLinks takes over the links as they stand, which leaves none of their writes to repeat.
@@ -86,7 +88,8 @@ func (r *rebuild) catchUp() (int, error) {
 	return len(change.Ops) + len(change.Links), nil
 }
 
-func (r *rebuild) finish(ctx context.Context, snapshot *persist.Snapshot) error {
+// finish catches up until few writes are left, and then swaps with the writers held up.
+func (r *rebuild) finish(ctx context.Context, swap func() error) error {
 	// Each round takes less time than the writes that it repeats did, so the rounds shrink.
 	const fewWrites, mostRounds = 100, 8
 	for range mostRounds {
@@ -102,7 +105,7 @@ func (r *rebuild) finish(ctx context.Context, snapshot *persist.Snapshot) error 
 		if ctx.Err() != nil {
 			return cmp.Or(r.c.db.Err(), ctx.Err())
 		}
-		return r.swap(snapshot)
+		return swap()
 	})
 }
 

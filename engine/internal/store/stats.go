@@ -31,6 +31,7 @@ type Status struct {
 	SnapshotBytes, LogBytes   int64
 	LastCheckpoint            time.Time
 	Rebuilding, Checkpointing bool
+	Compacting                bool
 }
 
 // Status returns the state of every collection, in order of name, and of background work.
@@ -43,7 +44,10 @@ func (db *DB) Status() ([]Status, Failures) {
 		view := c.Current()
 		s := Status{
 			Name: name, Version: view.Version, Usable: view.Err == nil, LastCheckpoint: c.lastCheckpoint,
-			Rebuilding: len(c.rebuilds) > 0, Checkpointing: c.checkpointing,
+			Checkpointing: c.checkpointing, Compacting: c.compaction != nil,
+		}
+		for r := range c.rebuilds {
+			s.Rebuilding = s.Rebuilding || r != c.compaction
 		}
 		if !s.Usable {
 			s.Version = c.published

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/shortlist/shortlist/engine/internal/codec"
+	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/engine/internal/state"
 )
 
@@ -44,9 +45,11 @@ func (c *Collection) Update(write func(*Tx) error) error {
 // update returns the batch that the transaction joined, if any, and whether that has grown too large.
 // The collection is free for the next writer before the disk is waited for, so commits share a sync.
 func (c *Collection) update(write func(*Tx) error) (b *batch, full bool, err error) {
-	c.writing.Lock()
-	defer c.writing.Unlock()
 	db := c.db
+	if c.writing.Acquire(db.life, 1) != nil {
+		return nil, false, fault.ErrClosed
+	}
+	defer c.writing.Release(1)
 
 	db.mu.Lock()
 	head, err := c.head, cmp.Or(c.writable(), db.refusal, c.Current().Err)
@@ -105,4 +108,5 @@ func (c *Collection) reveal(v *state.Version, change state.Change) {
 	for l := range c.loads {
 		l.record(change.Links)
 	}
+	c.compactIfDue()
 }

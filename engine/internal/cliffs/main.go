@@ -1,0 +1,91 @@
+// Command cliffs looks for queries on which the planner does badly. It times thousands of random ones,
+// as planned and with each plan forced, and prints how far the planner's choice was from the best:
+//
+//	go run ./engine/internal/cliffs [-items N] [-queries N] [-seed N] [-worst N]
+package main
+
+import (
+	"cmp"
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"time"
+)
+
+type settings struct {
+	items, queries, worst int
+	seed                  uint64
+}
+
+func main() {
+	var s settings
+	flag.IntVar(&s.items, "items", 1_000_000, "items in the collection")
+	flag.IntVar(&s.queries, "queries", 3000, "random queries")
+	flag.Uint64Var(&s.seed, "seed", 1, "seed of the queries")
+	flag.IntVar(&s.worst, "worst", 5, "worst queries to explain")
+	flag.Parse()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := hunt(ctx, s, os.Stdout)
+	if stop(); err != nil {
+		fmt.Fprintln(os.Stderr, "cliffs:", err)
+		os.Exit(1)
+	}
+}
+
+func hunt(ctx context.Context, s settings, out io.Writer) error {
+	if s.items < 1000 || s.queries < 1 || s.worst < 0 {
+		return fmt.Errorf("it needs at least 1,000 items and one query, and -worst cannot be negative")
+	}
+	view, err := build(ctx, s.items)
+	if err != nil {
+		return err
+	}
+	trials, maker := make([]trial, s.queries), newQueryMaker(s.items, s.seed)
+	for i := range trials {
+		if trials[i].question, err = maker.next(ctx, view); err == nil {
+			err = trials[i].run(ctx, view)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", trials[i].question, err)
+		}
+	}
+	slices.SortFunc(trials, func(a, b trial) int { return cmp.Compare(b.regret(), a.regret()) })
+
+	var report strings.Builder
+	summarize(&report, s, trials)
+	for _, t := range trials[:min(s.worst, len(trials))] {
+		explanation, err := view.Explain(ctx, t.Query)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(&report, "\n%.1f×: %s\n", t.regret(), t.question)
+		for _, plan := range slices.Sorted(maps.Keys(t.times)) {
+			fmt.Fprintf(&report, "%s %s; ", plan, t.times[plan].Round(100*time.Nanosecond))
+		}
+		fmt.Fprintf(&report, "\n%s\n", explanation)
+	}
+	_, err = io.WriteString(out, report.String())
+	return err
+}
+
+// summarize describes trials that are sorted worst first.
+func summarize(report *strings.Builder, s settings, trials []trial) {
+	within, times := 0, make([]time.Duration, len(trials))
+	for i, t := range trials {
+		if times[i] = t.times[chosen]; t.regret() <= 2 {
+			within++
+		}
+	}
+	slices.Sort(times)
+	n := len(trials)
+	fmt.Fprintf(report, "%d queries on %d items, seed %d: %.1f%% within 2× of the best plan.\n\n", n, s.items, s.seed, 100*float64(within)/float64(n))
+	fmt.Fprintf(report, "| | Median | p99 | Worst |\n| --- | --- | --- | --- |\n")
+	fmt.Fprintf(report, "| Against the best plan | %.2f× | %.2f× | %.2f× |\n", trials[n/2].regret(), trials[n/100].regret(), trials[0].regret())
+	fmt.Fprintf(report, "| Time | %d µs | %d µs | %d µs |\n", times[n/2].Microseconds(), times[n*99/100].Microseconds(), times[n-1].Microseconds())
+}
