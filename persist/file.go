@@ -57,6 +57,10 @@ func (f *File) Close() error {
 	if f.wedged {
 		return errors.Join(unlock(f.os), f.os.Close())
 	}
+	if f.bolt.IsReadOnly() {
+		// bbolt leaves a shared lock to end with the descriptor, but a child that is starting has a copy.
+		return errors.Join(unlock(f.os), f.bolt.Close())
+	}
 	return f.bolt.Close()
 }
 
