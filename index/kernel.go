@@ -1,6 +1,7 @@
 package index
 
 import (
+	"encoding/binary"
 	"math"
 	"math/bits"
 )
@@ -105,5 +106,16 @@ func gatherGo(dst []uint64, frames *Array[frame], rows []uint32) {
 			}
 		}
 		dst[i] = f.get(row % frameRows)
+	}
+}
+
+// tallyGo adds one to counts[n] for each marked slot of a frame, of some width, whose offset is n.
+func tallyGo(counts []int32, f *frame, words *[frameWords]uint64) {
+	width, mask := uint(f.width), f.mask()
+	for w, word := range words {
+		for packed := f.packed[uint(w)*8*width:]; word != 0; word &= word - 1 {
+			bit := uint(bits.TrailingZeros64(word)) * width
+			counts[binary.LittleEndian.Uint64(packed[bit/8:])>>(bit%8)&mask]++
+		}
 	}
 }

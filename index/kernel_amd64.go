@@ -4,6 +4,7 @@ package index
 
 import (
 	"math/bits"
+	"strings"
 
 	"golang.org/x/sys/cpu"
 )
@@ -60,6 +61,35 @@ func gather(dst []uint64, frames *Array[frame], rows []uint32) {
 	}
 	gatherGo(dst, frames, rows)
 }
+
+func tally(counts []int32, f *frame, words *[frameWords]uint64) {
+	// The twin takes over to report an offset that has no count.
+	if !cpu.X86.HasBMI1 || !cpu.X86.HasBMI2 || !tallyBMI2(counts, f, words) {
+		tallyGo(counts, f, words)
+	}
+}
+
+// sheetContains is strings.Contains for a text in a sheet, whose header makes it safe to read up to
+// 32 bytes before any text. The needle must not be empty.
+func sheetContains(text, needle string) bool {
+	if !cpu.X86.HasAVX2 {
+		return strings.Contains(text, needle)
+	}
+	if len(text) < len(needle) {
+		return false
+	}
+	at := lastLikelyAVX2(text, needle)
+	return at >= 0 && (text[at:at+len(needle)] == needle || strings.Contains(text[:at+len(needle)-1], needle))
+}
+
+// lastLikelyAVX2 returns the last place at which a text has a needle's first, middle and last bytes,
+// or a negative number.
+//
+//go:noescape
+func lastLikelyAVX2(text, needle string) (at int)
+
+//go:noescape
+func tallyBMI2(counts []int32, f *frame, words *[frameWords]uint64) (fitted bool)
 
 //go:noescape
 func gatherBMI2(dst []uint64, branches []*branch[frame], rows []uint32)

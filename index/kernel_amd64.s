@@ -356,3 +356,83 @@ done:
 unwritten:
 	XORL AX, AX
 	JMP  store
+
+// func tallyBMI2(counts []int32, f *frame, words *[frameWords]uint64) (fitted bool)
+TEXT ·tallyBMI2(SB), NOSPLIT, $0-41
+	MOVQ    counts_base+0(FP), DI
+	MOVQ    counts_len+8(FP), R8
+	MOVQ    f+24(FP), AX
+	MOVQ    words+32(FP), R9
+	MOVQ    frame_packed(AX), SI
+	MOVBLZX frame_width(AX), R10
+	LEAQ    (const_frameWords*8)(R9), R11
+	MOVB    $0, fitted+40(FP)
+
+word:
+	MOVQ  (R9), DX
+	TESTQ DX, DX
+	JZ    nextWord
+
+	PCALIGN $32
+
+slot:
+	TZCNTQ DX, AX
+	IMULL  R10, AX
+	MOVL   AX, BX
+	SHRL   $3, BX
+	ANDL   $7, AX
+	SHRXQ  AX, (SI)(BX*1), AX
+	BZHIQ  R10, AX, AX
+	CMPQ   AX, R8
+	JCC    done
+	INCL   (DI)(AX*4)
+	BLSRQ  DX, DX
+	JNZ    slot
+
+nextWord:
+	LEAQ (SI)(R10*8), SI
+	ADDQ $8, R9
+	CMPQ R9, R11
+	JNE  word
+	MOVB $1, fitted+40(FP)
+
+done:
+	RET
+
+// func lastLikelyAVX2(text, needle string) (at int)
+TEXT ·lastLikelyAVX2(SB), NOSPLIT, $0-40
+	MOVQ text_base+0(FP), SI
+	MOVQ text_len+8(FP), CX
+	MOVQ needle_base+16(FP), DI
+	MOVQ needle_len+24(FP), DX
+	MOVQ DX, BX
+	SHRQ $1, BX // the middle byte
+	DECQ DX     // the last
+	SUBQ DX, CX // the places where the needle could start
+	VPBROADCASTB (DI), Y0
+	VPBROADCASTB (DI)(BX*1), Y1
+	VPBROADCASTB (DI)(DX*1), Y2
+
+places:
+	LEAQ      -32(SI)(CX*1), R8
+	VPCMPEQB  (R8), Y0, Y3
+	VPCMPEQB  (R8)(BX*1), Y1, Y4
+	VPCMPEQB  (R8)(DX*1), Y2, Y5
+	VPAND     Y3, Y4, Y3
+	VPAND     Y3, Y5, Y3
+	VPMOVMSKB Y3, AX
+	TESTL     AX, AX
+	JNZ       found
+	SUBQ      $32, CX
+	JGT       places
+	MOVQ      $-1, AX
+	JMP       done
+
+found:
+	BSRL AX, AX
+	LEAQ -32(CX)(AX*1), AX
+
+done:
+	VZEROUPPER
+	MOVQ AX, at+32(FP)
+	RET

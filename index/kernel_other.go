@@ -2,6 +2,8 @@
 
 package index
 
+import "strings"
+
 func intersect(dst *page, all, none []*page) int { return intersectGo(dst, all, none) }
 
 func unite(dst, src *page) { uniteGo(dst, src) }
@@ -17,3 +19,7 @@ func expand(dst []uint32, p *page, mask *wordMask, base uint32) int {
 func keep(dst, rows []uint32, hits uint64) int { return keepGo(dst, rows, hits) }
 
 func gather(dst []uint64, frames *Array[frame], rows []uint32) { gatherGo(dst, frames, rows) }
+
+func tally(counts []int32, f *frame, words *[frameWords]uint64) { tallyGo(counts, f, words) }
+
+func sheetContains(text, needle string) bool { return strings.Contains(text, needle) }

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -118,5 +119,25 @@ func TestGatherAgreesWithItsTwin(t *testing.T) {
 		want := make([]uint64, len(rows))
 		gatherGo(want, &c.frames, rows)
 		require.Equal(t, want, c.Gather([]uint64{}, rows))
+	})
+}
+
+func TestTextsAreSiftedAsStringsContainsWould(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		letters := rapid.RuneFrom([]rune("aab\x00"))
+		all, needle := rapid.SliceOfN(rapid.StringOfN(letters, 0, 100, -1), 0, 80).Draw(t, "texts"), rapid.StringOfN(letters, 1, 40, -1).Draw(t, "needle")
+		for i, text := range all {
+			if at := rapid.IntRange(-len(text), len(text)).Draw(t, "at"); at >= 0 && i%2 == 0 {
+				all[i] = text[:at] + needle + text[at:]
+			}
+		}
+		texts, want := TextsOf(len(all), func(row uint32) string { return all[row] }), rapid.Bool().Draw(t, "want")
+		rows, kept := []uint32{}, []uint32{}
+		for row, text := range append(all, "") {
+			if rows = append(rows, uint32(row)); strings.Contains(text, needle) == want {
+				kept = append(kept, uint32(row))
+			}
+		}
+		require.Equal(t, kept, texts.Sift(rows, rows, needle, want))
 	})
 }

@@ -39,17 +39,12 @@ func (c *Column) Tally(counts []int32, rows *Dense) {
 }
 
 func (f *frame) tally(counts []int32, words *[frameWords]uint64) {
-	counts = counts[f.base:]
-	width, mask := uint(f.width), f.mask()
-	for w, word := range words {
-		if width == 0 {
-			counts[0] += int32(bits.OnesCount64(word))
-			continue
-		}
-		for packed := f.packed[uint(w)*8*width:]; word != 0; word &= word - 1 {
-			bit := uint(bits.TrailingZeros64(word)) * width
-			counts[binary.LittleEndian.Uint64(packed[bit/8:])>>(bit%8)&mask]++
-		}
+	if f.width > 0 {
+		tally(counts[f.base:], f, words)
+		return
+	}
+	for _, word := range words {
+		counts[f.base] += int32(bits.OnesCount64(word))
 	}
 }
 

@@ -2,6 +2,7 @@ package index
 
 import (
 	"encoding/binary"
+	"runtime"
 	"strings"
 )
 
@@ -43,6 +44,35 @@ func (t *Texts) Get(row uint32) string {
 		return s.get(row % sheetRows)
 	}
 	return ""
+}
+
+// Sift is [Dense.Sift] for the condition that a row's string contains a needle, which is not empty.
+func (t *Texts) Sift(dst, rows []uint32, needle string, want bool) []uint32 {
+	dst, kept := dst[:len(rows)], 0
+	for ; len(rows) > 0; rows = rows[min(64, len(rows)):] {
+		// Texts are rarely in the cache. Finding a batch and reading both ends of each before
+		// searching any lets the processor wait for them all at once.
+		batch := rows[:min(64, len(rows))]
+		var texts [64]string
+		var ends byte
+		for i, row := range batch {
+			texts[i] = t.Get(row)
+		}
+		for _, text := range texts[:len(batch)] {
+			if text != "" {
+				ends += text[0] + text[len(text)-1]
+			}
+		}
+		runtime.KeepAlive(ends) // or the reads would be dropped
+		var hits uint64
+		for i, text := range texts[:len(batch)] {
+			if sheetContains(text, needle) == want {
+				hits |= 1 << i
+			}
+		}
+		kept += keep(dst[kept:], batch, hits)
+	}
+	return dst[:kept]
 }
 
 // Set gives a row a string.

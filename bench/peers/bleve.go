@@ -5,11 +5,13 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/blevesearch/bleve/v2"
+	"github.com/blevesearch/bleve/v2/index/scorch"
 
 	"github.com/shortlist/shortlist/bench/internal/workload"
 	"github.com/shortlist/shortlist/engine"
@@ -19,10 +21,11 @@ import (
 func term(n int) string { return fmt.Sprintf("%04d", n) }
 
 // loadPetitionsBleve returns an index of keywords with doc values, and nothing stored or scored.
-func loadPetitionsBleve(dir string, petitions []workload.Petition) (bleve.Index, error) {
+// The scores, if wanted, are padded keywords too: they sort alike, and cost less than its numbers.
+func loadPetitionsBleve(dir string, petitions []workload.Petition, scores ...string) (bleve.Index, error) {
 	mapping := bleve.NewIndexMapping()
 	mapping.DefaultMapping = bleve.NewDocumentStaticMapping()
-	for _, name := range append([]string{"active"}, workload.FacetFields...) {
+	for _, name := range slices.Concat([]string{"active", "archived"}, workload.FacetFields, scores) {
 		field := bleve.NewKeywordFieldMapping()
 		field.Store, field.IncludeInAll, field.IncludeTermVectors, field.SkipFreqNorm = false, false, false, true
 		mapping.DefaultMapping.AddFieldMappingsAt(name, field)
@@ -34,7 +37,10 @@ func loadPetitionsBleve(dir string, petitions []workload.Petition) (bleve.Index,
 	for part := range slices.Chunk(petitions, 50_000) {
 		batch := index.NewBatch()
 		for _, p := range part {
-			document := map[string]string{"active": strconv.FormatBool(p.Active), "locale": term(p.Locale), "country": term(p.Country)}
+			document := map[string]string{
+				"active": strconv.FormatBool(p.Active), "archived": strconv.FormatBool(p.Archived), "locale": term(p.Locale), "country": term(p.Country),
+				"weekly": fmt.Sprintf("%06d", p.Weekly), "created": fmt.Sprintf("%010d", p.Created.Unix()),
+			}
 			if p.Campaign != workload.NoCampaign {
 				document["campaign"] = term(p.Campaign)
 			}
@@ -46,16 +52,71 @@ func loadPetitionsBleve(dir string, petitions []workload.Petition) (bleve.Index,
 			return nil, err
 		}
 	}
-	return index, nil
+	// One segment is its fastest form, and leaves no merging to disturb the measurements.
+	inside, err := index.Advanced()
+	if segments, is := inside.(*scorch.Scorch); is {
+		err = segments.ForceMerge(context.Background(), nil)
+	}
+	return index, err
+}
+
+// bleveRequest asks for the matches of a shape, with no scoring.
+func bleveRequest(shape workload.Shape, size int) *bleve.SearchRequest {
+	all := bleve.NewConjunctionQuery()
+	require := func(field, value string) {
+		q := bleve.NewTermQuery(value)
+		q.SetField(field)
+		all.AddQuery(q)
+	}
+	for _, flag := range shape.Flags {
+		require(flag, "true")
+	}
+	for _, tag := range shape.Tags {
+		require(tag.Field, term(tag.Value))
+	}
+	request := bleve.NewSearchRequestOptions(all, size, shape.Offset, false)
+	request.Score = "none"
+	return request
+}
+
+// bleveLists counts as its memory the files that it maps.
+func bleveLists(ctx context.Context, dir string, petitions []workload.Petition) (listSystem, error) {
+	index, err := loadPetitionsBleve(dir, petitions, "weekly", "created")
+	if err != nil {
+		return listSystem{}, err
+	}
+	s := listSystem{name: "bleve", version: "bleve", ownTies: true, close: func() { _ = index.Close() }}
+	if build, known := debug.ReadBuildInfo(); known {
+		for _, module := range build.Deps {
+			if module.Path == "github.com/blevesearch/bleve/v2" {
+				s.version += " " + module.Version
+			}
+		}
+	}
+	s.prepare = func(shape workload.Shape) (asker, error) {
+		return func() (a answer, err error) {
+			request := bleveRequest(shape, workload.PageSize)
+			request.SortBy([]string{"-" + shape.Score})
+			result, err := index.SearchInContext(ctx, request)
+			for i := 0; err == nil && i < len(result.Hits); i++ {
+				a.ids = append(a.ids, 0)
+				a.ids[i], err = strconv.ParseInt(result.Hits[i].ID, 10, 64)
+			}
+			if err == nil {
+				a.total = int(result.Total)
+			}
+			return a, err
+		}, nil
+	}
+	stats, _ := index.StatsMap()["index"].(map[string]any)
+	bytes, _ := stats["num_bytes_used_disk_by_root"].(uint64)
+	s.bytes = int64(bytes)
+	return s, nil
 }
 
 func facetsBleve(ctx context.Context, index bleve.Index) faceter {
-	active, locale := bleve.NewTermQuery("true"), bleve.NewTermQuery(term(0))
-	active.SetField("active")
-	locale.SetField("locale")
 	return func(limit int) (facetCounts, error) {
-		request := bleve.NewSearchRequestOptions(bleve.NewConjunctionQuery(active, locale), 0, 0, false)
-		request.Score = "none"
+		request := bleveRequest(workload.Shapes(0)[0], 0)
 		for _, field := range workload.FacetFields {
 			request.AddFacet(field, bleve.NewFacetRequest(field, cmp.Or(limit, 10_000)))
 		}

@@ -36,14 +36,23 @@ func loadDuckDB[T any](ctx context.Context, table, columns string, items []T, ce
 }
 
 func loadPetitionsDuckDB(ctx context.Context, petitions []workload.Petition) (*sql.DB, error) {
-	return loadDuckDB(ctx, "petitions", "locale TINYINT, country TINYINT, campaign SMALLINT, active TINYINT", petitions, func(p workload.Petition) []driver.Value {
-		campaign, active := driver.Value(nil), int8(0)
+	const columns = "id INTEGER, locale TINYINT, country TINYINT, campaign SMALLINT, active TINYINT, archived TINYINT, weekly INTEGER, created UINTEGER"
+	flag := map[bool]int8{true: 1}
+	return loadDuckDB(ctx, "petitions", columns, petitions, func(p workload.Petition) []driver.Value {
+		var campaign driver.Value
 		if p.Campaign != workload.NoCampaign {
 			campaign = int16(p.Campaign)
 		}
-		if p.Active {
-			active = 1
+		return []driver.Value{int32(p.ID), int8(p.Locale), int8(p.Country), campaign, flag[p.Active], flag[p.Archived], int32(p.Weekly), uint32(p.Created.Unix())}
+	})
+}
+
+func loadRespondentsDuckDB(ctx context.Context, people []workload.Respondent) (*sql.DB, error) {
+	const columns = "survey SMALLINT, country TINYINT, age TINYINT, rating TINYINT, yes TINYINT"
+	return loadDuckDB(ctx, "respondents", columns, people, func(p workload.Respondent) []driver.Value {
+		if !p.Rated {
+			return []driver.Value{int16(p.Survey.ID), int8(p.Country), p.Age, nil, nil}
 		}
-		return []driver.Value{int8(p.Locale), int8(p.Country), campaign, active}
+		return []driver.Value{int16(p.Survey.ID), int8(p.Country), p.Age, p.Rating, p.YesNo}
 	})
 }

@@ -26,35 +26,35 @@ func facets(ctx context.Context, r run) error {
 	if err != nil {
 		return err
 	}
-	duck, err := loadPetitionsDuckDB(ctx, petitions)
-	if err != nil {
-		return err
+	names, systems := []string{"Values", "Shortlist", "p99"}, []faceter{func(limit int) (facetCounts, error) {
+		page, err := ours.Find(ctx, workload.FacetQuery(limit))
+		return page.Facets, err
+	}}
+	if r.with("duckdb") {
+		duck, err := loadPetitionsDuckDB(ctx, petitions)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = duck.Close() }()
+		names, systems = append(names, "DuckDB"), append(systems, facetsSQL(ctx, duck))
 	}
-	defer func() { _ = duck.Close() }()
-	sqlite, err := loadPetitionsSQL(ctx, petitions, []string{"active, locale, country", "active, locale, campaign"})
-	if err != nil {
-		return err
+	if r.with("sqlite") {
+		sqlite, err := loadPetitionsSQL(ctx, petitions, []string{"active, locale, country", "active, locale, campaign"})
+		if err != nil {
+			return err
+		}
+		defer func() { _ = sqlite.Close() }()
+		names, systems = append(names, "SQLite, indexes for the query"), append(systems, facetsSQL(ctx, sqlite))
 	}
-	defer func() { _ = sqlite.Close() }()
-	bleve, err := loadPetitionsBleve(r.dir, petitions)
-	if err != nil {
-		return err
+	if r.with("bleve") {
+		bleve, err := loadPetitionsBleve(r.dir, petitions)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = bleve.Close() }()
+		names, systems = append(names, "bleve"), append(systems, facetsBleve(ctx, bleve))
 	}
-	defer func() { _ = bleve.Close() }()
-
-	var duckVersion string
-	if err := duck.QueryRowContext(ctx, "SELECT version()").Scan(&duckVersion); err != nil {
-		return err
-	}
-	r.printf("%d petitions; DuckDB %s\n\n", r.items, duckVersion)
-	r.header("Values", "Shortlist", "p99", "DuckDB", "SQLite, indexes for the query", "bleve")
-	systems := []faceter{
-		func(limit int) (facetCounts, error) {
-			page, err := ours.Find(ctx, workload.FacetQuery(limit))
-			return page.Facets, err
-		},
-		facetsSQL(ctx, duck), facetsSQL(ctx, sqlite), facetsBleve(ctx, bleve),
-	}
+	r.header(names...)
 	for _, limit := range []int{10, 0} {
 		var want facetCounts
 		var calls []func() error

@@ -1,11 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"database/sql"
 	"fmt"
 	"slices"
-	"strconv"
+	"strings"
+	"time"
 
 	"github.com/shortlist/shortlist/bench/internal/workload"
 	"github.com/shortlist/shortlist/engine"
@@ -35,10 +36,14 @@ func agree(ours, theirs asker, same func(a, b int64) bool) (answer, error) {
 		return a, err
 	}
 	b, err := theirs()
-	if err == nil && (a.total != b.total || !slices.EqualFunc(a.ids, b.ids, same)) {
-		err = fmt.Errorf("the answers differ: ours is %v and theirs %v", a, b)
+	return a, cmp.Or(err, a.differsFrom(b, same))
+}
+
+func (a answer) differsFrom(b answer, same func(a, b int64) bool) error {
+	if a.total != b.total || !slices.EqualFunc(a.ids, b.ids, same) {
+		return fmt.Errorf("the answers differ: ours is %v and theirs %v", a, b)
 	}
-	return a, err
+	return nil
 }
 
 func sameID(a, b int64) bool { return a == b }
@@ -55,81 +60,100 @@ func sameScore(petitions []workload.Petition, scores ...string) func(a, b int64)
 	return func(a, b int64) bool { return sum(a) == sum(b) }
 }
 
-// lists measures the six list shapes, and memory.
+// lists measures the six list shapes, queries that never repeat, and memory.
 func lists(ctx context.Context, r run) error {
 	petitions, shapes := workload.Petitions(r.items), workload.Shapes(r.items)
-	var ours *petitionIndex
-	heap, err := heapGrowth(func() (err error) {
-		ours, err = buildPetitions(ctx, engine.OpenMemory(), petitions)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-
-	server, err := startRedis(ctx, r.dir)
-	if err != nil {
-		return err
-	}
-	defer server.stop()
-	empty, err := server.memory(ctx)
-	if err != nil {
-		return err
-	}
-	if err := server.loadPetitions(ctx, petitions); err != nil {
-		return err
-	}
-	loaded, err := server.memory(ctx)
-	if err != nil {
-		return err
-	}
-
-	perColumn, err := loadPetitionsSQL(ctx, petitions, indexPerColumn)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = perColumn.Close() }()
-	perShape, err := loadPetitionsSQL(ctx, petitions, indexPerShape(shapes))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = perShape.Close() }()
-	var sqliteVersion string
-	if err := perShape.QueryRowContext(ctx, "SELECT sqlite_version()").Scan(&sqliteVersion); err != nil {
-		return err
-	}
-
-	r.printf("%d petitions; Redis %s; SQLite %s\n\n", r.items, server.info(ctx, "Server", "redis_version"), sqliteVersion)
-	r.header("Shape", "Matches", "Shortlist", "p99", "Redis", "SQLite, index per column", "SQLite, index for the query")
-	var overRedis []float64
-	for _, shape := range shapes {
-		us, redis := askIndex(ctx, ours, shape.Query()), server.askShape(ctx, shape)
-		a, err := agree(us, redis, sameScore(petitions, shape.Score))
-		if err != nil {
-			return fmt.Errorf("%s, beside Redis: %w", shape.Name, err)
+	systems, err := r.listSystems(ctx, petitions)
+	defer func() {
+		for _, s := range systems {
+			s.close()
 		}
-		calls := []func() error{us.call, redis.call}
-		for _, db := range []*sql.DB{perColumn, perShape} {
-			sqlite, err := askShapeSQL(ctx, db, shape)
-			if err == nil {
-				_, err = agree(us, sqlite, sameID)
-			}
-			if err != nil {
-				return fmt.Errorf("%s, beside SQLite: %w", shape.Name, err)
-			}
-			calls = append(calls, sqlite.call)
+	}()
+	if err != nil {
+		return err
+	}
+	var names, versions []string
+	for _, s := range systems[1:] {
+		names, versions = append(names, s.name), append(versions, s.version)
+	}
+	r.printf("%s\n\n", strings.Join(append([]string{fmt.Sprint(r.items, " petitions")}, slices.Compact(versions)...), "; "))
+	r.header(append([]string{"Shape", "Matches", "Shortlist", "p99"}, names...)...)
+
+	medians := make([][]time.Duration, len(systems)) // by system and shape
+	for _, shape := range shapes {
+		askers, a, err := agreeOn(systems, petitions, shape)
+		if err != nil {
+			return err
+		}
+		var calls []func() error
+		for _, ask := range askers {
+			calls = append(calls, ask.call)
 		}
 		times, err := r.compare(calls...)
 		if err != nil {
 			return err
 		}
-		r.row(append([]string{shape.Name, strconv.Itoa(a.total)}, comparison(times)...)...)
-		overRedis = append(overRedis, ratio(times[1].median(), times[0].median()))
+		r.row(append([]string{shape.Name, thousands(a.total)}, comparison(times)...)...)
+		for i := range systems {
+			medians[i] = append(medians[i], times[i].median())
+		}
 	}
-	perItem := func(bytes int64) string { return figure(float64(bytes) / float64(r.items)) }
-	r.printf("\nGeometric mean against Redis: %s×.\n", figure(geometricMean(overRedis)))
-	r.printf("Memory an item: Shortlist %s bytes of heap, Redis %s (%s×).\n",
-		perItem(heap), perItem(loaded-empty), figure(float64(loaded-empty)/float64(heap)))
+	means, sizes := []string{"Geometric mean", "", "", ""}, []string{"Bytes an item", "", figure(float64(systems[0].bytes) / float64(r.items)), ""}
+	for i, s := range systems[1:] {
+		means = append(means, figure(geometricMean(medians[i+1])/geometricMean(medians[0]))+"×")
+		sizes = append(sizes, fmt.Sprintf("%s (%s×)", figure(float64(s.bytes)/float64(r.items)), figure(float64(s.bytes)/float64(systems[0].bytes))))
+	}
+	r.row(means...)
+	if err := r.mixed(systems, petitions); err != nil {
+		return err
+	}
+	if r.row(sizes...); r.chart == "" {
+		return nil
+	}
+	return r.draw(systems, shapes, medians)
+}
+
+// agreeOn returns each system's way to ask for a shape, once all have given the first one's answer.
+func agreeOn(systems []listSystem, petitions []workload.Petition, shape workload.Shape) (askers []asker, a answer, err error) {
+	for _, s := range systems {
+		ask, err := s.prepare(shape)
+		if askers = append(askers, ask); err == nil {
+			a, err = agree(askers[0], ask, s.same(petitions, shape))
+		}
+		if err != nil {
+			return nil, a, fmt.Errorf("%s, beside %s: %w", shape.Name, s.name, err)
+		}
+	}
+	return askers, a, nil
+}
+
+// mixed times different queries once each. The systems take turns, so each finds the caches cold.
+func (r run) mixed(systems []listSystem, petitions []workload.Petition) error {
+	times := make([]samples, len(systems))
+	for _, shape := range workload.Mixed(min(200, r.items/1000)) {
+		var want answer
+		for i, s := range systems {
+			ask, err := s.prepare(shape)
+			if err != nil {
+				return err
+			}
+			var got answer
+			took, err := timed(func() (err error) {
+				got, err = ask()
+				return err
+			})
+			if times[i] = append(times[i], took); i == 0 {
+				want = got
+			}
+			if err := cmp.Or(err, want.differsFrom(got, s.same(petitions, shape))); err != nil {
+				return fmt.Errorf("%v, beside %s: %w", shape, s.name, err)
+			}
+		}
+	}
+	for _, s := range times {
+		slices.Sort(s)
+	}
+	r.row(append([]string{"mixed, each once", ""}, comparison(times)...)...)
 	return nil
 }
 

@@ -25,6 +25,21 @@ func setsOf(p workload.Petition) []string {
 	return sets
 }
 
+// nameMembers has members[id-1] stand for each petition, in place of its number.
+func (s *redisServer) nameMembers(members []string) {
+	s.members, s.ids = members, make(map[string]int64, len(members))
+	for i, member := range members {
+		s.ids[member] = int64(i + 1)
+	}
+}
+
+func (s *redisServer) member(id int64) string {
+	if s.members == nil {
+		return strconv.FormatInt(id, 10)
+	}
+	return s.members[id-1]
+}
+
 // putPetitions writes petitions as one pipeline, with one command for each set that changes.
 // old has what each replaces, if anything; Redis could not tell.
 func (s *redisServer) putPetitions(ctx context.Context, petitions, old []workload.Petition) error {
@@ -38,15 +53,15 @@ func (s *redisServer) putPetitions(ctx context.Context, petitions, old []workloa
 		after := setsOf(p)
 		for _, set := range before {
 			if !slices.Contains(after, set) {
-				removed[set] = append(removed[set], p.ID)
+				removed[set] = append(removed[set], s.member(p.ID))
 			}
 		}
 		for _, set := range after {
 			if !slices.Contains(before, set) {
-				added[set] = append(added[set], p.ID)
+				added[set] = append(added[set], s.member(p.ID))
 			}
 		}
-		weekly[i], created[i] = redis.Z{Score: float64(p.Weekly), Member: p.ID}, redis.Z{Score: float64(p.Created.Unix()), Member: p.ID}
+		weekly[i], created[i] = redis.Z{Score: float64(p.Weekly), Member: s.member(p.ID)}, redis.Z{Score: float64(p.Created.Unix()), Member: s.member(p.ID)}
 	}
 	pipeline := s.Pipeline()
 	for set, ids := range removed {
@@ -81,9 +96,9 @@ func (s *redisServer) intersect(ctx context.Context, scores, sets []string, desc
 	}
 	a := answer{total: int(total.Val())}
 	for _, member := range page.Val() {
-		id, err := strconv.ParseInt(member, 10, 64)
-		if err != nil {
-			return a, err
+		id, named := s.ids[member]
+		if !named {
+			id, _ = strconv.ParseInt(member, 10, 64) // a wrong answer shows when it is compared
 		}
 		a.ids = append(a.ids, id)
 	}

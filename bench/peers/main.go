@@ -1,9 +1,9 @@
 // Command peers runs Shortlist's workloads beside other systems, checks that the answers agree, and
 // prints times and ratios as Markdown:
 //
-//	go run -C bench/peers -tags sqlite_fts5 . [-items N] [-time D] [workload ...]
+//	go run -C bench/peers -tags sqlite_fts5 . [-items N] [-time D] [-peers LIST] [-chart FILE] [workload ...]
 //
-// It needs a C compiler, and redis-server on the PATH.
+// It needs a C compiler, and for Redis redis-server on the PATH.
 package main
 
 import (
@@ -12,11 +12,11 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"os/signal"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -26,50 +26,91 @@ type run struct {
 	dir   string        // for sockets and database files
 	items int           // scales every workload
 	time  time.Duration // spent on each measurement
+	peers []string      // those to run beside
+	chart string        // the file to draw the list results in, if any
 }
 
-var workloads = map[string]func(context.Context, run) error{
-	"lists":   lists,
-	"storage": storage,
-	"search":  search,
-	"facets":  facets,
-	"feeds":   feeds,
-	"fanout":  fanout,
-	"surveys": surveys,
+var allPeers = []string{"redis", "sqlite", "bleve", "duckdb"}
+
+func (r run) with(peer string) bool { return slices.Contains(r.peers, peer) }
+
+// A job is a workload, and the peer without which it has nothing to say.
+type job struct {
+	name, needs string
+	work        func(context.Context, run) error
+}
+
+var jobs = []job{
+	{"lists", "", lists},
+	{"conditions", "", conditions},
+	{"scale", "", scale},
+	{"host", "", host},
+	{"storage", "redis", storage},
+	{"search", "sqlite", search},
+	{"facets", "", facets},
+	{"feeds", "sqlite", feeds},
+	{"fanout", "redis", fanout},
+	{"surveys", "", surveys},
 }
 
 func main() {
 	r := run{out: os.Stdout}
 	flag.IntVar(&r.items, "items", 1_000_000, "items in the list workload; the others scale with it")
-	flag.DurationVar(&r.time, "time", 2*time.Second, "time to spend on each measurement")
+	flag.DurationVar(&r.time, "time", time.Second, "time to spend on each measurement")
+	flag.StringVar(&r.chart, "chart", "", "draw the list results in this .svg or .png `file`")
+	peers := flag.String("peers", strings.Join(allPeers, ","), "the peers to run beside; empty for none")
 	flag.Parse()
-	names := flag.Args()
-	if len(names) == 0 {
-		names = slices.Sorted(maps.Keys(workloads))
-	}
+	r.peers = strings.FieldsFunc(*peers, func(c rune) bool { return c == ',' || c == ' ' })
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	r.printf("%s, %s/%s, %d processors\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	var err error
-	for i := 0; i < len(names) && err == nil; i++ {
-		err = r.workload(ctx, names[i])
-	}
+	err := r.all(ctx, flag.Args())
 	if stop(); err != nil {
 		fmt.Fprintln(os.Stderr, "peers:", err)
 		os.Exit(1)
 	}
 }
 
-func (r run) workload(ctx context.Context, name string) (err error) {
-	work, known := workloads[name]
-	if !known {
-		return fmt.Errorf("no workload %q; there are %v", name, slices.Sorted(maps.Keys(workloads)))
+// all runs the named workloads, or with none named every one.
+func (r run) all(ctx context.Context, names []string) error {
+	const fewestItems = 10_000
+	var known []string
+	for _, j := range jobs {
+		known = append(known, j.name)
+	}
+	if err := errors.Join(allAmong("workload", names, known), allAmong("peer", r.peers, allPeers)); err != nil {
+		return err
+	} else if r.items < fewestItems {
+		return fmt.Errorf("the workloads need at least %d items", fewestItems)
+	}
+	r.printf("%s, %s/%s, %d processors\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	for _, j := range jobs {
+		if len(names) == 0 || slices.Contains(names, j.name) {
+			if err := r.do(ctx, j); err != nil {
+				return fmt.Errorf("%s: %w", j.name, err)
+			}
+		}
+	}
+	return nil
+}
+
+func allAmong(kind string, given, known []string) error {
+	for _, name := range given {
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("no %s %q; there are %s", kind, name, strings.Join(known, ", "))
+		}
+	}
+	return nil
+}
+
+func (r run) do(ctx context.Context, j job) (err error) {
+	if r.printf("\n## %s\n\n", j.name); j.needs != "" && !r.with(j.needs) {
+		r.printf("Left out: it needs %s among the peers.\n", j.needs)
+		return nil
 	}
 	if r.dir, err = os.MkdirTemp("", "peers"); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(r.dir)) }()
-	r.printf("\n## %s\n\n", name)
-	return work(ctx, r)
+	return j.work(ctx, r)
 }
 
 func (r run) printf(format string, args ...any) { _, _ = fmt.Fprintf(r.out, format, args...) }

@@ -7,7 +7,12 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 )
 
 // samples are the times of single calls, in ascending order.
@@ -101,12 +106,12 @@ func heapGrowth(build func() error) (int64, error) {
 	return live() - before, err
 }
 
-func geometricMean(values []float64) float64 {
+func geometricMean(times []time.Duration) float64 {
 	logs := 0.0
-	for _, v := range values {
-		logs += math.Log(v)
+	for _, t := range times {
+		logs += math.Log(float64(t))
 	}
-	return math.Exp(logs / float64(len(values)))
+	return math.Exp(logs / float64(len(times)))
 }
 
 func ratio(theirs, ours time.Duration) float64 { return float64(theirs) / float64(ours) }
@@ -143,3 +148,22 @@ func (r run) header(cells ...string) {
 }
 
 func (r run) row(cells ...string) { r.printf("| %s |\n", strings.Join(cells, " | ")) }
+
+func thousands(n int) string { return message.NewPrinter(language.English).Sprint(n) }
+
+// rate returns how often some goroutines make a call between them.
+func (r run) rate(goroutines int, call func() error) (string, error) {
+	var calls atomic.Int64
+	var callers errgroup.Group
+	start := time.Now()
+	for range goroutines {
+		callers.Go(func() (err error) {
+			for ; err == nil && time.Since(start) < r.time; calls.Add(1) {
+				err = call()
+			}
+			return err
+		})
+	}
+	err := callers.Wait()
+	return thousands(int(float64(calls.Load())/time.Since(start).Seconds())) + " a second", err
+}

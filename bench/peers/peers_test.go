@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -33,13 +34,27 @@ func needRedis(t *testing.T) {
 // Each workload checks its answers against its peers before it times them.
 func TestWorkloadsAgreeWithPeers(t *testing.T) {
 	needRedis(t)
-	for name := range workloads {
-		t.Run(name, func(t *testing.T) {
+	for _, j := range jobs {
+		t.Run(j.name, func(t *testing.T) {
 			var out strings.Builder
-			require.NoError(t, run{out: &out, items: 20_000, time: 5 * time.Millisecond}.workload(t.Context(), name))
+			require.NoError(t, run{out: &out, items: 20_000, time: 5 * time.Millisecond, peers: allPeers}.all(t.Context(), []string{j.name}))
 			require.Contains(t, out.String(), "×")
 		})
 	}
+}
+
+func TestPeersCanBeChosen(t *testing.T) {
+	var out strings.Builder
+	r := run{out: &out, items: 10_000, time: time.Millisecond, peers: []string{"duckdb"}, chart: filepath.Join(t.TempDir(), "lists.svg")}
+	require.NoError(t, r.all(t.Context(), []string{"lists", "conditions", "storage", "facets", "surveys"}))
+	require.Contains(t, out.String(), "needs redis")
+	require.NotRegexp(t, "Redis|SQLite|bleve", out.String())
+	chart, err := os.ReadFile(r.chart)
+	require.NoError(t, err)
+	require.Contains(t, string(chart), ">DuckDB<")
+
+	r.peers = []string{"mysql"}
+	require.ErrorContains(t, r.all(t.Context(), nil), `no peer "mysql"`)
 }
 
 func TestIntersectAgreesWithZINTERSTORE(t *testing.T) {

@@ -17,6 +17,8 @@ import (
 type redisServer struct {
 	*redis.Client
 	process *exec.Cmd
+	members []string // see nameMembers
+	ids     map[string]int64
 }
 
 // startRedis starts a server in dir, and returns once it has loaded whatever is saved there.

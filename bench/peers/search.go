@@ -64,7 +64,7 @@ func search(ctx context.Context, r run) (err error) {
 		if err != nil {
 			return err
 		}
-		r.row(append([]string{s.Name, strconv.Itoa(a.total)}, comparison(times)...)...)
+		r.row(append([]string{s.Name, thousands(a.total)}, comparison(times)...)...)
 	}
 	return nil
 }

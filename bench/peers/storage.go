@@ -226,22 +226,6 @@ func (s *storageRun) singles(ctx context.Context) error {
 	return errors.Join(err, s.open())
 }
 
-func (s *storageRun) rate(goroutines int, call func() error) (string, error) {
-	var calls atomic.Int64
-	var callers errgroup.Group
-	start := time.Now()
-	for range goroutines {
-		callers.Go(func() (err error) {
-			for ; err == nil && time.Since(start) < s.time; calls.Add(1) {
-				err = call()
-			}
-			return err
-		})
-	}
-	err := callers.Wait()
-	return figure(float64(calls.Load())/time.Since(start).Seconds()) + " a second", err
-}
-
 // readers compares a reader's times when idle, beside a writer, and while a checkpoint also runs.
 func (s *storageRun) readers(ctx context.Context) error {
 	read := askIndex(ctx, s.index, workload.Shapes(s.items)[0].Query()).call

@@ -2,7 +2,7 @@ package main
 
 import (
 	"context"
-	"database/sql/driver"
+	"database/sql"
 	"fmt"
 	"slices"
 
@@ -19,17 +19,15 @@ func surveys(ctx context.Context, r run) error {
 		return err
 	}
 	defer closeStore()
-	duck, err := loadDuckDB(ctx, "respondents", "survey SMALLINT, country TINYINT, age TINYINT, rating TINYINT, yes TINYINT", people,
-		func(p workload.Respondent) []driver.Value {
-			if !p.Rated {
-				return []driver.Value{int16(p.Survey.ID), int8(p.Country), p.Age, nil, nil}
-			}
-			return []driver.Value{int16(p.Survey.ID), int8(p.Country), p.Age, p.Rating, p.YesNo}
-		})
-	if err != nil {
-		return err
+	names := []string{"Question", "Shortlist", "p99", "Plain Roaring calls"}
+	var duck *sql.DB
+	if r.with("duckdb") {
+		if duck, err = loadRespondentsDuckDB(ctx, people); err != nil {
+			return err
+		}
+		defer func() { _ = duck.Close() }()
+		names = append(names, "DuckDB")
 	}
-	defer func() { _ = duck.Close() }()
 
 	plain, some := newPlainRoaring(people), workload.SomeSurveys(people)
 	distribution := func(name string, scope func() engine.Filter) contender {
@@ -49,7 +47,7 @@ func surveys(ctx context.Context, r run) error {
 		}
 		return counts, err
 	}
-	r.header("Question", "Shortlist", "p99", "Plain Roaring calls", "DuckDB")
+	r.header(names...)
 	for _, q := range []struct {
 		name         string
 		ours, plain  contender
@@ -63,12 +61,16 @@ func surveys(ctx context.Context, r run) error {
 		},
 		{"Age of everyone", distribution("age", func() engine.Filter { return engine.Filter{} }), plain.age, "true", "age"},
 	} {
-		prepared, err := duck.PrepareContext(ctx, fmt.Sprintf("SELECT count(*) FROM respondents WHERE %s GROUP BY %s ORDER BY %[2]s", q.where, q.group))
-		if err == nil {
-			err = r.race(q.name, q.ours, q.plain, func() ([]int64, error) { return queryInts(ctx, prepared) })
+		contenders := []contender{q.ours, q.plain}
+		if duck != nil {
+			prepared, err := duck.PrepareContext(ctx, fmt.Sprintf("SELECT count(*) FROM respondents WHERE %s GROUP BY %s ORDER BY %[2]s", q.where, q.group))
+			if err != nil {
+				return err
+			}
+			contenders = append(contenders, func() ([]int64, error) { return queryInts(ctx, prepared) })
 		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", q.name, err)
+		if err := r.race(q.name, contenders...); err != nil {
+			return err
 		}
 	}
 	return nil

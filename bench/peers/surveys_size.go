@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -45,9 +46,18 @@ func (r run) surveySizes(ctx context.Context, people []workload.Respondent) (_ *
 	}
 	respondents, err = workload.DefineRespondents(db)
 	sparse, sparseErr := sparseHeap(ctx, people)
-	answers, sqlBytes, sqlErr := answersAsRows(ctx, filepath.Join(r.dir, "surveys.sqlite"), people)
-	if err = errors.Join(err, sparseErr, sqlErr); err != nil {
+	var sqlBytes int64
+	if err = errors.Join(err, sparseErr); err == nil && r.with("sqlite") {
+		sqlBytes, err = answersAsRows(ctx, filepath.Join(r.dir, "surveys.sqlite"), people)
+	}
+	if err != nil {
 		return nil, nil, errors.Join(err, db.Close())
+	}
+	answers := 0
+	for _, p := range people {
+		for range answersOf(p) {
+			answers++
+		}
 	}
 	r.printf("%d respondents in %d surveys gave %d answers. Rebuild %s, restore %s.\n\n",
 		len(people), people[len(people)-1].Survey.ID+1, answers, duration(rebuild), duration(restore))
@@ -58,7 +68,9 @@ func (r run) surveySizes(ctx context.Context, people []workload.Respondent) (_ *
 	size("Shortlist's heap", heap, answers)
 	size(fmt.Sprintf("Of that, %d sparse measures", workload.SparseMeasures), sparse, workload.SparseEach*len(people))
 	size("Shortlist's file", db.Stats().FileBytes, answers)
-	size("SQLite's file, a row an answer", sqlBytes, answers)
+	if r.with("sqlite") {
+		size("SQLite's file, a row an answer", sqlBytes, answers)
+	}
 	r.printf("\n")
 	return measure.New(respondents), func() { _ = db.Close() }, nil
 }
@@ -79,10 +91,10 @@ func sparseHeap(ctx context.Context, people []workload.Respondent) (int64, error
 }
 
 // answersAsRows stores the answers in their most compact SQL form: small integers, and no index but the key.
-func answersAsRows(ctx context.Context, path string, people []workload.Respondent) (answers int, bytes int64, err error) {
+func answersAsRows(ctx context.Context, path string, people []workload.Respondent) (bytes int64, err error) {
 	db, err := sql.Open("sqlite3", path+"?_journal=OFF&_sync=OFF")
 	if err != nil {
-		return 0, 0, err
+		return 0, err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
 	_, err = db.ExecContext(ctx, `CREATE TABLE respondents (id INTEGER PRIMARY KEY, survey INT, country INT);
@@ -91,22 +103,31 @@ func answersAsRows(ctx context.Context, path string, people []workload.Responden
 		var respondents, rows []string
 		for _, p := range batch {
 			respondents = append(respondents, fmt.Sprintf("(%d,%d,%d)", p.ID, p.Survey.ID, p.Country))
-			for i, answer := range append([]int8{p.Age, p.Rating, p.YesNo}, p.SparseAnswers[:]...) {
-				if i >= 3 {
-					i = 3 + p.Sparse[i-3]
-				}
-				if answer != 0 {
-					rows = append(rows, fmt.Sprintf("(%d,%d,%d)", p.ID, i, answer))
-				}
+			for measure, answer := range answersOf(p) {
+				rows = append(rows, fmt.Sprintf("(%d,%d,%d)", p.ID, measure, answer))
 			}
 		}
-		if answers += len(rows); err == nil {
+		if err == nil {
 			_, err = db.ExecContext(ctx, "INSERT INTO respondents VALUES "+strings.Join(respondents, ",")+"; INSERT INTO answers VALUES "+strings.Join(rows, ","))
 		}
 	}
 	info, statErr := os.Stat(path)
 	if err = errors.Join(err, statErr); err != nil {
-		return 0, 0, err
+		return 0, err
 	}
-	return answers, info.Size(), nil
+	return info.Size(), nil
+}
+
+// answersOf yields a respondent's answers, each with a number for its measure.
+func answersOf(p workload.Respondent) iter.Seq2[int, int8] {
+	return func(yield func(int, int8) bool) {
+		for i, answer := range append([]int8{p.Age, p.Rating, p.YesNo}, p.SparseAnswers[:]...) {
+			if i >= 3 {
+				i = 3 + p.Sparse[i-3]
+			}
+			if answer != 0 && !yield(i, answer) {
+				return
+			}
+		}
+	}
 }

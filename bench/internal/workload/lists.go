@@ -2,6 +2,7 @@
 package workload
 
 import (
+	"iter"
 	"math/rand/v2"
 	"strconv"
 	"time"
@@ -52,11 +53,20 @@ func (m *PetitionMaker) Make(id int64) Petition {
 	return p
 }
 
-// Petitions returns the list workload's items, with ids from 1 to n.
+// PetitionSource yields the list workload's items, with ids from 1 to n.
+func PetitionSource(n int) iter.Seq2[Petition, error] {
+	return func(yield func(Petition, error) bool) {
+		maker := NewPetitionMaker(n, 1)
+		for id := int64(1); id <= int64(n) && yield(maker.Make(id), nil); id++ {
+		}
+	}
+}
+
+// Petitions returns what PetitionSource yields.
 func Petitions(n int) []Petition {
-	maker, petitions := NewPetitionMaker(n, 1), make([]Petition, n)
-	for i := range petitions {
-		petitions[i] = maker.Make(int64(i + 1))
+	petitions := make([]Petition, 0, n)
+	for p := range PetitionSource(n) {
+		petitions = append(petitions, p)
 	}
 	return petitions
 }
@@ -111,6 +121,19 @@ func Shapes(n int) []Shape {
 		{"deep", active, []Tag{{"locale", 0}}, "weekly", n / 10},
 		{"far-end", []string{"active", "archived"}, nil, "created", 0},
 	}
+}
+
+// Mixed returns queries of the first four shapes in turn, with values drawn evenly.
+func Mixed(n int) []Shape {
+	random, values := rand.New(rand.NewPCG(6, 6)), map[string]int{"locale": 12, "country": 60, "campaign": 2000}
+	mixed := make([]Shape, n)
+	for i := range mixed {
+		mixed[i] = Shapes(0)[i%4]
+		for j, tag := range mixed[i].Tags {
+			mixed[i].Tags[j].Value = random.IntN(values[tag.Field])
+		}
+	}
+	return mixed
 }
 
 // Query returns the shape as Shortlist asks it.

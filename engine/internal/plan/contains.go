@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/engine/internal/value"
@@ -51,28 +50,4 @@ func (x *Run) containing(text *state.Text, needle string) *node {
 	verifier.text, verifier.needle = text, needle
 	x.require(n, verifier)
 	return x.finishIntersection(n)
-}
-
-func siftText(dst, rows []uint32, n *node, want bool) []uint32 {
-	dst = dst[:0]
-	for batch := range slices.Chunk(rows, 32) {
-		// Texts are rarely in the cache. Finding a batch and reading the first byte of each before
-		// searching any lets the processor wait for them all at once.
-		var texts [32]string
-		var first [32]byte
-		for i, row := range batch {
-			texts[i] = n.text.Get(row)
-		}
-		for i, text := range texts[:len(batch)] {
-			if text != "" {
-				first[i] = text[0]
-			}
-		}
-		for i, row := range batch {
-			if (first[i] == n.needle[0] && strings.HasPrefix(texts[i], n.needle) || strings.Contains(texts[i], n.needle)) == want {
-				dst = append(dst, row)
-			}
-		}
-	}
-	return dst
 }

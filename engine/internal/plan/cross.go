@@ -41,14 +41,24 @@ func (x *Run) Cross(where *expr.Filter, measure, by string) (t Table, err error)
 	groups, _ := x.distribute(n, outer)
 	var across []line // the sums of the inner lines
 	places, kept := map[sorted.Key]int{}, groups[:0]
-	for _, g := range groups {
-		group := x.both(n, x.ofAnswers(outer, g.answers), true)
+	for i, g := range groups {
 		var lines []line
-		if lines, g.count = x.distribute(group, inner); g.count > 0 {
-			kept, t.Base = append(kept, g), t.Base+g.count
+		if i > 0 && i == len(groups)-1 && x.marginsAreKnown(n, outer, inner) {
+			lines, g.count = x.distribute(n, inner)
+			for j := range lines {
+				if place, met := places[lines[j].key]; met {
+					lines[j].count -= across[place].count
+				}
+			}
+			lines, g.count = slices.DeleteFunc(lines, func(l line) bool { return l.count == 0 }), g.count-t.Base
+		} else {
+			group := x.both(n, x.ofAnswers(outer, g.answers), true)
+			if lines, g.count = x.distribute(group, inner); group != n {
+				x.discard(group)
+			}
 		}
-		if group != n {
-			x.discard(group)
+		if g.count > 0 {
+			kept, t.Base = append(kept, g), t.Base+g.count
 		}
 		var cell Cell
 		cell.Values[out] = value.OfTag(g.key).String()
@@ -73,6 +83,16 @@ func (x *Run) Cross(where *expr.Filter, measure, by string) (t Table, err error)
 	}
 	t.Sides[out], t.Sides[in] = x.report(outer, kept), x.report(inner, across)
 	return t, x.err
+}
+
+// marginsAreKnown reports whether the inner measure's totals over all groups are the sizes of its sets,
+// so that the last group is what the others leave. They are when the two were asked together.
+func (x *Run) marginsAreKnown(n *node, outer, inner *question) bool {
+	if !x.isEverything(n) || !outer.partitions() || inner.linked || len(inner.fields) > 1 {
+		return false
+	}
+	members := inner.fields[0].Members()
+	return x.countBoth(x.ofSet(members), x.answered(outer)) == members.Len()
 }
 
 func (q *question) dictionary() (values int) {

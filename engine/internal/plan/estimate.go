@@ -16,7 +16,7 @@ const (
 	probeWords  cost = 1.3   // test a row against dense words
 	probeColumn cost = 4.5   // read a row's score or value
 	invertRow   cost = 2     // keep the rows that a test drops
-	tallyRow    cost = 1.5   // count a row's value, in a pass over a column
+	tallyRow    cost = 1.2   // count a row's value, in a pass over a column
 	probeList   cost = 35    // read a row's several values
 	probeSparse cost = 40    // search a slice or a Roaring bitmap for a row
 	probeText   cost = 100   // search a row's text

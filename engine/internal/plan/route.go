@@ -121,8 +121,8 @@ func (r *route) passingCost(rows float64) cost {
 		return rows * probeWords // too little to be worth a look at the blocks
 	}
 	if r.rowCost == 0 {
-		all := r.order.Summarize(r.span)
-		scattered := float64(all.Scattered) / float64(max(1, all.Rows))
+		sample, _ := r.order.Head(r.span, r.descending, 0, math.MaxUint32, min(int(rows), 32*siftRows))
+		scattered := float64(sample.Scattered) / float64(max(1, sample.Rows))
 		r.rowCost = scattered*distantRow + (1-scattered)*narrowRow
 	}
 	return rows * r.rowCost

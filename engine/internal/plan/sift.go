@@ -31,7 +31,7 @@ func (x *Run) siftBatch(dst, rows []uint32, n *node, want bool) []uint32 {
 	}
 	x.work.RowsProbed, x.probing = x.work.RowsProbed+len(rows), x.probing+cost(len(rows))*n.probe
 	if n.text != nil && !n.settled() {
-		return siftText(dst, rows, n, want)
+		return n.text.Sift(dst, rows, n.needle, want)
 	}
 	switch n.kind {
 	case stored:

@@ -76,8 +76,15 @@ func (x *Run) tallyByColumn(n *node, tags *state.Tags) {
 	x.densify(n)
 	x.growCounts(tags)
 	counts := x.counts[:tags.Values.Rows()+1]
-	tags.Tally(counts, n.dense)
-	x.work.RowsProbed += n.size
+	rows := n.dense
+	if members := tags.Members(); members.Dense() != nil && members.Len() < x.v.Live.Len()/4*3 {
+		b := x.borrow()
+		defer x.giveBack(b)
+		b.words.Intersect([]*index.Dense{rows, members.Dense()}, nil)
+		rows = b.words.Dense()
+	}
+	tags.Tally(counts, rows)
+	x.work.RowsProbed += rows.Len()
 	for number, count := range counts[1:] {
 		if count > 0 {
 			x.tallies = append(x.tallies, valueTally{uint32(number), int(count)})
@@ -183,7 +190,9 @@ func commonest(tallies []valueTally, tags *state.Tags, limit int) []valueTally {
 	}
 	// Sort only the candidates that beat the worst kept so far, a few at a time.
 	kept := tallies[:limit]
-	slices.SortFunc(kept, compare)
+	if slices.SortFunc(kept, compare); limit == len(tallies) {
+		return kept
+	}
 	for _, t := range tallies[limit:] {
 		if compare(t, kept[limit-1]) < 0 {
 			if kept = append(kept, t); len(kept) >= 2*limit {

@@ -27,6 +27,11 @@ const (
 // Get returns a row's text, or "".
 func (t *Text) Get(row uint32) string { return t.texts.Get(row) }
 
+// Sift keeps rows by whether their text contains a needle, as index.Texts.Sift does.
+func (t *Text) Sift(dst, rows []uint32, needle string, want bool) []uint32 {
+	return t.texts.Sift(dst, rows, needle, want)
+}
+
 // AppendGrams appends the trigram that starts at each character of a text.
 func AppendGrams(grams []uint64, text string) []uint64 {
 	var gram uint64
