@@ -85,8 +85,9 @@ func SiftWithin(dst, rows []uint32, values []uint64, low, high uint64, want bool
 // CountAmong returns how many of the rows are in the set.
 func (d *Dense) CountAmong(rows []uint32) int {
 	count := 0
-	for start := 0; start < len(rows); start += 64 {
-		count += bits.OnesCount64(mark(d.pages, rows[start:min(start+64, len(rows))]))
+	// From the end, as mark reads them: one steady direction lets the processor fetch ahead.
+	for end := len(rows); end > 0; end -= 64 {
+		count += bits.OnesCount64(mark(d.pages, rows[max(0, end-64):end]))
 	}
 	return count
 }
@@ -104,6 +105,17 @@ func (d *Dense) CountBetween(first, last uint32) int {
 		w += uint32(len(words))
 	}
 	return count
+}
+
+// MayHold reports whether the set could have a row in [first, last]. It looks only at a few whole pages.
+func (d *Dense) MayHold(first, last uint32) bool {
+	const mostPages = 8
+	for i := first / pageRows; i <= last/pageRows; i++ {
+		if d.page(int(i)) != blank || i-first/pageRows == mostPages {
+			return true
+		}
+	}
+	return false
 }
 
 // wordBetween returns the bits of word w that stand for rows in [first, last].

@@ -64,7 +64,7 @@ func gather(dst []uint64, frames *Array[frame], rows []uint32) {
 
 func tally(counts []int32, f *frame, words *[frameWords]uint64) {
 	// The twin takes over to report an offset that has no count.
-	if !cpu.X86.HasBMI1 || !cpu.X86.HasBMI2 || !tallyBMI2(counts, f, words) {
+	if !cpu.X86.HasAVX2 || !cpu.X86.HasBMI2 || !tallyAVX2(counts, f, words) {
 		tallyGo(counts, f, words)
 	}
 }
@@ -89,7 +89,7 @@ func sheetContains(text, needle string) bool {
 func lastLikelyAVX2(text, needle string) (at int)
 
 //go:noescape
-func tallyBMI2(counts []int32, f *frame, words *[frameWords]uint64) (fitted bool)
+func tallyAVX2(counts []int32, f *frame, words *[frameWords]uint64) (fitted bool)
 
 //go:noescape
 func gatherBMI2(dst []uint64, branches []*branch[frame], rows []uint32)

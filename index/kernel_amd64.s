@@ -357,46 +357,65 @@ unwritten:
 	XORL AX, AX
 	JMP  store
 
-// func tallyBMI2(counts []int32, f *frame, words *[frameWords]uint64) (fitted bool)
-TEXT ·tallyBMI2(SB), NOSPLIT, $0-41
-	MOVQ    counts_base+0(FP), DI
-	MOVQ    counts_len+8(FP), R8
-	MOVQ    f+24(FP), AX
-	MOVQ    words+32(FP), R9
-	MOVQ    frame_packed(AX), SI
-	MOVBLZX frame_width(AX), R10
-	LEAQ    (const_frameWords*8)(R9), R11
-	MOVB    $0, fitted+40(FP)
+// func tallyAVX2(counts []int32, f *frame, words *[frameWords]uint64) (fitted bool)
+//
+// It first lists the slots on its stack, so that one loop counts them all.
+TEXT ·tallyAVX2(SB), 0, $2080-41
+	MOVQ  words+32(FP), R9
+	LEAQ  (const_frameWords*8)(R9), R11
+	LEAQ  ·bitPlaces(SB), R13
+	MOVQ  SP, DI
+	VPXOR Y0, Y0, Y0
+	MOVL  $8, AX
+	VMOVD AX, X1
+	VPBROADCASTD X1, Y1
+	VPSLLD $3, Y1, Y3
 
 word:
-	MOVQ  (R9), DX
-	TESTQ DX, DX
-	JZ    nextWord
+	MOVQ   (R9), AX
+	TESTQ  AX, AX
+	JZ     empty
+	BYTE_ROWS; BYTE_ROWS; BYTE_ROWS; BYTE_ROWS; BYTE_ROWS; BYTE_ROWS; BYTE_ROWS; BYTE_ROWS
+	JMP    nextWord
+
+empty:
+	VPADDD Y3, Y0, Y0
+
+nextWord:
+	ADDQ $8, R9
+	CMPQ R9, R11
+	JNE  word
+	VZEROUPPER
+
+	MOVQ    counts_base+0(FP), DX
+	MOVQ    counts_len+8(FP), R8
+	MOVQ    f+24(FP), AX
+	MOVQ    frame_packed(AX), SI
+	MOVBLZX frame_width(AX), R10
+	MOVQ    SP, R9
+	CMPQ    R9, DI
+	JEQ     done
 
 	PCALIGN $32
 
 slot:
-	TZCNTQ DX, AX
-	IMULL  R10, AX
-	MOVL   AX, BX
-	SHRL   $3, BX
-	ANDL   $7, AX
-	SHRXQ  AX, (SI)(BX*1), AX
-	BZHIQ  R10, AX, AX
-	CMPQ   AX, R8
-	JCC    done
-	INCL   (DI)(AX*4)
-	BLSRQ  DX, DX
-	JNZ    slot
-
-nextWord:
-	LEAQ (SI)(R10*8), SI
-	ADDQ $8, R9
-	CMPQ R9, R11
-	JNE  word
-	MOVB $1, fitted+40(FP)
+	MOVL  (R9), AX
+	IMULL R10, AX
+	MOVL  AX, BX
+	SHRL  $3, BX
+	ANDL  $7, AX
+	SHRXQ AX, (SI)(BX*1), AX
+	BZHIQ R10, AX, AX
+	CMPQ  AX, R8
+	JCC   done
+	INCL  (DX)(AX*4)
+	ADDQ  $4, R9
+	CMPQ  R9, DI
+	JNE   slot
 
 done:
+	CMPQ  R9, DI
+	SETEQ fitted+40(FP)
 	RET
 
 // func lastLikelyAVX2(text, needle string) (at int)

@@ -3,7 +3,6 @@ package sorted
 import (
 	"cmp"
 	"errors"
-	"sort"
 
 	"github.com/shortlist/shortlist/index"
 )
@@ -11,10 +10,6 @@ import (
 // Keys gives each of a set of keys a dense row, and keeps them in order. The order doubles as the
 // map from key to row: a Go map would cost 38 bytes a key and could not be shared between versions.
 // The zero Keys is empty.
-//
-// Neighbouring keys mostly have neighbouring scores, as ids have times, and queries gain much from
-// that. So a new key takes a new row and a key that comes back takes its old one. Other rows of
-// removed keys are used again only when they outnumber the keys, which bounds the space.
 type Keys struct {
 	numbers index.Column // these two still hold the key of a free row
 	texts   index.Texts
@@ -84,12 +79,11 @@ func (k *Keys) Row(key Key) (row uint32, found bool) {
 // that share their N, the answer is not known.
 func (k *Keys) searchOrdered(key Key) (row uint32, held, known bool) {
 	const guesses = 4
-	if k.ordered == 0 {
-		return 0, false, true
-	}
 	low, high, lowest := uint32(0), k.ordered-1, k.numbers.Get(0)
-	if guess := key.N - lowest; guess <= uint64(high) && k.Key(uint32(guess)) == key {
+	if guess := key.N - lowest; guess < uint64(k.rows) && k.Key(uint32(guess)) == key {
 		return uint32(guess), true, true
+	} else if k.ordered == 0 {
+		return 0, false, true
 	}
 	highest := k.numbers.Get(high)
 	if key.N < lowest || key.N > highest {
@@ -171,29 +165,6 @@ func (k *Keys) Add(e *index.Edit, key Key) (row uint32, added bool) {
 	k.texts.Set(e, row, key.S)
 	k.Order().insert(e, row, Position{Key: key})
 	return row, true
-}
-
-// rowFor chooses the row for a key that has none.
-func (k *Keys) rowFor(key Key) uint32 {
-	last := k.ordered == 0 || key.Compare(k.Key(k.ordered-1)) > 0
-	if !last && k.free.Len() > 0 {
-		// A key that is found among the ordered rows has been removed, or it would have a row.
-		if old, found := sort.Find(int(k.ordered), func(row int) int { return key.Compare(k.Key(uint32(row))) }); found {
-			return uint32(old)
-		}
-	}
-	if k.free.Len() > k.Len() {
-		for !k.free.Contains(k.sweep) {
-			k.sweep = (k.sweep + 1) % k.rows
-		}
-		k.ordered = min(k.ordered, k.sweep)
-		return k.sweep
-	}
-	if last && k.ordered == k.rows {
-		k.ordered++
-	}
-	k.rows++
-	return k.rows - 1
 }
 
 // Remove forgets a key, if it is there. Its row must first be removed from every [Set] that

@@ -52,18 +52,19 @@ type Order struct {
 // Scan visits the blocks of a span from the lowest up, or from the highest down, until visit
 // returns false. Blocks are never empty, and the rows within one ascend in either direction.
 func (o Order) Scan(span Span, descending bool, visit func(Block) bool) {
-	o.ScanRows(span, descending, 0, math.MaxUint32, visit)
+	o.ScanRows(span, descending, func(uint32, uint32) bool { return true }, visit)
 }
 
-// ScanRows is Scan, but passes over blocks that have no row in [first, last]. It returns how many.
-func (o Order) ScanRows(span Span, descending bool, first, last uint32, visit func(Block) bool) (skipped int) {
+// ScanRows is Scan, but passes over the blocks between whose First and Last no row is wanted. It
+// returns how many.
+func (o Order) ScanRows(span Span, descending bool, wanted func(first, last uint32) bool, visit func(Block) bool) (skipped int) {
 	o.chapters(span, descending, func(c *chapter, within Span) bool {
-		if c.Last < first || c.First > last {
+		if !wanted(c.First, c.Last) {
 			skipped += len(c.blocks)
 			return true
 		}
 		return o.blocks(c, within, descending, func(b Block) bool {
-			if b.Last < first || b.First > last {
+			if !wanted(b.First, b.Last) {
 				skipped++
 				return true
 			}
@@ -89,7 +90,7 @@ func (o Order) Summarize(span Span) Summary {
 	return total
 }
 
-// RowsNear returns about how many rows ScanRows would visit.
+// RowsNear returns about how many rows are in the blocks that reach into [first, last].
 func (o Order) RowsNear(span Span, first, last uint32) (rows int) {
 	o.chapters(span, false, func(c *chapter, within Span) bool {
 		switch {
@@ -109,7 +110,7 @@ func (o Order) RowsNear(span Span, first, last uint32) (rows int) {
 	return rows
 }
 
-// Head describes the first blocks that ScanRows would visit: enough to hold so many rows, or all.
+// Head describes the first blocks that reach into [first, last]: enough to hold so many rows, or all.
 // If there are any, edge is the last of their rows in the direction of the scan.
 func (o Order) Head(span Span, descending bool, first, last uint32, rows int) (head Summary, edge uint32) {
 	head.First = math.MaxUint32

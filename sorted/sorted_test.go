@@ -130,7 +130,7 @@ func TestVersionsAgreeWithModel(t *testing.T) {
 				row, _ := v.keys.Row(inRange[len(inRange)/2].Key)
 				summary, met := order.Summarize(Scores(low, high)), false
 				require.True(t, summary.First <= row && row <= summary.Last)
-				order.ScanRows(Scores(low, high), descending, row, row, func(b Block) bool {
+				order.ScanRows(Scores(low, high), descending, func(first, last uint32) bool { return first <= row && row <= last }, func(b Block) bool {
 					met = slices.Contains(b.Rows, row)
 					return !met
 				})
@@ -186,6 +186,21 @@ func TestRowsStayInTheOrderOfKeys(t *testing.T) {
 		assert.True(t, added)
 		assert.EqualValues(t, n, row)
 		assert.EqualValues(t, n, keys.Rank(row))
+	}
+}
+
+func TestAnIntegerTakesAFreeRowNearItsNeighbours(t *testing.T) {
+	var keys Keys
+	e := new(index.Edit)
+	for n := range uint64(5000) {
+		keys.Add(e, Key{N: 10 * n})
+	}
+	for _, n := range []uint64{100, 1030, 3000} {
+		keys.Remove(e, Key{N: 10 * n})
+	}
+	for _, want := range []struct{ n, row uint64 }{{10_005, 1030}, {49_985, 5000}, {60_000, 5001}, {5, 100}} {
+		row, _ := keys.Add(e, Key{N: want.n})
+		assert.EqualValues(t, want.row, row)
 	}
 }
 

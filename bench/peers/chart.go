@@ -48,7 +48,7 @@ func (r run) draw(systems []listSystem, shapes []workload.Shape, medians [][]tim
 	}
 	var names []string
 	for _, shape := range slices.Backward(shapes) {
-		names = append(names, shape.Name)
+		names = append(names, "\u00a0\u00a0"+shape.Name+"\u00a0")
 	}
 	p.NominalY(names...)
 	var ticks plot.ConstantTicks

@@ -61,6 +61,15 @@ func (n *node) settled() bool { return n.kind == listed || n.kind == words }
 
 func (n *node) empty() bool { return n.kind == listed && len(n.rows) == 0 }
 
+// mayHold reports whether any of the node's rows could lie in [first, last].
+func (n *node) mayHold(first, last uint32) bool {
+	first, last = max(first, n.first), min(last, n.last)
+	if n.kind == intersection {
+		n = n.all[0]
+	}
+	return first <= last && (n.kind != words || n.dense.MayHold(first, last))
+}
+
 func (n *node) span() sorted.Span { return sorted.Scores(n.within.Low, n.within.High) }
 
 // outside yields the spans on either side of a ranged node's.

@@ -16,6 +16,9 @@ type valueTally struct {
 	count  int
 }
 
+// place orders tallies by count, largest first, and then by number.
+func (t valueTally) place() uint64 { return uint64(^uint32(t.count))<<32 | uint64(t.number) }
+
 // tally counts a node's rows by their values. The result is in no order, has no zeros, and is valid
 // until the next tally. With a limit it may leave out values that cannot be among that many commonest.
 func (x *Run) tally(n *node, tags *state.Tags, limit int) []valueTally {
@@ -76,13 +79,9 @@ func (x *Run) tallyByColumn(n *node, tags *state.Tags) {
 	x.densify(n)
 	x.growCounts(tags)
 	counts := x.counts[:tags.Values.Rows()+1]
-	rows := n.dense
-	if members := tags.Members(); members.Dense() != nil && members.Len() < x.v.Live.Len()/4*3 {
-		b := x.borrow()
-		defer x.giveBack(b)
-		b.words.Intersect([]*index.Dense{rows, members.Dense()}, nil)
-		rows = b.words.Dense()
-	}
+	b := x.borrow()
+	defer x.giveBack(b)
+	rows := x.tallyCommonest(n, tags, counts, b)
 	tags.Tally(counts, rows)
 	x.work.RowsProbed += rows.Len()
 	for number, count := range counts[1:] {
@@ -91,6 +90,28 @@ func (x *Run) tallyByColumn(n *node, tags *state.Tags) {
 		}
 	}
 	clear(counts)
+}
+
+// tallyCommonest counts by their sets the values that hold so many rows that this is quicker than
+// reading the column. It returns the rows that have some other value.
+func (x *Run) tallyCommonest(n *node, tags *state.Tags, counts []int32, b *buffer) *index.Dense {
+	members := tags.Members()
+	if members.Dense() == nil {
+		return n.dense
+	}
+	var space [32]*index.Dense
+	common, pass, perRow := space[:0], passCost(n.first, n.last), x.share(n)*tallyRow
+	for number := range uint32(tags.Values.Rows() * oneIf(tags.Values.Rows() < n.size/64)) {
+		if set := tags.Set(number); set.Dense() != nil && cost(set.Len())*perRow > 4*pass {
+			counts[number+1], common = int32(x.countIn(n, set, b)), append(common, set.Dense())
+		}
+	}
+	if len(common) == 0 && cost(x.v.Live.Len()-members.Len())*perRow < 4*pass {
+		return n.dense
+	}
+	b.words.Intersect([]*index.Dense{n.dense, members.Dense()}, common)
+	x.work.WordsRead += (2 + len(common)) * wordsBetween(n.first, n.last)
+	return b.words.Dense()
 }
 
 // tallyByRows reads the values of each match: the way for few matches, or very many values.
@@ -181,18 +202,21 @@ func (x *Run) countIn(n *node, set index.Set, b *buffer) int {
 func commonest(tallies []valueTally, tags *state.Tags, limit int) []valueTally {
 	compare := func(a, b valueTally) int {
 		if a.count != b.count {
-			return cmp.Compare(b.count, a.count)
+			return b.count - a.count
 		}
 		return tags.Values.Compare(a.number, b.number)
 	}
-	if limit == 0 || limit > len(tallies) {
-		limit = len(tallies)
+	if limit == 0 || limit >= len(tallies) {
+		if tags.Values.RanksDiffer() { // then numbers are in the order of values
+			slices.SortFunc(tallies, func(a, b valueTally) int { return cmp.Compare(a.place(), b.place()) })
+		} else {
+			slices.SortFunc(tallies, compare)
+		}
+		return tallies
 	}
 	// Sort only the candidates that beat the worst kept so far, a few at a time.
 	kept := tallies[:limit]
-	if slices.SortFunc(kept, compare); limit == len(tallies) {
-		return kept
-	}
+	slices.SortFunc(kept, compare)
 	for _, t := range tallies[limit:] {
 		if compare(t, kept[limit-1]) < 0 {
 			if kept = append(kept, t); len(kept) >= 2*limit {

@@ -30,7 +30,7 @@ func (x *Run) walk(plan Plan, n *node, r *route, b budget) bool {
 	// Most pages end within a block, so start with no more rows than this one should need.
 	w.stride = int(min(x.expected(n, r)*1.25+16, b.trial/max(w.filter.probe, probeWords)+16, siftRows))
 	x.hits, x.skip = slices.Grow(x.hits[:0], siftRows), x.skip-r.seen
-	skipped := r.order.ScanRows(r.ahead(), r.descending, n.first, n.last, w.visit)
+	skipped := r.order.ScanRows(r.ahead(), r.descending, n.mayHold, w.visit)
 	x.work.BlocksSkipped += skipped
 
 	if w.abandoned {

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/shortlist/shortlist/engine/internal/codec"
@@ -80,7 +81,12 @@ func (r *rebuild) catchUp() (int, error) {
 	if change.Empty() {
 		return 0, nil
 	}
-	next, err := r.version.Apply(change)
+	// Deletions go first, so that the other items can take rows near their neighbours'.
+	deletions := state.Change{Ops: slices.DeleteFunc(slices.Clone(change.Ops), func(op state.Op) bool { return op.Kind != state.Delete })}
+	next, err := r.version.Apply(deletions)
+	if err == nil {
+		next, err = next.Apply(change)
+	}
 	if err != nil {
 		return 0, err
 	}
