@@ -4,7 +4,7 @@ NESTED := engine/internal/sqltest bench/peers
 TAGS := sqlite_fts5
 FUZZTIME ?= 3m
 
-.PHONY: test lint build fuzz bench
+.PHONY: test lint build fuzz bench cliffs
 
 # Every test; then the concurrent ones under the race detector, and the model tests on the pure Go kernels.
 # The nested modules run verbosely, to name any test that skips for lack of a server or data.
@@ -31,3 +31,6 @@ fuzz:
 
 bench:
 	go run -C bench/peers -tags $(TAGS) .
+
+cliffs:
+	go run ./engine/internal/cliffs

@@ -46,7 +46,10 @@ func TestAnAgedCollectionStillSkipsToTheFarEnd(t *testing.T) {
 	db, random, newest := engine.OpenMemory(), rand.New(rand.NewPCG(1, 1)), items
 	c := define(t, db)
 	require.NoError(t, c.Rebuild(t.Context(), func(yield func(entry, error) bool) {
-		for id := 1; id <= items && yield(item(id), nil); id++ {
+		for id := 1; id <= items; id++ {
+			if !yield(item(id), nil) {
+				return
+			}
 		}
 	}))
 	var gone []int

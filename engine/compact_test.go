@@ -34,7 +34,10 @@ func compactionAgrees[K engine.ID](t *rapid.T, ids idKind[K]) {
 		want.put(m.thing(n))
 	}
 	require.NoError(t, c.Rebuild(t.Context(), func(yield func(thing, error) bool) {
-		for n := 0; n < size && yield(want.things[n], nil); n++ {
+		for n := range size {
+			if !yield(want.things[n], nil) {
+				return
+			}
 		}
 	}))
 	gone := m.Perm(size)[:4200]

@@ -33,6 +33,8 @@ func occupied(mask *wordMask, p *page) {
 }
 
 // bitPlaces holds, for each byte, the places of its set bits, a byte each from the lowest.
+//
+//nolint:unused // The assembly reads it.
 var bitPlaces = func() (table [256]uint64) {
 	for b := 1; b < len(table); b++ {
 		table[b] = table[b&(b-1)]<<8 | uint64(bits.TrailingZeros(uint(b)))

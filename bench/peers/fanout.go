@@ -69,7 +69,7 @@ func (r run) fanoutTo(ctx context.Context, server *redisServer, network *workloa
 	}
 	loaded, memoryErr := server.memory(ctx)
 	page, pageErr := site.Page(ctx, 0, engine.Query{})
-	copies, copiesErr := server.ZRevRange(ctx, "feed:0", 0, 19).Result()
+	copies, copiesErr := server.ZRangeArgs(ctx, redis.ZRangeArgs{Key: "feed:0", Start: 0, Stop: 19, Rev: true}).Result()
 	if err := errors.Join(err, memoryErr, pageErr, copiesErr); err != nil {
 		return err
 	}

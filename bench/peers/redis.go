@@ -22,12 +22,12 @@ type redisServer struct {
 }
 
 // startRedis starts a server in dir, and returns once it has loaded whatever is saved there.
-func startRedis(ctx context.Context, dir string, settings ...string) (*redisServer, error) {
+func startRedis(ctx context.Context, dir string) (*redisServer, error) {
 	socket := filepath.Join(dir, "redis.sock")
-	s := &redisServer{process: exec.CommandContext(ctx, "redis-server", append([]string{
+	s := &redisServer{process: exec.CommandContext(ctx, "redis-server",
 		"--port", "0", "--unixsocket", socket, "--dir", dir, "--save", "",
 		"--lazyfree-lazy-server-del", "yes", // frees a replaced result off the clock
-	}, settings...)...)}
+	)}
 	if err := s.process.Start(); err != nil {
 		return nil, err
 	}

@@ -57,7 +57,10 @@ func (m *PetitionMaker) Make(id int64) Petition {
 func PetitionSource(n int) iter.Seq2[Petition, error] {
 	return func(yield func(Petition, error) bool) {
 		maker := NewPetitionMaker(n, 1)
-		for id := int64(1); id <= int64(n) && yield(maker.Make(id), nil); id++ {
+		for id := int64(1); id <= int64(n); id++ {
+			if !yield(maker.Make(id), nil) {
+				return
+			}
 		}
 	}
 }

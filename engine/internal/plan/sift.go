@@ -77,7 +77,8 @@ func without(dst, rows, some []uint32) []uint32 {
 	for i, row := range rows {
 		if len(some) == 0 {
 			return append(dst, rows[i:]...)
-		} else if some[0] == row {
+		}
+		if some[0] == row {
 			some = some[1:]
 		} else {
 			dst = append(dst, row)
