@@ -36,6 +36,19 @@ func bit(pages []*page, row uint32) int {
 	return 0
 }
 
+// CountEach sets counts[i] to the number of the set's rows that are in others[i]. It reads each
+// of its own pages once for all the others, while that page is in the nearest cache.
+func (d *Dense) CountEach(counts []int, others []*Dense) {
+	clear(counts)
+	for i, p := range d.pages {
+		for k := 0; k < len(others) && p != blank; k++ {
+			if other := others[k].page(i); other != blank {
+				counts[k] += intersect(nil, []*page{p, other}, nil)
+			}
+		}
+	}
+}
+
 func (d *Dense) page(i int) *page {
 	if i < len(d.pages) {
 		return d.pages[i]

@@ -203,6 +203,9 @@ func TestScratchAgreesWithModel(t *testing.T) {
 				}
 				want = modelOf(outModel.sift(want.rows(), false))
 				require.Equal(t, len(want), s.Count(all, none))
+				shared := []int{-1, -1}
+				in.CountEach(shared, []*Dense{out, in})
+				require.Equal(t, []int{len(outModel.sift(inModel.rows(), true)), len(inModel)}, shared)
 				s.Intersect(all, none)
 			},
 			"": func(t *rapid.T) {

@@ -112,8 +112,19 @@ func (x *Run) listInOrder(n *node) {
 func (x *Run) measureTagged(n *node) {
 	x.listInOrder(n)
 	n.estimates = estimates{estimated: true, first: math.MaxUint32, probe: probeOf(n.tags)}
-	for _, number := range n.numbers {
-		n.include(n.postings.Set(number))
+	for batch := range slices.Chunk(n.numbers, 64) {
+		// Each set is a miss of the cache. Short loops let the processor wait for many at once.
+		var sets [64]index.Set
+		for i, number := range batch {
+			sets[i] = n.postings.Set(number)
+		}
+		for _, set := range sets[:len(batch)] {
+			first, last := set.Bounds()
+			n.first, n.last = min(n.first, first), max(n.last, last)
+		}
+		for _, set := range sets[:len(batch)] {
+			n.include(set)
+		}
 	}
 	x.work.SetsOpened += len(n.numbers)
 	n.exact, n.size = !n.overlaps(), min(n.size, x.v.Live.Len())

@@ -160,6 +160,10 @@ func (x *Run) tallyValues(n *node, tags *state.Tags, numbers []uint32, limit int
 		left = n.size // the matches that no single-valued tag has claimed yet
 	}
 	for _, dense := range [...]bool{true, false} {
+		if dense && limit == 0 && !x.isEverything(n) { // then no dense set can be spared
+			left -= x.tallyDense(n, tags, numbers) * oneIf(!tags.Many())
+			continue
+		}
 		for i, number := range numbers {
 			if left < bar || i%64 == 0 && x.stopped() {
 				break
@@ -177,6 +181,34 @@ func (x *Run) tallyValues(n *node, tags *state.Tags, numbers []uint32, limit int
 		}
 	}
 	return x.tallies
+}
+
+// tallyDense tallies those of the values whose sets are dense, several in each pass over the
+// matches, and returns the sum of their counts.
+func (x *Run) tallyDense(n *node, tags *state.Tags, numbers []uint32) (sum int) {
+	const perPass = 8
+	for len(numbers) > 0 && !x.stopped() {
+		var sets [perPass]*index.Dense
+		var taken [perPass]uint32
+		var counts [perPass]int
+		size := 0
+		for ; len(numbers) > 0 && size < perPass; numbers = numbers[1:] {
+			sets[size], taken[size] = tags.Set(numbers[0]).Dense(), numbers[0]
+			size += oneIf(sets[size] != nil)
+		}
+		if size == 0 {
+			break
+		}
+		x.densify(n)
+		n.dense.CountEach(counts[:size], sets[:size])
+		x.work.WordsRead += (1 + size) * wordsBetween(n.first, n.last)
+		for i, count := range counts[:size] {
+			if sum += count; count > 0 {
+				x.tallies = append(x.tallies, valueTally{taken[i], count})
+			}
+		}
+	}
+	return sum
 }
 
 // countIn counts a node's rows that are in a set.
