@@ -1,6 +1,9 @@
 package engine_test
 
 import (
+	"errors"
+	"iter"
+	"maps"
 	"testing"
 	"time"
 
@@ -110,4 +113,31 @@ func TestCloseInsideATransactionEndsAWaitingCompaction(t *testing.T) {
 	})
 	require.ErrorIs(t, err, engine.ErrClosed)
 	assert.False(t, db.Stats().Collections[0].Compacting)
+}
+
+// A rebuild repeats the writes made beside it just as a compaction does, and can be held open.
+func TestANameStaysKnownWhenItsWriteIsUndoneDuringARebuild(t *testing.T) {
+	undoings := map[string]func(*entries) error{
+		"replaced": func(c *entries) error { return c.Put(entry{ID: 2, Tag: "old"}) },
+		"deleted":  func(c *entries) error { return c.Delete(2) },
+	}
+	for name, undo := range undoings {
+		t.Run(name, func(t *testing.T) {
+			path := tempPath(t)
+			asked := engine.Dynamic("q.", func(e entry) iter.Seq2[string, int] { return maps.All(map[string]int{e.Tag: 1}) })
+			db := open(t, path)
+			c := define(t, db, asked)
+			require.NoError(t, c.Rebuild(t.Context(), func(yield func(entry, error) bool) {
+				yield(entry{ID: 1, Tag: "old"}, errors.Join(c.Put(entry{ID: 2, Tag: "new"}), undo(c)))
+			}))
+			for range 2 {
+				count, err := c.Count(t.Context(), engine.Is("q.new", 1))
+				require.NoError(t, err)
+				assert.Zero(t, count)
+				require.NoError(t, db.Close())
+				db = open(t, path)
+				c = define(t, db, asked)
+			}
+		})
+	}
 }

@@ -106,9 +106,8 @@ func (v View[K]) Rank(ctx context.Context, q Query, id K) (position int, found b
 // it, does: a Put moves it even if no indexed value changed. It is never used again for other content,
 // in any process, so it serves as a cache key or an ETag. It costs far less than Find.
 //
-// If Where requires tag or flag values, only writes to items that have or had them move the stamp.
-// Otherwise every write does, as does a rebuild, a restart, or the compaction that follows
-// the deletion of a fifth of the items.
+// If Where requires tag or flag values, writes to items that neither have nor had them leave the
+// stamp as it is. A rebuild, a restart or the compaction that follows many deletions moves every stamp.
 func (v View[K]) Stamp(ctx context.Context, q Query) (string, error) {
 	request, run, err := v.startQuery(ctx, &q)
 	if err != nil {

@@ -1,9 +1,9 @@
 // Package cache keeps pages of rows, and drops each as soon as one of its items is written.
 //
 // No code says which edit spoils which page. Each page is kept under its query's
-// [engine.View.Stamp], which only writes to items that match the query can move. The one rule is
-// to commit a change to your own database first, and to Put the item in the index second, also when
-// no indexed value changed.
+// [engine.View.Stamp], which moves on every write to an item that matches the query, and on few
+// others. The one rule is to commit a change to your own database first, and to Put the item in the
+// index second, also when no indexed value changed.
 package cache
 
 import (

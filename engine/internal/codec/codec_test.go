@@ -2,6 +2,7 @@ package codec
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -93,14 +94,23 @@ func TestEveryCutOfASnapshotIsRefused(t *testing.T) {
 	require.NoError(t, err)
 	snapshot := snapshotOf(t, v)
 	for size := range snapshot {
-		_, err := ReadSnapshot(snapshot[:size])
+		_, err := ReadSnapshot(t.Context(), snapshot[:size])
 		require.Error(t, err, size)
 	}
 }
 
+func TestReadingASnapshotEndsWithItsContext(t *testing.T) {
+	v, err := replayed(AppendChange(nil, sample(t, 700)))
+	require.NoError(t, err)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err = ReadSnapshot(ctx, snapshotOf(t, v))
+	require.ErrorIs(t, err, context.Canceled)
+}
+
 // requireUsable checks that a decoded version survives a round trip, queries and the deletion of every item.
 func requireUsable(t *testing.T, v *state.Version) {
-	again, err := ReadSnapshot(snapshotOf(t, v))
+	again, err := ReadSnapshot(t.Context(), snapshotOf(t, v))
 	require.NoError(t, err)
 	require.Equal(t, snapshotOf(t, v), snapshotOf(t, again))
 
@@ -136,7 +146,7 @@ func FuzzSnapshot(f *testing.F) {
 		f.Add(snapshotOf(f, v))
 	}
 	f.Fuzz(func(t *testing.T, snapshot []byte) {
-		if v, err := ReadSnapshot(snapshot); err == nil {
+		if v, err := ReadSnapshot(t.Context(), snapshot); err == nil {
 			requireUsable(t, v)
 		}
 	})

@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -16,7 +17,7 @@ import (
 var errRow = errors.New("a set holds a row that does not exist")
 
 // ReadSnapshot restores a version, which does not refer to the snapshot's bytes.
-func ReadSnapshot(snapshot []byte) (*state.Version, error) {
+func ReadSnapshot(ctx context.Context, snapshot []byte) (*state.Version, error) {
 	d := &decoder{rest: snapshot}
 	s := d.schema()
 	var built time.Time
@@ -34,11 +35,13 @@ func ReadSnapshot(snapshot []byte) (*state.Version, error) {
 	v.Built = built
 	for _, f := range v.Fields {
 		switch f.Unbuilt = d.bool(); {
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
 		case f.Unbuilt:
 		case f.Kind.Scored():
 			d.scores(&f.Scores, &v.IDs)
 		case f.Kind == schema.Text:
-			d.fail(f.LoadText(&v.IDs, func(uint32) string { return string(d.bytes()) }))
+			d.fail(f.LoadText(ctx, &v.IDs, func(uint32) string { return string(d.bytes()) }))
 		case f.Kind == schema.Dynamic:
 			d.names(f, v.IDs.Len())
 		default:

@@ -59,7 +59,7 @@ func (b *Builder) Build(ctx context.Context) (*Version, error) {
 		case f.Kind == schema.Dynamic:
 			return c.loadNames(f, items)
 		case f.Kind == schema.Text:
-			return c.loadText(f, &v.IDs, items)
+			return c.loadText(ctx, f, &v.IDs, items)
 		case f.Kind.Scored():
 			f.Scores, err = c.loadScores(&v.IDs, items)
 			return err

@@ -1,6 +1,8 @@
 package state
 
 import (
+	"context"
+
 	"github.com/shortlist/shortlist/engine/internal/schema"
 	"github.com/shortlist/shortlist/sorted"
 )
@@ -66,8 +68,8 @@ func (c *column) loadScores(ids *sorted.Keys, items []uint32) (sorted.Set, error
 }
 
 // loadText fills the field in which row r has the text of items[r].
-func (c *column) loadText(f *Field, ids *sorted.Keys, items []uint32) error {
-	return f.LoadText(ids, func(row uint32) string {
+func (c *column) loadText(ctx context.Context, f *Field, ids *sorted.Keys, items []uint32) error {
+	return f.LoadText(ctx, ids, func(row uint32) string {
 		if start, end := c.cellsOf(items[row]); start < end {
 			return c.texts.at(start)
 		}

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"context"
 	"slices"
 
 	"github.com/shortlist/shortlist/engine/internal/value"
@@ -63,12 +64,15 @@ func distinctGrams(text string) []uint64 {
 
 // LoadText fills an empty text field, in which each row of ids has the text that text returns.
 // That is called once for each row, in order.
-func (f *Field) LoadText(ids *sorted.Keys, text func(row uint32) string) (err error) {
+func (f *Field) LoadText(ctx context.Context, ids *sorted.Keys, text func(row uint32) string) (err error) {
 	f.Text.texts = index.TextsOf(ids.Len(), text)
 	var members []uint32
 	var scores, grams []uint64
 	found := &gramTable{places: map[uint64]uint32{}}
 	for row := range uint32(ids.Len()) {
+		if row%4096 == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
 		if text := f.Text.Get(row); text != "" {
 			members, scores = append(members, row), append(scores, value.TextScore(text))
 			grams = AppendGrams(grams[:0], text)

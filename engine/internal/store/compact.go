@@ -51,7 +51,7 @@ func (db *DB) renumbered(v *state.Version) (*state.Version, error) {
 	if err := codec.WriteSnapshot(cancellable{db.life, &snapshot}, &items); err != nil {
 		return nil, err
 	}
-	next, err := codec.ReadSnapshot(snapshot.Bytes())
+	next, err := codec.ReadSnapshot(db.life, snapshot.Bytes())
 	if err == nil {
 		next.Schema = v.Schema // equal schemas are the same pointer
 	}

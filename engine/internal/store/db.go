@@ -128,10 +128,11 @@ func (db *DB) Close() error {
 	db.mu.Lock()
 	db.end(fault.ErrClosed)
 	db.mu.Unlock()
+	err := db.flush() // first, since a task may take longer to stop than the loss window allows
 	if db.tasks.Wait(); db.file == nil {
 		return nil
 	}
-	return errors.Join(db.flush(), db.file.Close())
+	return errors.Join(err, db.file.Close())
 }
 
 // fileError explains an error from the file.

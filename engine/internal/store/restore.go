@@ -15,7 +15,7 @@ func (c *Collection) restore() (err error) {
 		return err
 	}
 	if len(snapshot) > 0 {
-		if c.head, err = codec.ReadSnapshot(snapshot); err != nil {
+		if c.head, err = codec.ReadSnapshot(c.db.life, snapshot); err != nil {
 			return damaged("snapshot", err)
 		}
 	}
