@@ -102,6 +102,19 @@ func (v View[K]) Rank(ctx context.Context, q Query, id K) (position int, found b
 	return run.Rank(request, value.Of(id))
 }
 
+// Values returns what a field holds for each of the ids, as text that a filter reads back: no values
+// for an item that has none or does not exist, and several in ascending order for a [Tags] field. They
+// are as indexed, so a folded tag is in lower case, and a [Text] has lost its accents too. It is for
+// looking into an index; rows to show come from your own database.
+func (v View[K]) Values(ctx context.Context, field string, ids ...K) ([][]string, error) {
+	run, err := v.start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer run.Close()
+	return run.Values(field, valuesOf(ids))
+}
+
 // Stamp returns a short text that stays the same only while the query's result, and every item in
 // it, does: a Put moves it even if no indexed value changed. It is never used again for other content,
 // in any process, so it serves as a cache key or an ETag. It costs far less than Find.
