@@ -21,6 +21,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/shortlist/shortlist/engine"
+	"github.com/shortlist/shortlist/engine/internal/seam"
 )
 
 // Options bound a Cache.
@@ -91,9 +92,17 @@ func New[R, T any, K engine.ID](collection *engine.Collection[T, K], options Opt
 //
 // Concurrent misses for one page share a load. A load that fails or panics is not kept.
 func (c *Cache[R, K]) Get(ctx context.Context, q engine.Query, load func(ctx context.Context, ids []K) ([]R, error)) (Page[R, K], error) {
+	return c.GetAt(ctx, c.view(), q, load)
+}
+
+// GetAt is [Cache.Get] on a given view of the cache's collection, for several lists that must agree.
+// The ids, total and facets are the view's, however old it is. The rows are at least as new.
+func (c *Cache[R, K]) GetAt(ctx context.Context, view engine.View[K], q engine.Query, load func(ctx context.Context, ids []K) ([]R, error)) (Page[R, K], error) {
+	if seam.Open(view).Collection != seam.Open(c.view()).Collection {
+		return Page[R, K]{}, errors.New("cache: the view is not of the cache's collection")
+	}
 	// The stamp is taken before the rows are read. A write in between leaves newer rows under an
-	// older stamp, which no later call asks for; the other way round would leave a stale page.
-	view := c.view()
+	// older stamp, which no later view asks for; the other way round would leave a stale page.
 	stamp, err := view.Stamp(ctx, q)
 	if err != nil {
 		return Page[R, K]{}, err
@@ -117,7 +126,7 @@ func (c *Cache[R, K]) Get(ctx context.Context, q engine.Query, load func(ctx con
 			}
 			page, err := c.load(ctx, view, q, load)
 			if err == nil {
-				c.pages.Set(key, entry[R, K]{stamp, page})
+				c.keep(ctx, q, key, entry[R, K]{stamp, page})
 			} else if ctx.Err() != nil {
 				err = abandoned{err}
 			}
@@ -134,6 +143,16 @@ func (c *Cache[R, K]) Get(ctx context.Context, q engine.Query, load func(ctx con
 			}
 		}
 	}
+}
+
+// keep stores a page, unless it would push out the one that the newest view asks for.
+func (c *Cache[R, K]) keep(ctx context.Context, q engine.Query, key string, e entry[R, K]) {
+	if kept, found := c.pages.GetIfPresent(key); found {
+		if newest, err := c.view().Stamp(ctx, q); err != nil || kept.stamp == newest {
+			return
+		}
+	}
+	c.pages.Set(key, e)
 }
 
 // An abandoned is the error of a load whose caller gave up. Those who waited for it load again.

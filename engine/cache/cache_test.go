@@ -94,6 +94,32 @@ func TestAWriteDropsItsPagesAndNoOthers(t *testing.T) {
 	assert.Equal(t, cache.Stats{Hits: 3, Misses: 5, Stale: 3, Loads: 5, Rows: 4}, s.pages.Stats())
 }
 
+func TestAnOldViewKeepsItsIDsAndLeavesNewerPagesAlone(t *testing.T) {
+	first, second := artwork{id: 1, owner: 1}, artwork{id: 2, owner: 1}
+	s := newSite(t, cache.Options{}, first)
+	old := s.index.View()
+	s.save(t, second)
+
+	for _, cached := range []bool{false, true} {
+		page, err := s.pages.GetAt(t.Context(), old, gallery(1), s.load)
+		require.NoError(t, err)
+		assert.Equal(t, []artwork{first}, page.Rows)
+		assert.Equal(t, 1, page.Total)
+
+		rows, hit := s.get(t, gallery(1))
+		assert.Equal(t, []artwork{first, second}, rows)
+		assert.Equal(t, cached, hit)
+	}
+}
+
+func TestAViewOfAnotherCollectionIsRefused(t *testing.T) {
+	s, other := newSite(t, cache.Options{}, artwork{id: 1, owner: 1}), newSite(t, cache.Options{}, artwork{id: 2, owner: 1})
+	for _, view := range []engine.View[int]{other.index.View(), {}} {
+		_, err := s.pages.GetAt(t.Context(), view, gallery(1), s.load)
+		assert.ErrorContains(t, err, "not of the cache's collection")
+	}
+}
+
 func TestCacheAgreesWithModel(t *testing.T) {
 	small, tag := rapid.IntRange(0, 3), rapid.SampledFrom([]string{"", "a", "b"})
 	filters := map[string]func(artwork) bool{
