@@ -26,7 +26,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(demoCommand(), buildCommand(), queryCommand(), tabCommand(), linkCommand(), unlinkCommand(), linksCommand(), infoCommand(), checkCommand())
+	root.AddCommand(demoCommand(), buildCommand(), queryCommand(), tabCommand(), linkCommand(), unlinkCommand(), linksCommand(), serveCommand(), infoCommand(), checkCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -1,0 +1,147 @@
+package console
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/shortlist/shortlist/engine"
+	"github.com/shortlist/shortlist/engine/internal/fault"
+)
+
+// The limits keep one request from taking much of the host's memory or time.
+const (
+	maxQueryBytes  = 64 << 10
+	maxDuration    = 10 * time.Second
+	maxPage        = 1000
+	maxShown       = 100     // fields whose values come with a page
+	maxShownBytes  = 8 << 20 // of those values
+	maxShownText   = 300     // characters of one text
+	maxFacetValues = 1000    // in one facet
+	maxLines       = 10_000  // in all facets of an answer, or in a tab
+	maxNames       = 2000    // of dynamic fields, listed for one collection
+)
+
+// routes are those under api/. Each returns the body of its answer.
+var routes = map[string]func(context.Context, *call) ([]byte, error){
+	"collections": collections, "query": query, "facets": facets, "tab": tab, "explain": explain, "stats": stats,
+}
+
+// A call is one request to the API.
+type call struct {
+	*parameters
+	db      *engine.DB
+	route   string
+	request *http.Request
+	header  http.Header // of the response
+	tag     string      // of the answer, if it can be kept
+}
+
+var errNotModified = errors.New("not modified")
+
+// stamp tags the answer, which must depend on nothing but the request and the stamp. It returns
+// errNotModified if the client has that answer.
+func (c *call) stamp(stamp string) error {
+	if c.tag = entityTag(c.route, c.request.URL.RawQuery, stamp); holds(c.request, c.tag) {
+		return errNotModified
+	}
+	return nil
+}
+
+// timed reports the engine's share of the request in a header, so that the body stays the same.
+func (c *call) timed(began time.Time) {
+	c.header.Set("Server-Timing", fmt.Sprintf("engine;dur=%.4f", time.Since(began).Seconds()*1000))
+}
+
+// view ends the reading of parameters, and returns the collection as it is now and its name.
+func (c *call) view() (view engine.View[string], name string, err error) {
+	name = c.one("collection")
+	if err := c.finish(); err != nil {
+		return view, "", err
+	}
+	if name == "" {
+		names := c.db.Collections()
+		if len(names) != 1 {
+			return view, "", fault.Query("the parameter \"collection\" is needed, since the database has %d", len(names))
+		}
+		name = names[0]
+	}
+	view, err = c.db.View(name)
+	return view, name, err
+}
+
+func (c *console) serveAPI(w http.ResponseWriter, r *http.Request, route string) {
+	began := time.Now()
+	ctx, cancel := context.WithTimeout(r.Context(), maxDuration)
+	defer cancel()
+
+	asked := call{db: c.db, route: route, request: r, header: w.Header()}
+	body, err := asked.answer(ctx)
+	status := statusOf(err)
+	c.record(route, status, began)
+	if status >= http.StatusBadRequest {
+		writeError(w, status, err)
+		return
+	}
+	if asked.tag != "" {
+		setTag(w, asked.tag)
+	}
+	writeJSON(w, status, body)
+}
+
+var errTooLong = fmt.Errorf("the parameters are longer than the limit of %d bytes", maxQueryBytes)
+
+func (c *call) answer(ctx context.Context) ([]byte, error) {
+	if len(c.request.URL.RawQuery) > maxQueryBytes {
+		return nil, errTooLong
+	}
+	c.parameters = parseParameters(c.request.URL.RawQuery)
+	body, err := routes[c.route](ctx, c)
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("the query ran out of time (the limit is %v): %w", maxDuration, err)
+	}
+	return body, err
+}
+
+// statusClientGone is nginx's code for a request that its client gave up. Only the metrics see it.
+const statusClientGone = 499
+
+func statusOf(err error) int {
+	switch {
+	case err == nil:
+		return http.StatusOK
+	case errors.Is(err, errNotModified):
+		return http.StatusNotModified
+	case errors.Is(err, engine.ErrQuery), errors.Is(err, engine.ErrCursor):
+		return http.StatusBadRequest
+	case errors.Is(err, engine.ErrNotFound):
+		return http.StatusNotFound
+	case errors.Is(err, engine.ErrNotBuilt):
+		return http.StatusConflict
+	case errors.Is(err, errTooLong):
+		return http.StatusRequestURITooLong
+	case errors.Is(err, context.Canceled):
+		return statusClientGone
+	case errors.Is(err, engine.ErrClosed), errors.Is(err, context.DeadlineExceeded):
+		return http.StatusServiceUnavailable
+	}
+	return http.StatusInternalServerError
+}
+
+func writeError(w http.ResponseWriter, status int, err error) {
+	body, _ := json.Marshal(map[string]string{"error": err.Error()}) // strings never fail
+	writeJSON(w, status, body)
+}
+
+func writeJSON(w http.ResponseWriter, status int, body []byte) {
+	if body == nil {
+		w.WriteHeader(status)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(append(body, '\n')) // fails only if the client has gone
+}

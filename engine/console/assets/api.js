@@ -1,0 +1,20 @@
+// get asks a route of the API. A parameter that is a list repeats. The answer gains `took`, the
+// engine's time in nanoseconds.
+export async function get(route, parameters = {}, signal = undefined) {
+  const query = new URLSearchParams();
+  for (const [name, values] of Object.entries(parameters)) {
+    for (const value of values === "" ? [] : [values].flat()) query.append(name, value);
+  }
+  // The origin is spelt out because fetch refuses an address that inherits a user name and password.
+  const address = new URL(`api/${route}?${query}`, location.origin + location.pathname);
+  const response = await fetch(address, { signal }).catch((error) => {
+    throw signal?.aborted ? error : new Error("The server cannot be reached.");
+  });
+  if (response.headers.get("Content-Type")?.startsWith("application/json") !== true) {
+    throw new Error(`The server answered with status ${response.status} and no JSON.`);
+  }
+  const answer = await response.json();
+  if (!response.ok) throw new Error(answer.error ?? `The server answered with status ${response.status}.`);
+  const milliseconds = /engine;dur=([\d.]+)/.exec(response.headers.get("Server-Timing"))?.[1];
+  return { ...answer, took: milliseconds && 1e6 * milliseconds };
+}

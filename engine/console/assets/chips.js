@@ -1,0 +1,17 @@
+// The chosen values above the results, each a button that takes its choice back.
+import { bucketLabel } from "./buckets.js";
+import { byId, el, redraw } from "./dom.js";
+import { brief } from "./format.js";
+import { change, choices, toggleChoice } from "./state.js";
+
+export function drawChips(collection, state) {
+  const chosen = choices(state);
+  const chips = chosen.map(([name, value]) => {
+    const kind = collection.fields.find((field) => field.name === name)?.kind;
+    const label = state.has(`edge.${name}`) ? bucketLabel(kind, value) : value;
+    return el("button", { class: "chip", "data-key": "chip", "aria-label": `Remove ${name}: ${label}`, onclick: () => toggleChoice(name, value) },
+      `${brief(name, 40)}: `, el("b", {}, brief(label)));
+  });
+  const clear = () => change(Object.fromEntries(chosen.flatMap(([name]) => [[`chosen.${name}`, ""], [`edge.${name}`, ""]])));
+  redraw(byId("chips"), chips, chips.length > 1 && el("button", { class: "quiet", onclick: clear }, "Clear all"));
+}

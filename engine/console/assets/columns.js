@@ -1,0 +1,28 @@
+// Which fields the table of items shows.
+import { byId, el, redraw } from "./dom.js";
+import { usualColumns } from "./fields.js";
+import { keysOf } from "./order.js";
+import { change } from "./state.js";
+
+function picked(collection, state) {
+  if (!state.has("show")) return usualColumns(collection);
+  return state.getAll("show").flatMap((name) => collection.fields.filter((field) => field.name === name));
+}
+
+// columnsOf adds the fields of the order, which would otherwise look like none.
+export function columnsOf(collection, state) {
+  const ordered = collection.fields.filter((field) => keysOf(state).some((key) => key.name === field.name));
+  return [...new Set([...picked(collection, state), ...ordered])];
+}
+
+export function drawColumnPicker(collection, state) {
+  const names = picked(collection, state).map((field) => field.name);
+  const toggle = (name) => {
+    const show = names.includes(name) ? names.filter((other) => other !== name) : [...names, name];
+    change({ show: show.length ? show : [""] }); // no parameter at all would mean the usual ones
+  };
+  redraw(byId("column-list"), collection.fields.map(({ name, kind }) =>
+    el("label", { class: "check" },
+      el("input", { type: "checkbox", checked: names.includes(name), "data-key": name, onchange: () => toggle(name) }),
+      el("span", {}, name), el("span", { class: "note" }, kind))));
+}

@@ -1,0 +1,33 @@
+// Writes numbers, times and names for people.
+
+const grouped = new Intl.NumberFormat("en");
+const threeDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+// Four digits go ungrouped, since they are often years.
+const exact = new Intl.NumberFormat("en", { useGrouping: "min2", maximumSignificantDigits: 21 });
+
+export const count = (n) => grouped.format(n);
+export const counted = (n, noun) => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
+export const percent = (part, whole) => `${(whole ? (100 * part) / whole : 0).toFixed(1)}%`;
+
+function scaled(n, units) {
+  let unit = 0;
+  for (; n >= 999.5 && unit < units.length - 1; unit++) n /= 1000;
+  return `${threeDigits.format(n)} ${units[unit]}`;
+}
+
+export const bytes = (n) => scaled(n, ["B", "kB", "MB", "GB"]);
+export const duration = (nanoseconds) => scaled(nanoseconds, ["ns", "µs", "ms", "s"]);
+
+// score writes a value of a number or a time. Intl reads a string without rounding it to a float.
+export function score(kind, text) {
+  if (kind === "time") return text.replace(/T00:00(:00Z)?$|(\.\d+)?Z$/, "").replace("T", " ");
+  return Number.isFinite(Number(text)) ? exact.format(text) : text;
+}
+
+// brief cuts the middle out of a long name, since a survey's questions often differ only at the end.
+export function brief(name, most = 64) {
+  const letters = [...name];
+  if (letters.length <= most) return name;
+  const half = Math.floor(most / 2);
+  return `${letters.slice(0, half - 1).join("").trimEnd()} … ${letters.slice(2 - half).join("").trimStart()}`;
+}

@@ -1,0 +1,25 @@
+// The parts that the charts, the plan and the memory view are made of.
+import { el } from "./dom.js";
+
+export const sheet = (...sections) => el("div", { class: "sheet" }, ...sections);
+
+export function section(title, note, ...content) {
+  return el("section", {}, el("h2", {}, title), note !== "" && el("p", { class: "note" }, note), ...content);
+}
+
+// bars is a table, so that a screen reader gets the numbers. A row has a label, a size that is drawn,
+// that size as a figure, and perhaps an aside and a detail, which a phone leaves out.
+export function bars(id, rows, full = Math.max(...rows.map((row) => row.size))) {
+  return el("table", { id, class: "bars" }, el("tbody", {}, rows.map((row) =>
+    el("tr", {},
+      el("th", { scope: "row" }, row.label),
+      el("td", {}, el("div", { class: "bar", share: Math.min(1, row.size / full) })),
+      el("td", { class: "count figure" }, row.figure),
+      row.aside !== undefined && el("td", { class: "count note aside" }, row.aside),
+      row.detail !== undefined && el("td", { class: "count note detail" }, row.detail)))));
+}
+
+// figures takes pairs of a name and a value.
+export function figures(id, pairs) {
+  return el("dl", { id, class: "figures" }, pairs.map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value))));
+}
