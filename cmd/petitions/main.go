@@ -1,0 +1,91 @@
+// Petitions is an example site: SQLite holds the rows, and Shortlist makes every list.
+// docs/example.md is the tour.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+type options struct {
+	address, folder string
+	petitions       int
+	rebuildEvery    time.Duration
+	consolePassword string
+}
+
+func main() {
+	o := options{consolePassword: os.Getenv("PETITIONS_CONSOLE_PASSWORD")}
+	flag.StringVar(&o.address, "addr", "127.0.0.1:8080", "the `address` to listen on; port 0 picks a free one")
+	flag.StringVar(&o.folder, "data", "data", "the `folder` for the database and the index")
+	flag.IntVar(&o.petitions, "petitions", 10_000, "how many to generate, on the first start")
+	flag.DurationVar(&o.rebuildEvery, "rebuild", 5*time.Minute, "how often to recount popularity")
+	flag.Parse()
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	if err := run(ctx, o, flag.Args()); err != nil {
+		fmt.Fprintln(os.Stderr, "petitions:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, o options, arguments []string) error {
+	switch {
+	case len(arguments) > 0:
+		return fmt.Errorf("unexpected argument %q; -help lists the flags", arguments[0])
+	case o.petitions < 0:
+		return fmt.Errorf("-petitions must not be negative, but is %d", o.petitions)
+	case o.rebuildEvery <= 0:
+		return fmt.Errorf("-rebuild must be positive, but is %s", o.rebuildEvery)
+	}
+	listener, err := net.Listen("tcp", o.address)
+	if err != nil {
+		return fmt.Errorf("%w; -addr sets another address", err)
+	}
+	s, err := openSite(ctx, o.folder, o.petitions, time.Now, slog.Default())
+	if err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	fmt.Printf("Serving on http://%s\n", listener.Addr())
+	err = s.serve(ctx, listener, o)
+	return errors.Join(err, s.close())
+}
+
+// serve answers requests and rebuilds until ctx ends, and then lets the requests under way finish.
+func (s *site) serve(ctx context.Context, listener net.Listener, o options) error {
+	server := &http.Server{
+		Handler:     s.routes(o.consolePassword),
+		ReadTimeout: 10 * time.Second, WriteTimeout: time.Minute, IdleTimeout: time.Minute,
+		MaxHeaderBytes: 32 << 10,
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return s.index.rebuildEvery(ctx, o.rebuildEvery) })
+	group.Go(func() error {
+		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			return err
+		}
+		return nil
+	})
+	group.Go(func() error {
+		<-ctx.Done()
+		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 15*time.Second)
+		defer cancel()
+		if err := server.Shutdown(grace); err != nil {
+			return errors.Join(fmt.Errorf("wait for the last requests: %w", err), server.Close())
+		}
+		return nil
+	})
+	return group.Wait()
+}

@@ -1,0 +1,33 @@
+-- Times are seconds since 1970. No index here serves a list: those all come from Shortlist.
+
+CREATE TABLE petitions (
+	id         INTEGER PRIMARY KEY,
+	title      TEXT NOT NULL,
+	summary    TEXT NOT NULL,
+	topic      TEXT NOT NULL,
+	country    TEXT NOT NULL,
+	locale     TEXT NOT NULL,
+	status     TEXT NOT NULL CHECK (status IN ('open', 'victory', 'closed')),
+	slot       INTEGER NOT NULL DEFAULT 0, -- its place among the featured, from 1
+	created    INTEGER NOT NULL,
+	signatures INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+CREATE TABLE signatures (
+	petition INTEGER NOT NULL REFERENCES petitions ON DELETE CASCADE,
+	signer   TEXT NOT NULL,
+	signed   INTEGER NOT NULL,
+	PRIMARY KEY (petition, signer)
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX signatures_by_time ON signatures (petition, signed);
+
+-- The log that the index follows. The token tells a change from one with the same revision in
+-- another database, or in a copy of this one that has gone its own way.
+CREATE TABLE changes (
+	revision INTEGER PRIMARY KEY AUTOINCREMENT,
+	token    INTEGER NOT NULL DEFAULT (random()),
+	petition INTEGER NOT NULL
+) STRICT;
+
+INSERT INTO changes (petition) VALUES (0); -- so that there is always a newest change
