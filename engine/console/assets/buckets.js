@@ -20,16 +20,16 @@ function roundStep(least) {
 
 function numberEdges([low, median, high], most) {
   if (!Number.isFinite(high - low) || high <= low) return [];
-  if (low < 0 || median <= 0 || high < 8 * median) {
-    const whole = [low, median, high].every(Number.isInteger);
-    return multiples(Math.max(roundStep((high - low) / most), whole ? 1 : 0), low, high);
-  }
+  const whole = [low, median, high].every(Number.isInteger);
+  if (low < 0 || median <= 0 || high < 8 * median) return multiples(Math.max(roundStep((high - low) / most), whole ? 1 : 0), low, high);
+
   // With a long tail, equal steps would put nearly everything in the first bucket.
   const from = low || median / 10;
   const powers = multiples(1, Math.log10(from) - 1, Math.log10(high));
-  const ladders = [[1, 2, 5], [1, 3], [1]].map((factors) =>
-    powers.flatMap((power) => factors.map((factor) => Number(`${factor}e${power}`))).filter((edge) => edge > from && edge <= high));
-  return ladders.find((edges) => edges.length <= most) ?? ladders[2].slice(-most);
+  const ladders = [[1, 1.5, 2, 3, 5, 7], [1, 2, 5], [1, 3], [1]].map((factors) =>
+    powers.flatMap((power) => factors.map((factor) => Number(`${factor}e${power}`)))
+      .filter((edge) => edge > from && edge <= high && (!whole || Number.isInteger(edge))));
+  return ladders.find((edges) => edges.length <= most) ?? ladders.at(-1).slice(-most);
 }
 
 function timeEdges(spread, most) {

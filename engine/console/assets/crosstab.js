@@ -36,6 +36,7 @@ function stacks(rows, columns) {
     counts[j] > 0 && el("span", { class: `series-${i}`, share: counts[j] / column.count, title: `${value}: ${percent(counts[j], column.count)}` })));
   return [
     el("div", { class: "legend", "aria-hidden": "true" }, rows.map((row, i) => el("span", { class: `series-${i}` }, row.value))),
-    el("table", { class: "bars", "aria-hidden": "true" }, columns.map((column, j) => el("tr", {}, el("th", {}, column.value), el("td", {}, stack(column, j))))),
+    el("table", { class: "bars", "aria-hidden": "true" }, columns.map((column, j) =>
+      el("tr", {}, el("th", {}, el("span", {}, column.value)), el("td", {}, stack(column, j))))),
   ];
 }

@@ -29,5 +29,6 @@ export function brief(name, most = 64) {
   const letters = [...name];
   if (letters.length <= most) return name;
   const half = Math.floor(most / 2);
-  return `${letters.slice(0, half - 1).join("").trimEnd()} … ${letters.slice(2 - half).join("").trimStart()}`;
+  const start = letters.slice(0, half).join(""), end = letters.slice(-half).join("");
+  return `${start.replace(/\s+\S{0,12}$/, "")} … ${end.replace(/^\S{0,12}\s+/, "")}`;
 }

@@ -11,7 +11,8 @@ import { showError } from "./status.js";
 const pageSize = 50, mostTags = 12;
 
 export async function items({ collection, state, question, signal }) {
-  const columns = columnsOf(collection, state);
+  const columns = columnsOf(collection, state), keys = keysOf(state);
+  const leading = columns.findIndex((field) => field.name === keys[0]?.name);
   const request = { ...question, order: state.getAll("order"), show: columns.map((field) => field.name), limit: pageSize };
   let page = await get("query", request, signal);
   if (!page.total) return { took: page.took, content: el("p", { class: "empty" }, "No items match.") };
@@ -22,11 +23,16 @@ export async function items({ collection, state, question, signal }) {
   signal.addEventListener("abort", () => watcher.disconnect());
   let fetching = false;
 
+  function row(id, cells) {
+    cells[leading]?.classList.add("leading");
+    return el("tr", {}, id, cells);
+  }
+
   function append() {
     for (const [i, id] of page.ids.entries()) {
       if (seen.has(id)) continue;
       seen.add(id);
-      body.append(el("tr", {}, el("td", { title: id }, id), columns.map((field) => cell(field, page.values[field.name][i], state))));
+      body.append(row(el("td", { title: id }, id), columns.map((field) => cell(field, page.values[field.name][i], state))));
     }
     more.textContent = page.next ? "Show more" : `End of ${counted(seen.size, "item")}`;
     more.disabled = !page.next;
@@ -48,13 +54,13 @@ export async function items({ collection, state, question, signal }) {
   }
 
   append();
-  const head = el("thead", {}, el("tr", {}, el("th", { scope: "col" }, "id"), columns.map((field) => heading(field, keysOf(state)))));
+  const head = el("thead", {}, row(el("th", { scope: "col" }, "id"), columns.map((field) => heading(field, keys))));
   return { took: page.took, content: [el("table", { id: "items" }, head, body), more] };
 }
 
 function heading(field, keys) {
   const key = keys.find(({ name }) => name === field.name);
-  const label = brief(field.name, 56);
+  const label = brief(field.name, 76);
   return el("th", { scope: "col", title: field.name, class: field.kind === "number" && "count", "aria-sort": key && (key.descending ? "descending" : "ascending") },
     isOrderable(field)
       ? el("button", { "data-key": field.name, onclick: (event) => orderBy(field, event.shiftKey) }, label)

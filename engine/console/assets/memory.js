@@ -1,6 +1,6 @@
 // What a collection holds in memory, by field.
 import { get } from "./api.js";
-import { bytes, count, counted, percent, score } from "./format.js";
+import { bytes, count, counted, percent } from "./format.js";
 import { bars, figures, section, sheet } from "./sheet.js";
 
 export async function memory({ collection, signal }) {
@@ -15,7 +15,7 @@ export async function memory({ collection, signal }) {
   parts.push({ label: own.links ? "Ids and links" : "Ids", size: parts.reduce((rest, part) => rest - part.size, own.bytes), detail: own.idType });
   parts.sort((a, b) => b.size - a.size);
 
-  const rebuilt = own.rebuilding ? "A rebuild is under way." : own.lastRebuild ? `Last rebuilt ${score("time", own.lastRebuild)}.` : "Never rebuilt.";
+  const rebuilt = own.rebuilding ? "A rebuild is under way." : own.lastRebuild ? `Last rebuilt ${new Date(own.lastRebuild).toLocaleString()}.` : "Never rebuilt.";
   return {
     content: sheet(
       section("The whole collection", rebuilt, figures("sizes", [

@@ -56,9 +56,10 @@ export class Panel {
   }
 
   #line({ value, count: matches }, checked, largest) {
+    const { edges } = this; // those of this answer
     const label = isScored(this.field) ? bucketLabel(this.field.kind, value) : value;
     return el("label", { class: "line check", share: matches / largest, title: label },
-      el("input", { type: "checkbox", checked, "data-key": `=${value}`, onchange: () => toggleChoice(this.field.name, value, this.edges) }),
+      el("input", { type: "checkbox", checked, "data-key": `=${value}`, onchange: () => toggleChoice(this.field.name, value, edges) }),
       el("span", { class: "value" }, label),
       el("span", { class: "count note" }, count(matches)));
   }

@@ -12,7 +12,7 @@ export function section(title, note, ...content) {
 export function bars(id, rows, full = Math.max(...rows.map((row) => row.size))) {
   return el("table", { id, class: "bars" }, el("tbody", {}, rows.map((row) =>
     el("tr", {},
-      el("th", { scope: "row" }, row.label),
+      el("th", { scope: "row" }, el("span", {}, row.label)),
       el("td", {}, el("div", { class: "bar", share: Math.min(1, row.size / full) })),
       el("td", { class: "count figure" }, row.figure),
       row.aside !== undefined && el("td", { class: "count note aside" }, row.aside),
