@@ -92,6 +92,7 @@ func parseBrowsing(rawQuery string) (browsing, error) {
 		return browsing{}, refuse(http.StatusBadRequest, "The search is longer than %d characters.", longestSearch)
 	}
 	params.Del("page")
+	maps.DeleteFunc(params, func(_ string, values []string) bool { return slices.Max(values) == "" }) // blanks choose nothing
 	return browsing{params, sortings[i], page}, nil
 }
 

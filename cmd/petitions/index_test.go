@@ -119,6 +119,11 @@ func TestBootRestoresAndCatchesUpWithoutARebuild(t *testing.T) {
 			require.NoError(f.t, f.index.apply(f.t.Context(), []change{{petition: id}}))
 			return f.restart(nil)
 		},
+		"an index write that failed": func(f *fixture) bool {
+			require.NoError(f.t, f.index.db.Close())
+			f.signAs("", f.openPetitions()[0])
+			return f.restart(nil)
+		},
 		"an older index": func(f *fixture) bool {
 			var backup bytes.Buffer
 			require.NoError(f.t, f.index.db.Backup(&backup))
@@ -144,6 +149,13 @@ func TestBootRebuildsAnIndexThatCannotCatchUp(t *testing.T) {
 			defer other.stop()
 			other.edit(`DELETE FROM petitions WHERE id > 5`)
 			return f.restart(other.backUp("index.db"))
+		},
+		"an index with fewer fields": func(f *fixture) bool {
+			require.NoError(f.t, f.index.db.Drop("petitions"))
+			bare, err := engine.Define(f.index.db, "petitions", petitionID)
+			require.NoError(f.t, err)
+			require.NoError(f.t, bare.Rebuild(f.t.Context(), engine.Slice([]petition{{ID: 1}})))
+			return f.restart(nil)
 		},
 		"an older database": func(f *fixture) bool {
 			backup := f.backUp("petitions.db")

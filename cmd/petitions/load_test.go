@@ -130,7 +130,7 @@ func visitHome(random *rand.Rand) visit {
 // visitBrowse chooses any of the facets, an order, and one of the first five pages.
 func visitBrowse(random *rand.Rand) visit {
 	town := pick(random, towns)
-	params := url.Values{"sort": {pick(random, sortings).field}, "page": {strconv.Itoa(1 + random.IntN(1+random.IntN(5)))}}
+	params := url.Values{"sort": {pick(random, sortings).field}}
 	values := map[string]string{
 		"status": pick(random, []string{"open", "victory"}), "topic": pick(random, topics).name, "country": town.country, "locale": town.locale,
 	}
@@ -139,6 +139,7 @@ func visitBrowse(random *rand.Rand) visit {
 			params.Set(field, values[field])
 		}
 	}
+	params.Set("page", strconv.Itoa(1+random.IntN(6-len(params)))) // a narrow list has fewer pages
 	return visit{http.MethodGet, "/petitions?" + params.Encode(), http.StatusOK}
 }
 

@@ -65,7 +65,7 @@ func TestFacetsSearchAndPagingAgreeWithSQL(t *testing.T) {
 	for query, where := range map[string]string{
 		"":                              "true",
 		"status=open":                   "status = 'open'",
-		"country=US&country=CA&q=":      "country IN ('US', 'CA')",
+		"country=US&country=CA&topic=":  "country IN ('US', 'CA')",
 		"locale=en&status=open&q=+IN+":  "locale = 'en' AND status = 'open' AND title LIKE '%in%'",
 		"q=MONTREAL":                    "title LIKE '%Montréal%'",
 		"q=th+o":                        "title LIKE '%th%' AND title LIKE '%o%'",
