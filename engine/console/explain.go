@@ -32,16 +32,25 @@ func explain(ctx context.Context, c *call) ([]byte, error) {
 	if answer.Explanation, err = view.Explain(ctx, q); err != nil {
 		return nil, err
 	}
-	for _, s := range stagesOf(q) {
-		times, err := repeat(func() error {
+	// One run of microseconds mostly measures cold caches, so there are several unless they are slow.
+	// The stages take turns, or the first would pay for warming the others.
+	const runs, budget = 25, 50 * time.Millisecond
+	stages := stagesOf(q)
+	times := make([][]time.Duration, len(stages))
+	for spent := time.Duration(0); len(times[0]) < runs && spent < budget; {
+		for i, s := range stages {
+			began := time.Now()
 			page, err := view.Find(ctx, s.query)
-			answer.Total = page.Total
-			return err
-		})
-		if err != nil {
-			return nil, err
+			took := time.Since(began)
+			if err != nil {
+				return nil, err
+			}
+			answer.Total, times[i], spent = page.Total, append(times[i], took), spent+took
 		}
-		answer.Timings = append(answer.Timings, timing{s.name, times[len(times)/2].Nanoseconds(), len(times)})
+	}
+	for i, taken := range times {
+		slices.Sort(taken)
+		answer.Timings = append(answer.Timings, timing{stages[i].name, taken[len(taken)/2].Nanoseconds(), len(taken)})
 	}
 	return json.Marshal(answer)
 }
@@ -61,18 +70,4 @@ func stagesOf(q engine.Query) []stage {
 		return []stage{{"page", page}, {"total", total}}
 	}
 	return []stage{{"page", page}, {"total", total}, {"facets", q}}
-}
-
-// repeat returns the sorted times of a few runs, because one run of microseconds mostly measures cold
-// caches. Slow work runs once.
-func repeat(work func() error) (times []time.Duration, err error) {
-	const runs, budget = 15, 20 * time.Millisecond
-	for spent := time.Duration(0); err == nil && len(times) < runs && spent < budget; {
-		began := time.Now()
-		err = work()
-		took := time.Since(began)
-		times, spent = append(times, took), spent+took
-	}
-	slices.Sort(times)
-	return times, err
 }

@@ -47,9 +47,9 @@ function timeEdges(spread, most) {
 // boundsOf returns where a bucket starts and where the next does. Either may be "".
 export const boundsOf = (bucket) => [...bucket.split(".."), ""].slice(0, 2);
 
-export function bucketLabel(kind, bucket) {
-  const [from, to] = boundsOf(bucket).map((edge) => edge && score(kind, edge));
-  if (!from) return `${kind === "time" ? "before" : "under"} ${to}`;
-  if (!to) return `${from} and ${kind === "time" ? "later" : "up"}`;
+export function bucketLabel(field, bucket) {
+  const [from, to] = boundsOf(bucket).map((edge) => edge && score(field, edge));
+  if (!from) return `${field.kind === "time" ? "before" : "under"} ${to}`;
+  if (!to) return `${from} and ${field.kind === "time" ? "later" : "up"}`;
   return `${from} – ${to}`;
 }

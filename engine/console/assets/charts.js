@@ -10,14 +10,14 @@ import { change } from "./state.js";
 
 byId("field").addEventListener("change", ({ target }) => change({ field: target.value }));
 byId("by").addEventListener("change", ({ target }) => change({ by: target.value }));
-byId("largest").addEventListener("change", ({ target }) => change({ largest: target.checked ? "1" : "" }));
+byId("largest").addEventListener("change", ({ target }) => change({ largest: target.checked ? "1" : "0" }));
 
 export async function charts({ collection, state, question, signal }) {
   const fields = collection.fields.filter(isCountable), tagged = fields.filter(isTagged);
   const field = fields.find(({ name }) => name === state.get("field")) ?? usualFacets(collection)[0];
   if (!field) return { content: el("p", { class: "empty" }, "This collection has no field to count.") };
   const by = isTagged(field) ? tagged.find(({ name }) => name === state.get("by")) : undefined;
-  const largestFirst = state.has("largest");
+  const largestFirst = state.has("largest") ? state.get("largest") === "1" : field.values > 20; // a few may be a scale
 
   const options = (fields) => fields.map(({ name }) => [name, brief(name, 90)]);
   setOptions(byId("field"), options(fields), field.name);
@@ -37,7 +37,7 @@ export async function charts({ collection, state, question, signal }) {
 // histogram answers for a number or a time in the form of a tab.
 async function histogram(field, question, signal) {
   const { facets, took } = await get("facets", { ...question, [`edge.${field.name}`]: edgesOf(field, 20) }, signal);
-  const counts = facets[field.name].map((line) => ({ ...line, value: bucketLabel(field.kind, line.value) }));
+  const counts = facets[field.name].map((line) => ({ ...line, value: bucketLabel(field, line.value) }));
   return { took, counts, base: counts.reduce((sum, line) => sum + line.count, 0) };
 }
 

@@ -7,10 +7,10 @@ import { change, choices, toggleChoice } from "./state.js";
 export function drawChips(collection, state) {
   const chosen = choices(state);
   const chips = chosen.map(([name, value]) => {
-    const kind = collection.fields.find((field) => field.name === name)?.kind;
-    const label = state.has(`edge.${name}`) ? bucketLabel(kind, value) : value;
+    const field = collection.fields.find((field) => field.name === name);
+    const label = field && state.has(`edge.${name}`) ? bucketLabel(field, value) : value;
     return el("button", { class: "chip", "data-key": "chip", "aria-label": `Remove ${name}: ${label}`, onclick: () => toggleChoice(name, value) },
-      `${brief(name, 40)}: `, el("b", {}, brief(label)));
+      `${brief(name, 56)}${name.endsWith("?") ? "" : ":"} `, el("b", {}, brief(label)));
   });
   const clear = () => change(Object.fromEntries(chosen.flatMap(([name]) => [[`chosen.${name}`, ""], [`edge.${name}`, ""]])));
   redraw(byId("chips"), chips, chips.length > 1 && el("button", { class: "quiet", onclick: clear }, "Clear all"));

@@ -16,7 +16,7 @@ export function crossTab(field, by, { base, counts, bases, omitted, omittedBy },
   const stackable = rows.length <= seriesColours && columns.every((column, j) => sum(rows.map((row) => row.counts[j])) === column.count);
   const leftOut = [omitted && counted(omitted, "rarer row"), omittedBy && counted(omittedBy, "rarer column")].filter(Boolean).join(" and ");
   const note = `By ${by.name} · Shares of each column, among the ${counted(base, "item")} with both.${leftOut && ` Left out: ${leftOut}.`}`;
-  return sheet(section(field.name, note, stackable && stacks(rows, columns)), el("div", { class: "wide" }, table(rows, columns)));
+  return sheet(section(field.name, note, stackable && stacks(rows, columns)), el("div", { class: "wide", tabindex: 0, role: "group", "aria-label": "Table" }, table(rows, columns)));
 }
 
 function table(rows, columns) {
@@ -27,7 +27,7 @@ function table(rows, columns) {
     el("thead", {}, el("tr", {}, el("td", {}), columns.map((column) =>
       el("th", { scope: "col" }, el("span", {}, column.value), el("span", { class: "note" }, count(column.count)))))),
     el("tbody", {}, rows.map((row) =>
-      el("tr", {}, el("th", { scope: "row" }, row.value), row.counts.map((n, j) => cell(n, columns[j]))))));
+      el("tr", {}, el("th", { scope: "row" }, el("span", {}, row.value)), row.counts.map((n, j) => cell(n, columns[j]))))));
 }
 
 // stacks repeats the table's numbers, so screen readers are spared it.

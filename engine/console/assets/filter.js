@@ -26,7 +26,7 @@ export function wholeFilter(state) {
 export function exampleFilter(collection) {
   const short = (field) => field.name.length < 30;
   const tag = usualFacets(collection).find((field) => short(field) && !isScored(field));
-  const number = collection.fields.find((field) => short(field) && field.kind === "number" && field.spread);
+  const number = collection.fields.find((field) => short(field) && field.kind === "number" && field.spread?.[1].length < 7);
   const text = collection.fields.find((field) => short(field) && field.kind === "text");
   return [
     tag && `${quote(tag.name)}:*`, number && `${quote(number.name)}>=${number.spread[1]}`, text && `${quote(text.name)}~the`,

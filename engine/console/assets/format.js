@@ -2,8 +2,7 @@
 
 const grouped = new Intl.NumberFormat("en");
 const threeDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
-// Four digits go ungrouped, since they are often years.
-const exact = new Intl.NumberFormat("en", { useGrouping: "min2", maximumSignificantDigits: 21 });
+const exact = new Intl.NumberFormat("en", { maximumSignificantDigits: 21 });
 
 export const count = (n) => grouped.format(n);
 export const counted = (n, noun) => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
@@ -19,9 +18,10 @@ export const bytes = (n) => scaled(n, ["B", "kB", "MB", "GB"]);
 export const duration = (nanoseconds) => scaled(nanoseconds, ["ns", "µs", "ms", "s"]);
 
 // score writes a value of a number or a time. Intl reads a string without rounding it to a float.
-export function score(kind, text) {
+export function score({ kind, spread = [] }, text) {
   if (kind === "time") return text.replace(/T00:00(:00Z)?$|(\.\d+)?Z$/, "").replace("T", " ");
-  return Number.isFinite(Number(text)) ? exact.format(text) : text;
+  const likeYears = spread[1] > 1500 && spread[2] < 2200;
+  return Number.isFinite(Number(text)) && !likeYears ? exact.format(text) : text;
 }
 
 // brief cuts the middle out of a long name, since a survey's questions often differ only at the end.

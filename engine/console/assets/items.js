@@ -70,7 +70,7 @@ function heading(field, keys) {
 // Tags can be clicked but are no tab stops: there would be thousands, and the facets do the same.
 function cell(field, values, state) {
   const title = values.join("\n");
-  if (isScored(field)) return el("td", { class: field.kind === "time" ? "time" : "count", title }, values.map((value) => score(field.kind, value)));
+  if (isScored(field)) return el("td", { class: field.kind === "time" ? "time" : "count", title }, values.map((value) => score(field, value)));
   if (!isTagged(field)) return el("td", { title }, values);
   const chosen = state.getAll(`chosen.${field.name}`);
   return el("td", { title },

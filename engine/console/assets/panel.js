@@ -9,7 +9,8 @@ const firstLines = 6, mostLines = 500;
 
 export class Panel {
   limit = firstLines;
-  #list = el("div", {});
+  #drawn; // what the list shows, until a box in it is ticked
+  #list = el("div", { onchange: () => (this.#drawn = undefined) });
 
   // refresh asks for new counts, after the panel has changed what it wants.
   constructor(field, open, refresh) {
@@ -40,6 +41,11 @@ export class Panel {
   // draw takes more lines than the limit as a sign that there are more to show.
   draw(lines, state) {
     const chosen = state.getAll(`chosen.${this.field.name}`);
+    // Replacing a box between the press and the release would lose the click.
+    const drawn = JSON.stringify([lines, chosen, this.limit]);
+    if (drawn === this.#drawn) return;
+    this.#drawn = drawn;
+
     const limit = isScored(this.field) ? Infinity : this.limit;
     const shown = lines.filter((line, i) => i < limit || chosen.includes(line.value));
     const largest = Math.max(...shown.map((line) => line.count));
@@ -57,7 +63,7 @@ export class Panel {
 
   #line({ value, count: matches }, checked, largest) {
     const { edges } = this; // those of this answer
-    const label = isScored(this.field) ? bucketLabel(this.field.kind, value) : value;
+    const label = isScored(this.field) ? bucketLabel(this.field, value) : value;
     return el("label", { class: "line check", share: matches / largest, title: label },
       el("input", { type: "checkbox", checked, "data-key": `=${value}`, onchange: () => toggleChoice(this.field.name, value, edges) }),
       el("span", { class: "value" }, label),

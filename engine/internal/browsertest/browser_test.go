@@ -42,7 +42,9 @@ var stopBrowser = func() {}
 // browser starts the one Chromium that all tests share, with a fresh profile.
 var browser = sync.OnceValues(func() (context.Context, error) {
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath("chromium"), chromedp.StartTimeout(patience), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+		chromedp.ExecPath("chromium"), chromedp.StartTimeout(patience), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		// Each window would otherwise start a renderer for an address bar that nobody sees, which costs more than the page.
+		chromedp.Flag("disable-features", "Translate,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,PreloadTopChromeWebUI,SpareRendererForSitePerProcess"))
 	for _, flag := range []string{
 		"disable-gpu", "disable-quic", "no-first-run", "disable-background-networking", "disable-component-update", "disable-sync",
 	} {
