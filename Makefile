@@ -27,6 +27,7 @@ fuzz:
 	go test -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME) ./engine/internal/expr
 	go test -run '^$$' -fuzz FuzzSnapshot -fuzztime $(FUZZTIME) ./engine/internal/codec
 	go test -run '^$$' -fuzz FuzzLog -fuzztime $(FUZZTIME) ./engine/internal/codec
+	go test -run '^$$' -fuzz FuzzBuild -fuzztime $(FUZZTIME) ./cmd/shortlist
 	go test -run '^$$' -fuzz FuzzFile -fuzztime $(FUZZTIME) ./persist
 
 bench:

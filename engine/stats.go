@@ -62,7 +62,9 @@ type FieldStats struct {
 
 // FeedStats describes one feed that has been written to.
 type FeedStats struct {
-	Name    string `json:"name"`
+	Name string `json:"name"`
+	// Field is the one that has the posts' authors.
+	Field   string `json:"field"`
 	Follows int    `json:"follows"`
 	Markers int    `json:"markers"`
 	// Bytes estimates the heap held by both.
@@ -98,7 +100,7 @@ func collectionStats(status store.Status) CollectionStats {
 	for _, l := range v.Links {
 		bytes := l.Bytes()
 		if stats.Bytes += bytes; l.Kind == state.Follows {
-			stats.Feeds = append(stats.Feeds, FeedStats{Name: l.Name, Follows: l.Len(), Markers: l.Markers.Readers.Len(), Bytes: bytes})
+			stats.Feeds = append(stats.Feeds, FeedStats{Name: l.Name, Field: l.Field, Follows: l.Len(), Markers: l.Markers.Readers.Len(), Bytes: bytes})
 		} else {
 			stats.Links += l.Len()
 		}

@@ -1,247 +1,156 @@
 package main
 
 import (
-	"cmp"
-	"context"
 	"errors"
-	"fmt"
-	"io"
+	"io/fs"
 	"os"
-	"slices"
+	"regexp"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/shortlist/shortlist/cmd/shortlist/internal/cell"
+	"github.com/shortlist/shortlist/cmd/shortlist/internal/ingest"
+	"github.com/shortlist/shortlist/cmd/shortlist/internal/table"
 	"github.com/shortlist/shortlist/engine"
 )
 
-// A build is the flags of "shortlist build", and the columns that they ask for.
+// A build is the flags of "shortlist build".
 type build struct {
 	target
-	layout
-	id                                                 string
-	tag, tags, flag, number, time, text, fold, measure []string
-	allMeasures                                        bool
-
-	sheet   *sheet
-	columns []*column
-	lines   []int
+	input
+	ingest.Options
+	decimal, dateOrder, bad string
 }
 
 func buildCommand() *cobra.Command {
-	var b build
+	b := build{bad: "fail"}
 	cmd := &cobra.Command{
 		Use:   "build FILE --db X.db",
-		Short: "Index a CSV file",
-		Long: `Index the named columns of a CSV file, replacing the collection if the database has it.
+		Short: "Index a CSV, TSV or JSON Lines file",
+		Long: `Index a CSV, TSV or JSON Lines file, replacing the collection if the database has it. FILE may be -
+for standard input.
 
-The first row names the columns, and each column flag can be repeated. Cells are trimmed, and an
-empty one is no value. A bad cell or a repeated id stops the build and changes nothing.`,
-		Example: `  shortlist build books.csv --db books.db --id book_id --tag language --tags authors=, --number rating
+With no column flags, every column is indexed as the kind that fits it, and the flags for that are
+printed. Otherwise only the named columns are; each flag can be repeated. A JSON column is a dotted
+path, such as author.name. Cells are trimmed, and an empty one is no value.
+
+A bad cell, a repeated id or a cell with two readings stops the build, and changes nothing.`,
+		Example: `  shortlist build books.csv --db books.db
+  shortlist build books.csv --db books.db --id book_id --tag language --tags authors=, --number rating
+  gunzip <posts.jsonl.gz | shortlist build - --db posts.db --id id --tag author.name --tags labels --time created
   shortlist build survey.csv --db survey.db --id RespondentID --measures --rename '#12-25=sides'`,
-		Args: cobra.ExactArgs(1),
-		RunE: printing(func(cmd *cobra.Command, args []string, out output) error { return b.run(cmd.Context(), args[0], out) }),
+		Args: cobra.MaximumNArgs(1),
+		RunE: printing(func(cmd *cobra.Command, args []string, out output) error {
+			return b.run(cmd, append(args, "-")[0], out)
+		}),
 	}
 	b.addDBFlag(cmd)
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&b.collection, "collection", "items", "the collection's `NAME`")
-	flags.StringVar(&b.id, "id", "", "the `COL`umn of ids (default: the row's number, from 1)")
-	flags.StringArrayVar(&b.tag, "tag", nil, "a `COL`umn with one value a row")
-	flags.StringArrayVar(&b.tags, "tags", nil, "a column of lists, as `COL[=SEP]`; the separator is a comma unless given")
-	flags.StringArrayVar(&b.flag, "flag", nil, "a `COL`umn of true or false")
-	flags.StringArrayVar(&b.number, "number", nil, "a `COL`umn of numbers")
-	flags.StringArrayVar(&b.time, "time", nil, "a `COL`umn of dates or times, in UTC unless they say otherwise")
-	flags.StringArrayVar(&b.text, "text", nil, "a `COL`umn of text, to search with ~")
-	flags.StringArrayVar(&b.fold, "fold", nil, "a tag `COL`umn that ignores case")
-	flags.StringArrayVar(&b.measure, "measure", nil, "a `COL`umn of answers to a survey question")
-	flags.BoolVar(&b.allMeasures, "measures", false, "take every column that no other flag names as a measure")
-	flags.StringVar(&b.encoding, "encoding", "utf-8", "the `NAME` of the file's encoding, unless it has a byte-order mark")
-	flags.IntVar(&b.headerRows, "header-rows", 1, "the first `N` rows are no data; the very first names the columns")
-	flags.StringArrayVar(&b.renames, "rename", nil, "name a column, as `'#N=NAME'`; '#N-M=NAME' makes several one multiple-choice measure")
-	flags.StringVar(&b.delimiter, "delimiter", ",", "the character `C` between cells; \\t is a tab")
+	flags.StringVar(&b.ID, "id", "", "the `COL`umn of ids (default: the row's number, from 1)")
+	flags.StringArrayVar(&b.Tag, "tag", nil, "a `COL`umn with one value a row")
+	flags.StringArrayVar(&b.Tags, "tags", nil, "a column of lists, as `COL[=SEP]`; the separator is a comma unless given")
+	flags.StringArrayVar(&b.Flag, "flag", nil, "a `COL`umn of true or false")
+	flags.StringArrayVar(&b.Number, "number", nil, "a `COL`umn of numbers")
+	flags.StringArrayVar(&b.Time, "time", nil, "a `COL`umn of dates or times, in UTC unless they say otherwise")
+	flags.StringArrayVar(&b.Text, "text", nil, "a `COL`umn of text, to search with ~")
+	flags.StringArrayVar(&b.Fold, "fold", nil, "a tag `COL`umn that ignores case")
+	flags.StringArrayVar(&b.Measure, "measure", nil, "a `COL`umn of answers to a survey question")
+	flags.BoolVar(&b.AllMeasures, "measures", false, "take every column that no other flag names as a measure")
+	addChoice(cmd, &b.bad, "bad", "stop at a bad cell or row, or leave it out and count it", "fail", "skip")
+	flags.StringArrayVar(&b.Missing, "missing", nil, "a `TEXT` that means no value, such as NA")
+	addChoice(cmd, &b.decimal, "decimal", "the decimal mark (default: found from the numbers)", ".", ",")
+	addChoice(cmd, &b.dateOrder, "date-order", "the order in dates such as 03/04/2020 (default: found from the dates)", "dmy", "mdy", "ymd")
+	b.input.addFlags(cmd)
 	return cmd
 }
 
-func (b *build) run(ctx context.Context, path string, out output) error {
-	start := time.Now()
-	file, err := os.Open(path)
-	if err != nil {
-		return err
+func (b *build) run(cmd *cobra.Command, path string, out output) error {
+	start, ctx := time.Now(), cmd.Context()
+	if b.SkipBad, b.DateOrder = b.bad == "skip", cell.Order(b.dateOrder); b.decimal != "" {
+		b.Decimal = cell.Mark(b.decimal[0])
 	}
-	defer func() { _ = file.Close() }() // only read
-	save, err := b.read(ctx, file)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	// Only now, so that a bad file neither creates nor locks the database.
-	if err := b.open(save); err != nil {
-		return err
-	}
-	out.printf("Indexed %d items into %s in %s.\n", len(b.lines), b.path, rounded(time.Since(start)))
-	return nil
-}
-
-// A fieldMaker makes a field once its column has been read.
-type fieldMaker func() (engine.Field[row], error)
-
-// read reads and checks the whole file, and returns the function that indexes it.
-func (b *build) read(ctx context.Context, file io.Reader) (save func(*engine.DB) error, err error) {
-	if b.sheet, err = newSheet(file, b.layout); err != nil {
-		return nil, err
-	}
-	makers, err := b.chooseFields()
-	if err != nil {
-		return nil, err
-	}
-	var ids *column
-	if b.id != "" {
-		if ids, err = b.want(b.id); err != nil {
-			return nil, err
-		}
-	}
-	switch measures, err := b.chooseMeasures(); {
-	case err != nil:
-		return nil, err
-	case len(measures) > 0:
-		makers = append(makers, measures.field)
-	case len(makers) == 0:
-		return nil, fmt.Errorf("name a column to index, with --tag, --number, --measures or the like; the header has %.60q", b.sheet.header)
-	}
-	if err := b.readRows(ctx); err != nil {
-		return nil, err
-	}
-	fields := make([]engine.Field[row], len(makers))
-	for i, maker := range makers {
-		if fields[i], err = maker(); err != nil {
-			return nil, err
-		}
-	}
-
-	if ids == nil {
-		return saver(ctx, b, func(r row) int64 { return int64(r) + 1 }, fields)
-	}
-	if err := ids.checkIDs(); err != nil {
-		return nil, err
-	}
-	if numbers, err := parseCells(ids, parseID); err == nil {
-		return saver(ctx, b, func(r row) int64 { return numbers[r] }, fields)
-	}
-	return saver(ctx, b, func(r row) string { return ids.cells[r] }, fields)
-}
-
-// want has a column read.
-func (b *build) want(name string) (*column, error) {
-	place, err := b.sheet.find(name)
-	if err != nil {
-		return nil, err
-	}
-	return b.wantAt(place), nil
-}
-
-func (b *build) wantAt(place int) *column {
-	b.columns = append(b.columns, &column{name: b.sheet.header[place], place: place, lines: &b.lines})
-	return b.columns[len(b.columns)-1]
-}
-
-func (b *build) chooseFields() (makers []fieldMaker, err error) {
-	isColumn := func(c *column) func(string) bool {
-		return func(name string) bool {
-			place, err := b.sheet.find(name)
-			return err == nil && place == c.place
-		}
-	}
-	add := func(name string, kind func(*column) (engine.Field[row], error)) {
-		c, findErr := b.want(name)
-		err = cmp.Or(err, findErr)
-		makers = append(makers, func() (engine.Field[row], error) {
-			field, err := kind(c)
-			if slices.ContainsFunc(b.fold, isColumn(c)) {
-				field = field.Fold()
-			}
-			return field, err
-		})
-	}
-	tag := func(c *column) (engine.Field[row], error) { return c.tag(), nil }
-	for _, name := range b.tag {
-		add(name, tag)
-	}
-	for _, spec := range b.tags {
-		name, separator := spec, ","
-		if i := strings.LastIndex(spec[:max(0, len(spec)-1)], "="); i >= 0 && !slices.Contains(b.sheet.header, spec) {
-			name, separator = spec[:i], spec[i+1:]
-		}
-		add(name, func(c *column) (engine.Field[row], error) { return c.tags(separator), nil })
-	}
-	for _, name := range b.flag {
-		add(name, (*column).flag)
-	}
-	for _, name := range b.number {
-		add(name, (*column).number)
-	}
-	for _, name := range b.time {
-		add(name, (*column).time)
-	}
-	for _, name := range b.text {
-		add(name, func(c *column) (engine.Field[row], error) { return c.text(), nil })
-	}
-	for _, name := range b.fold {
-		if err == nil && !slices.ContainsFunc(b.columns, func(c *column) bool { return isColumn(c)(name) }) {
-			add(name, tag)
-		}
-	}
-	return makers, err
-}
-
-func (b *build) readRows(ctx context.Context) error {
-	for ctx.Err() == nil {
-		cells, line, err := b.sheet.next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		b.lines = append(b.lines, line)
-		for _, c := range b.columns {
-			c.cells = append(c.cells, strings.Clone(cells[c.place])) // lets go of the rest of the line
-		}
-	}
-	return ctx.Err()
-}
-
-// saver checks the definition and every item, and returns the function that indexes the rows.
-func saver[K engine.ID](ctx context.Context, b *build, id func(row) K, fields []engine.Field[row]) (func(*engine.DB) error, error) {
-	rebuild := func(ctx context.Context, db *engine.DB, options ...engine.RebuildOption) error {
-		c, err := engine.Define(db, b.collection, id, fields...)
+	var report ingest.Report
+	err := b.read(cmd, path, func(t *table.Table, bar *progress) error {
+		plan, err := ingest.Prepare(ctx, t, b.Options)
 		if err != nil {
 			return err
 		}
-		last := row(-1) // the one that was refused
-		err = c.Rebuild(ctx, func(yield func(row, error) bool) {
-			for r := range row(len(b.lines)) {
-				if !yield(r, nil) {
-					last = r
-					return
-				}
-			}
-		}, options...)
-		if err != nil && last >= 0 {
-			return fmt.Errorf("line %d: %w", b.lines[last], err)
+		bar.clear()
+		printPlan(out, plan)
+		if err := out.Flush(); err != nil {
+			return err
 		}
+		return b.create(func(db *engine.DB) (err error) {
+			stage := ""
+			report, err = plan.Load(ctx, db, b.collection, engine.OnProgress(func(p engine.Progress) {
+				if p.Stage == stage {
+					return
+				} else if stage = p.Stage; stage == "reading" {
+					bar.stage("loading", t.Size())
+				} else {
+					bar.stage(stage, -1)
+				}
+			}))
+			return err
+		})
+	})
+	if err != nil {
 		return err
 	}
-
-	// A trial in memory, stopped once every item has been accepted, finds values past the engine's limits.
-	trial, stop := context.WithCancel(ctx)
-	defer stop()
-	err := rebuild(trial, engine.OpenMemory(), engine.OnProgress(func(p engine.Progress) {
-		if p.Stage != "reading" {
-			stop()
-		}
-	}))
-	if err != nil && !errors.Is(err, context.Canceled) {
-		return nil, err
+	for _, s := range report.Skipped {
+		out.printf("Skipped %s %s; the first: %s.\n", counted(s.Count, s.What), s.Where, s.First)
 	}
-	return func(db *engine.DB) error { return rebuild(ctx, db) }, ctx.Err()
+	out.printf("Indexed %s into %s in %s.\n", counted(report.Items, "item"), b.path, rounded(time.Since(start)))
+	return nil
+}
+
+// create is open, but if use fails it leaves no file where there was none.
+func (b *build) create(use func(*engine.DB) error) error {
+	_, statErr := os.Lstat(b.path)
+	unwanted := false
+	err := b.open(func(db *engine.DB) error {
+		fresh := errors.Is(statErr, fs.ErrNotExist) && len(db.Collections()) == 0
+		err := use(db)
+		unwanted = fresh && err != nil
+		return err
+	})
+	if unwanted {
+		return errors.Join(err, os.Remove(b.path))
+	}
+	return err
+}
+
+// printPlan writes the proposed flags so that they can be pasted after the command.
+func printPlan(out output, plan *ingest.Plan) {
+	const width = 100
+	if plan.Proposed != nil {
+		out.printf("No column flags were given, so these are used:\n")
+		line := " "
+		for _, flag := range plan.Proposed {
+			next := " " + flag[0] + " " + shellWord(flag[1])
+			if line != " " && len(line)+len(next) > width {
+				out.printf("%s \\\n", line)
+				line = " "
+			}
+			line += next
+		}
+		out.printf("%s\n", line)
+	}
+	for _, note := range plan.Notes {
+		out.printf("%s\n", note)
+	}
+}
+
+var shellSafe = regexp.MustCompile(`^\w[\w.,:/=-]*$`)
+
+// shellWord quotes text for a POSIX shell.
+func shellWord(text string) string {
+	if shellSafe.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

@@ -31,6 +31,8 @@ func demoCommand() *cobra.Command {
   lists    petitions, filtered and ordered (the default)
   feed     the posts of 10,000 friends
   survey   distributions and cross-tabs, before and after harmonizing`,
+		Example: `  shortlist demo
+  shortlist demo feed --items 100000`,
 		ValidArgs: slices.Sorted(maps.Keys(demos)),
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
 		RunE: printing(func(cmd *cobra.Command, args []string, out output) (err error) {

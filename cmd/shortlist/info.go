@@ -15,7 +15,8 @@ func checkCommand() *cobra.Command {
 		Short: "Verify a database or a backup",
 		Long: `Verify the file's page structure and every checksum and count, and restore each collection in full.
 The file is not changed. The exit status is 0 only if it is sound.`,
-		Args: cobra.NoArgs,
+		Example: `  shortlist check --db backup.db`,
+		Args:    cobra.NoArgs,
 		RunE: printing(func(_ *cobra.Command, _ []string, out output) error {
 			return t.open(func(db *engine.DB) error {
 				out.printf("%s: ok\n", t.path)
@@ -34,9 +35,10 @@ func infoCommand() *cobra.Command {
 	var t target
 	var json bool
 	cmd := &cobra.Command{
-		Use:   "info --db X.db",
-		Short: "Describe a database's collections and fields",
-		Args:  cobra.NoArgs,
+		Use:     "info --db X.db",
+		Short:   "Describe a database's collections and fields",
+		Example: `  shortlist info --db books.db`,
+		Args:    cobra.NoArgs,
 		RunE: printing(func(_ *cobra.Command, _ []string, out output) error {
 			return t.open(func(db *engine.DB) error {
 				stats := db.Stats()

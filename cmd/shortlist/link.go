@@ -27,15 +27,12 @@ func linkCommand() *cobra.Command {
 		Args: cobra.MinimumNArgs(2),
 		RunE: func(_ *cobra.Command, args []string) error {
 			return t.store(func(store *measure.Store[string]) error {
-				switch {
-				case ofMeasures && oneWay:
-					return store.IncludeMeasure(args[0], args[1:]...)
-				case ofMeasures:
-					return store.EquateMeasures(args[0], args[1:]...)
-				case oneWay:
-					return store.Include(args[0], args[1], args[2:]...)
+				if ofMeasures {
+					args = append([]string{""}, args...)
+				} else if args[0] == "" {
+					return errors.New("the field's name is empty")
 				}
-				return store.Equate(args[0], args[1], args[2:]...)
+				return addLinks(store, args[0], args[1], !oneWay, args[2:]...)
 			})
 		},
 	}
@@ -43,6 +40,19 @@ func linkCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&oneWay, "one-way", false, "the first covers the others, and not the reverse")
 	cmd.Flags().BoolVar(&ofMeasures, "measures", false, "link measures, not values")
 	return cmd
+}
+
+// addLinks links values of a field, or measures if the field is empty.
+func addLinks(store *measure.Store[string], field, from string, bothWays bool, to ...string) error {
+	switch {
+	case field == "" && bothWays:
+		return store.EquateMeasures(from, to...)
+	case field == "":
+		return store.IncludeMeasure(from, to...)
+	case bothWays:
+		return store.Equate(field, from, to...)
+	}
+	return store.Include(field, from, to...)
 }
 
 func unlinkCommand() *cobra.Command {
@@ -72,9 +82,10 @@ func linksCommand() *cobra.Command {
 	var t target
 	var json bool
 	cmd := &cobra.Command{
-		Use:   "links --db X.db",
-		Short: "List the links between values and between measures",
-		Args:  cobra.NoArgs,
+		Use:     "links --db X.db",
+		Short:   "List the links between values and between measures",
+		Example: `  shortlist links --db survey.db --json`,
+		Args:    cobra.NoArgs,
 		RunE: printing(func(_ *cobra.Command, _ []string, out output) error {
 			return t.store(func(store *measure.Store[string]) error {
 				links, err := store.Links()

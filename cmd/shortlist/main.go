@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 )
@@ -21,18 +22,32 @@ func main() {
 // run runs one command line and returns its exit status.
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
-		Use:           "shortlist",
-		Short:         "Build, query and check Shortlist databases",
+		Use:   "shortlist",
+		Short: "Build, query and check Shortlist databases",
+		Example: `  shortlist demo
+  shortlist build books.csv --db books.db
+  shortlist query --db books.db 'language:eng rating>=4.5' --order=-rating
+  shortlist serve --db books.db`,
+		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
 	root.AddCommand(demoCommand(), buildCommand(), queryCommand(), tabCommand(), linkCommand(), unlinkCommand(), linksCommand(), serveCommand(), infoCommand(), checkCommand())
+	root.AddCommand(backupCommand(), exportCommand(), importCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	if err := root.ExecuteContext(ctx); err != nil {
-		_, _ = fmt.Fprintln(stderr, "shortlist:", err) // there is nowhere left to report a failure
+		_, _ = fmt.Fprintln(stderr, "shortlist:", harmless(err.Error())) // there is nowhere left to report a failure
 		return 1
 	}
 	return 0
+}
+
+// version returns the module's version, which the go command takes from the tag or commit.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
 }

@@ -4,14 +4,18 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"os"
+	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 	"time"
 	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/mattn/go-runewidth"
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 )
@@ -33,22 +37,33 @@ func printing(work func(cmd *cobra.Command, args []string, out output) error) fu
 	}
 }
 
-// printf writes numbers with thousands separators.
+// printf writes numbers with thousands separators, and no control character but the line break.
 func (o output) printf(format string, args ...any) {
-	_, _ = message.NewPrinter(language.English).Fprintf(o, format, args...)
+	_, _ = o.WriteString(harmless(message.NewPrinter(language.English).Sprintf(format, args...)))
 }
 
-// table writes rows in aligned columns, indented.
-func (o output) table(rows [][]string) {
-	w := tabwriter.NewWriter(o, 0, 0, 2, ' ', 0)
+// table writes rows in aligned columns, indented. Those in right are aligned at the right.
+func (o output) table(rows [][]string, right ...int) {
+	var widths []int
 	for _, row := range rows {
-		cells := make([]string, len(row))
 		for i, cell := range row {
-			cells[i] = printable(cell)
+			if i == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[i] = max(widths[i], runewidth.StringWidth(printable(cell)))
 		}
-		_, _ = fmt.Fprintln(w, "  "+strings.Join(cells, "\t"))
 	}
-	_ = w.Flush()
+	for _, row := range rows {
+		var line strings.Builder
+		for i, cell := range row {
+			fill := runewidth.FillRight
+			if slices.Contains(right, i) {
+				fill = runewidth.FillLeft
+			}
+			line.WriteString("  " + fill(printable(cell), widths[i]))
+		}
+		o.printf("%s\n", strings.TrimRight(line.String(), " "))
+	}
 }
 
 func (o output) indented(indent, text string) {
@@ -57,14 +72,60 @@ func (o output) indented(indent, text string) {
 	}
 }
 
-func printJSON[T any](o output, document T) error { return json.NewEncoder(o).Encode(document) }
+// printJSON writes one line. It also escapes the control characters that JSON would let pass.
+func printJSON[T any](o output, document T) error {
+	text, err := json.Marshal(document)
+	if err != nil {
+		return err
+	}
+	for _, r := range string(text) {
+		if visible(r) {
+			_, _ = o.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			_, _ = fmt.Fprintf(o, `\u%04x`, unit)
+		}
+	}
+	return o.WriteByte('\n')
+}
 
-// printable quotes a user's text if it could move the cursor or hide in a terminal.
+// visible reports whether a character can neither move the cursor nor hide in a terminal. The two
+// joiners are part of the spelling of emoji and of several scripts.
+func visible(r rune) bool { return unicode.IsGraphic(r) || r == '\u200c' || r == '\u200d' }
+
+// printable quotes a user's text unless all of it is visible.
 func printable(text string) string {
-	if strings.ContainsFunc(text, func(r rune) bool { return r == utf8.RuneError || !unicode.IsGraphic(r) }) {
+	if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return !visible(r) }) {
 		return strconv.QuoteToGraphic(text)
 	}
 	return text
+}
+
+// harmless is the last guard, for whole messages: it escapes what is not visible, but for line breaks.
+func harmless(text string) string {
+	var safe strings.Builder
+	for _, r := range text {
+		if visible(r) || r == '\n' {
+			safe.WriteRune(r)
+		} else {
+			safe.WriteString(strings.Trim(strconv.QuoteRuneToGraphic(r), "'"))
+		}
+	}
+	return safe.String()
+}
+
+// isTerminal reports whether a command's input or output is one.
+func isTerminal[Stream any](stream Stream) bool {
+	file, ok := any(stream).(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+func counted(n int, thing string) string {
+	if n != 1 {
+		thing += "s"
+	}
+	return number(n) + " " + thing
 }
 
 func number[N int | int64](n N) string { return message.NewPrinter(language.English).Sprint(n) }

@@ -1,9 +1,11 @@
 package main
 
 import (
-	"context"
+	"encoding/csv"
 	"errors"
+	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,7 +18,8 @@ type query struct {
 	target
 	engine.Query
 	order         string
-	facets        []string
+	facets, show  []string
+	filter        string
 	explain, json bool
 }
 
@@ -24,22 +27,28 @@ func queryCommand() *cobra.Command {
 	var q query
 	cmd := &cobra.Command{
 		Use:   "query --db X.db [FILTER]",
-		Short: "Print a page of the ids that match a filter",
-		Long: `Print a page of the ids that match a filter, and how many match in all.
+		Short: "Print a page of the items that match a filter",
+		Long: `Print a page of the items that match a filter, and how many match in all. The table has as many
+fields as fit, with their values as indexed: texts are in lower case and without accents.
 
 In a filter a space means AND, which binds tighter than OR:
 
   locale:fr-FR country:CA,US active NOT tag:spam campaign:* (weekly>=10 OR created>2026-01-01) title~"plastic bag"`,
-		Example: `  shortlist query --db books.db 'language:eng rating>=4.5' --order=-rating,title --facet authors`,
+		Example: `  shortlist query --db books.db 'language:eng rating>=4.5' --order=-rating,title --facet authors
+  shortlist query --db books.db 'title~dragon' --show title --show authors --limit 5
+  shortlist query --db books.db --facet language=eng,fre --json`,
 		RunE: printing(func(cmd *cobra.Command, args []string, out output) (err error) {
-			if q.Where, err = engine.Parse(strings.Join(args, " ")); err != nil {
+			q.filter = strings.Join(args, " ")
+			if q.Where, err = engine.Parse(q.filter); err != nil {
 				return err
 			}
 			if q.Limit == 0 {
 				return errors.New("--limit must be at least 1")
 			}
-			q.Order, q.Facets = parseOrder(q.order), parseFacets(q.facets)
-			return q.view(func(view engine.View[string]) error { return q.run(cmd.Context(), view, out) })
+			if q.Facets, err = parseFacets(q.facets); err != nil {
+				return err
+			}
+			return q.named(func(db *engine.DB, name string) error { return q.run(cmd, db, name, out) }, engine.ReadOnly())
 		}),
 	}
 	q.addFlags(cmd)
@@ -50,34 +59,53 @@ In a filter a space means AND, which binds tighter than OR:
 	flags.IntVar(&q.Offset, "offset", 0, "pass over the first `N` matches")
 	flags.StringVar(&q.After, "after", "", "go on from the `CURSOR` that an earlier page printed")
 	flags.StringArrayVar(&q.facets, "facet", nil, "count by `FIELD[=A,B]`, and keep only the values after =; can be repeated")
+	flags.StringArrayVar(&q.show, "show", nil, "a `FIELD` to show in full, in place of those that fit; can be repeated")
 	flags.BoolVar(&q.explain, "explain", false, "also print how the query was answered")
 	flags.BoolVar(&q.json, "json", false, "print JSON")
 	return cmd
 }
 
-func parseOrder(text string) (order engine.Order) {
-	for key := range strings.SplitSeq(text, ",") {
-		if field, descending := strings.CutPrefix(strings.TrimSpace(key), "-"); descending {
+// splitList splits at commas. As in CSV, a piece that has one takes double quotes.
+func splitList(flag, text string) ([]string, error) {
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.TrimLeadingSpace, reader.LazyQuotes = true, true
+	lines, err := reader.ReadAll()
+	if err != nil || len(lines) > 1 {
+		return nil, fmt.Errorf("%s %q is not one list with commas", flag, text)
+	}
+	var pieces []string
+	for _, piece := range slices.Concat(lines...) {
+		if piece = strings.TrimSpace(piece); piece != "" {
+			pieces = append(pieces, piece)
+		}
+	}
+	return pieces, nil
+}
+
+// parseOrder also returns the fields that the order names.
+func parseOrder(text string) (order engine.Order, fields []string, err error) {
+	keys, err := splitList("--order", text)
+	for _, key := range keys {
+		field, descending := strings.CutPrefix(key, "-")
+		if fields = append(fields, field); descending {
 			order = order.Then(engine.Desc(field))
-		} else if field != "" {
+		} else {
 			order = order.Then(engine.Asc(field))
 		}
 	}
-	return order
+	return order, fields, err
 }
 
-func parseFacets(specs []string) (facets []engine.Facet) {
+func parseFacets(specs []string) (facets []engine.Facet, err error) {
 	for _, spec := range specs {
 		field, chosen, _ := strings.Cut(spec, "=")
 		f := engine.Facet{Field: field}
-		for value := range strings.SplitSeq(chosen, ",") {
-			if value = strings.TrimSpace(value); value != "" {
-				f.Chosen = append(f.Chosen, value)
-			}
+		if f.Chosen, err = splitList("--facet", chosen); err != nil {
+			return nil, err
 		}
 		facets = append(facets, f)
 	}
-	return facets
+	return facets, nil
 }
 
 // A pageDocument is the output of --json. Ids are strings because JavaScript rounds large integers.
@@ -89,7 +117,16 @@ type pageDocument struct {
 	Explain *engine.Explanation            `json:"explain,omitempty"`
 }
 
-func (q *query) run(ctx context.Context, view engine.View[string], out output) error {
+func (q *query) run(cmd *cobra.Command, db *engine.DB, collection string, out output) error {
+	ctx := cmd.Context()
+	view, err := db.View(collection)
+	if err != nil {
+		return err
+	}
+	var ordered []string
+	if q.Order, ordered, err = parseOrder(q.order); err != nil {
+		return err
+	}
 	page, err := view.Find(ctx, q.Query)
 	if err != nil {
 		return err
@@ -106,8 +143,18 @@ func (q *query) run(ctx context.Context, view engine.View[string], out output) e
 	if q.json {
 		return printJSON(out, document)
 	}
-	for _, id := range page.IDs {
-		out.printf("%s\n", printable(id))
+	fields, err := fieldsOf(ctx, db, collection)
+	if err != nil {
+		return err
+	}
+	listing := listing{view: view, ids: page.IDs, fields: fields}
+	if q.show != nil {
+		err = listing.printChosen(ctx, out, q.show)
+	} else {
+		err = listing.printFitting(ctx, out, lineWidth(cmd.OutOrStdout()), ordered, q.filter)
+	}
+	if err != nil {
+		return err
 	}
 	out.printf("(%d of %d)\n", len(page.IDs), page.Total)
 	if page.Next != "" {
@@ -119,7 +166,7 @@ func (q *query) run(ctx context.Context, view engine.View[string], out output) e
 		for _, line := range page.Facets[f.Field] {
 			rows = append(rows, []string{line.Value, number(line.Count)})
 		}
-		out.table(rows)
+		out.table(rows, 1)
 	}
 	if q.explain {
 		out.printf("\n%s\n", document.Explain)

@@ -71,14 +71,13 @@ func TestSurveyLayouts(t *testing.T) {
 	assert.Equal(t, want, succeed(t, onPoll("tab", "region", "--csv")...))
 
 	for cause, args := range map[string]func() []string{
-		"--encoding windows-1252":   func() []string { return buildPoll(t, latin, pollFlags...) },
-		`--encoding "klingon"`:      func() []string { return buildPoll(t, poll, "--encoding", "klingon") },
-		`#4 and #5 are both named`:  func() []string { return buildPoll(t, poll) },
-		"the columns are #1 to #6":  func() []string { return buildPoll(t, poll, "--rename", "#7=x") },
-		"write '#N=NAME'":           func() []string { return buildPoll(t, poll, "--rename", "side=x") },
-		"fewer than --header-rows":  func() []string { return buildPoll(t, poll, "--header-rows", "9") },
-		"column #2, which has no":   func() []string { return buildPoll(t, "a,,\n1,2,\n") },
-		"single cell \"a;b\"; use ": func() []string { return buildPoll(t, "a;b\n1;2\n") },
+		"--encoding windows-1252":       func() []string { return buildPoll(t, latin, pollFlags...) },
+		`--encoding "klingon"`:          func() []string { return buildPoll(t, poll, "--encoding", "klingon") },
+		`#4 and #5 are both named`:      func() []string { return buildPoll(t, poll) },
+		"the columns are #1 to #6":      func() []string { return buildPoll(t, poll, "--rename", "#7=x") },
+		"write '#N=NAME'":               func() []string { return buildPoll(t, poll, "--rename", "side=x") },
+		"fewer rows than --header-rows": func() []string { return buildPoll(t, poll, "--header-rows", "9", "--rename", "#5=x") },
+		"column #2, which has no":       func() []string { return buildPoll(t, "a,,c\n1,2,\n") },
 	} {
 		assert.Contains(t, fail(t, args()...), cause)
 	}

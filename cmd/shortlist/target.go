@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -29,43 +30,46 @@ func (t *target) addFlags(cmd *cobra.Command) {
 // open runs use on the database, and closes it.
 func (t *target) open(use func(*engine.DB) error, options ...engine.Option) error {
 	db, err := engine.Open(t.path, options...)
-	if err != nil {
+	if errors.Is(err, engine.ErrLocked) {
+		return fmt.Errorf("%w; while a server has it open, use a backup that the server wrote", err)
+	} else if err != nil {
 		return err
 	}
 	return errors.Join(use(db), db.Close())
 }
 
-// view runs use on the collection, without the right to change the file.
-func (t *target) view(use func(engine.View[string]) error) error {
-	return t.open(func(db *engine.DB) error {
-		name, err := t.choose(db)
-		if err != nil {
-			return err
-		}
-		view, err := db.View(name)
-		if err != nil {
-			return err
-		}
-		return use(view)
-	}, engine.ReadOnly())
-}
-
-// store runs use on the collection's measures.
-func (t *target) store(use func(*measure.Store[string]) error, options ...engine.Option) error {
+// named runs use on a database that exists, with the name of the collection.
+func (t *target) named(use func(db *engine.DB, collection string) error, options ...engine.Option) error {
 	if _, err := os.Stat(t.path); err != nil {
 		return err // Open would create it
 	}
 	return t.open(func(db *engine.DB) error {
 		name, err := t.choose(db)
+		if err == nil {
+			_, err = db.View(name)
+		}
 		if err != nil {
 			return err
 		}
-		store, err := measure.Named(db, name)
+		return use(db, name)
+	}, options...)
+}
+
+// store runs use on the collection's measures.
+func (t *target) store(use func(*measure.Store[string]) error, options ...engine.Option) error {
+	return t.named(func(db *engine.DB, collection string) error {
+		store, err := measure.Named(db, collection)
 		if err != nil {
 			return err
 		}
 		return use(store)
 	}, options...)
+}
+
+// statsOf describes a collection that exists.
+func statsOf(db *engine.DB, collection string) engine.CollectionStats {
+	all := db.Stats().Collections
+	return all[slices.IndexFunc(all, func(c engine.CollectionStats) bool { return c.Name == collection })]
 }
 
 func (t *target) choose(db *engine.DB) (string, error) {

@@ -40,14 +40,41 @@ func New[U engine.ID, T any, K engine.ID](posts *engine.Collection[T, K], name, 
 	if posts == nil {
 		return nil, errors.New("feed: the collection is nil")
 	}
-	f := &Feed[U, K]{
-		view: posts.View, store: seam.Open(posts.View()).Collection,
-		links: state.LinksID{Kind: state.Follows, Name: name}, time: created, newest: engine.Desc(created),
+	f := newFeed[U](posts.View, name, created)
+	_, err := f.field(created, schema.Time, "times")
+	if err == nil {
+		err = f.declare(author)
 	}
+	if err != nil {
+		return nil, fmt.Errorf("feed %s: %w", fault.Quote(name), err)
+	}
+	return f, nil
+}
+
+// Named returns a feed's follows and markers, for tools that do not have the collection's Go type.
+// Users are given as text. It knows no time field, so Page and Unread fail with [engine.ErrQuery].
+// Once it has written, the stored definition is the collection's until the database is closed.
+func Named(db *engine.DB, collection, name, author string) (*Feed[string, string], error) {
+	if db == nil {
+		return nil, errors.New("feed: the database is nil")
+	}
+	view, err := db.View(collection)
+	if err != nil {
+		return nil, err
+	}
+	c := seam.Open(view).Collection
+	f := newFeed[string](func() engine.View[string] { return engine.View[string](seam.Seal(seam.ViewOf(c))) }, name, "")
 	if err := f.declare(author); err != nil {
 		return nil, fmt.Errorf("feed %s: %w", fault.Quote(name), err)
 	}
 	return f, nil
+}
+
+func newFeed[U, K engine.ID](view func() engine.View[K], name, created string) *Feed[U, K] {
+	return &Feed[U, K]{
+		view: view, store: seam.Open(view()).Collection,
+		links: state.LinksID{Kind: state.Follows, Name: name}, time: created, newest: engine.Desc(created),
+	}
 }
 
 func (f *Feed[U, K]) declare(author string) (err error) {
@@ -55,9 +82,6 @@ func (f *Feed[U, K]) declare(author string) (err error) {
 		return err
 	}
 	if f.author, err = f.field(author, schema.Tag, "authors"); err != nil {
-		return err
-	}
-	if _, err := f.field(f.time, schema.Time, "times"); err != nil {
 		return err
 	}
 	// A tag's value is its text, so a string on either side can stand for any id.

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"fmt"
+	"time"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shortlist/shortlist/engine"
+	"github.com/shortlist/shortlist/engine/feed"
+	"github.com/shortlist/shortlist/engine/measure"
+)
+
+// An entry is one line of an export: a follow, a marker or a link.
+type entry struct {
+	Kind     string    `json:"kind"`
+	Feed     string    `json:"feed,omitempty"`
+	Field    string    `json:"field,omitempty"` // of a feed's authors, or of a link's values
+	Reader   string    `json:"reader,omitempty"`
+	Author   string    `json:"author,omitempty"`
+	Read     time.Time `json:"read,omitzero"`
+	From     string    `json:"from,omitempty"`
+	To       string    `json:"to,omitempty"`
+	BothWays bool      `json:"bothWays,omitempty"`
+
+	line int // when it is imported
+}
+
+func exportCommand() *cobra.Command {
+	var t target
+	cmd := &cobra.Command{
+		Use:   "export --db X.db",
+		Short: "Print the follows, read markers and links",
+		Long: `Print what a rebuild cannot bring back: a collection's follows, read markers and links, as JSON Lines
+that "import" reads.`,
+		Example: `  shortlist export --db index.db --collection posts >follows.jsonl`,
+		Args:    cobra.NoArgs,
+		RunE: printing(func(_ *cobra.Command, _ []string, out output) error {
+			return t.named(func(db *engine.DB, collection string) error {
+				for _, f := range statsOf(db, collection).Feeds {
+					if err := exportFeed(out, db, collection, f); err != nil {
+						return err
+					}
+				}
+				return exportLinks(out, db, collection)
+			}, engine.ReadOnly())
+		}),
+	}
+	t.addFlags(cmd)
+	return cmd
+}
+
+func (e entry) print(out output) error {
+	for _, text := range [...]string{e.Feed, e.Field, e.Reader, e.Author, e.From, e.To} {
+		if !utf8.ValidString(text) {
+			return fmt.Errorf("a %s has %q, which is not UTF-8, so JSON cannot hold it; a backup can", e.Kind, text)
+		}
+	}
+	return printJSON(out, e)
+}
+
+func exportFeed(out output, db *engine.DB, collection string, stats engine.FeedStats) error {
+	f, err := feed.Named(db, collection, stats.Name, stats.Field)
+	if err != nil {
+		return err
+	}
+	for follow, err := range f.Follows() {
+		if err == nil {
+			err = entry{Kind: "follow", Feed: stats.Name, Field: stats.Field, Reader: follow.Reader, Author: follow.Author}.print(out)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for marker, err := range f.Markers() {
+		if err == nil {
+			err = entry{Kind: "marker", Feed: stats.Name, Field: stats.Field, Reader: marker.Reader, Read: marker.Read}.print(out)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func exportLinks(out output, db *engine.DB, collection string) error {
+	store, err := measure.Named(db, collection)
+	if err != nil {
+		return err
+	}
+	links, err := store.Links()
+	for i := 0; i < len(links) && err == nil; i++ {
+		l := links[i]
+		err = entry{Kind: "link", Field: l.Field, From: l.From, To: l.To, BothWays: l.BothWays}.print(out)
+	}
+	return err
+}

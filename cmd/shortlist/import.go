@@ -1,0 +1,155 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shortlist/shortlist/cmd/shortlist/internal/table"
+	"github.com/shortlist/shortlist/engine"
+	"github.com/shortlist/shortlist/engine/feed"
+	"github.com/shortlist/shortlist/engine/measure"
+)
+
+// An importer is the flags of "shortlist import".
+type importer struct {
+	target
+	input
+	feed, authors string
+	mutual        bool
+}
+
+func importCommand() *cobra.Command {
+	var im importer
+	cmd := &cobra.Command{
+		Use:   "import FILE --db X.db",
+		Short: "Add follows, read markers and links",
+		Long: `Add the follows, read markers and links that "export" printed, or the follows in a table of readers and
+authors. What the collection has is kept, so importing again changes nothing. So does a file with a bad
+line. FILE may be - for standard input.`,
+		Example: `  shortlist import follows.jsonl --db index.db --collection posts
+  shortlist import friendships.csv --db index.db --feed friends --authors author --mutual`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: printing(func(cmd *cobra.Command, args []string, out output) error {
+			return im.run(cmd, append(args, "-")[0], out)
+		}),
+	}
+	im.target.addFlags(cmd)
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&im.feed, "feed", "", "the `NAME` of the feed, in place of any in the file")
+	flags.StringVar(&im.authors, "authors", "", "the tag `FIELD` that has the posts' authors, for a new feed")
+	flags.BoolVar(&im.mutual, "mutual", false, "each follow goes both ways")
+	im.input.addFlags(cmd)
+	return cmd
+}
+
+func (im *importer) run(cmd *cobra.Command, path string, out output) error {
+	ctx := cmd.Context()
+	var entries []entry
+	err := im.read(cmd, path, func(t *table.Table, _ *progress) (err error) {
+		entries, err = im.readEntries(ctx, t)
+		return err
+	})
+	if err != nil && !errors.Is(err, table.ErrEmpty) { // as is the export of a collection that has none
+		return err
+	}
+	err = im.named(func(db *engine.DB, collection string) error {
+		// The entries take many transactions, so a rehearsal on a copy finds any that would be refused.
+		if err := onCopy(db, func(trial *engine.DB) error { return addEntries(ctx, trial, collection, entries) }); err != nil {
+			return err
+		}
+		return addEntries(context.WithoutCancel(ctx), db, collection, entries)
+	}, engine.LossWindow(time.Second)) // Close saves the rest
+	if err != nil {
+		return err
+	}
+	counts := map[string]int{}
+	for _, e := range entries {
+		counts[e.Kind]++
+	}
+	out.printf("Imported %s, %s and %s into %s.\n", counted(counts["follow"], "follow"), counted(counts["marker"], "marker"), counted(counts["link"], "link"), im.path)
+	return nil
+}
+
+func onCopy(db *engine.DB, use func(*engine.DB) error) (err error) {
+	dir, err := os.MkdirTemp("", "shortlist-import-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	file := target{path: filepath.Join(dir, "trial.db")}
+	if err := saveBackup(db, file.path); err != nil {
+		return err
+	}
+	return file.open(use, engine.LossWindow(time.Minute))
+}
+
+func addEntries(ctx context.Context, db *engine.DB, collection string, entries []entry) error {
+	store, err := measure.Named(db, collection)
+	if err != nil {
+		return err
+	}
+	byFeed := map[string][]entry{}
+	for _, e := range entries {
+		if e.Kind != "link" {
+			byFeed[e.Feed] = append(byFeed[e.Feed], e)
+		} else if err := cmp.Or(ctx.Err(), addLinks(store, e.Field, e.From, e.BothWays, e.To)); err != nil {
+			return fmt.Errorf("line %d: %w", e.line, err)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(byFeed)) {
+		if line, err := addToFeed(ctx, db, collection, byFeed[name]); err != nil {
+			return fmt.Errorf("line %d: %w", line, err)
+		}
+	}
+	return nil
+}
+
+// addToFeed adds the entries of one feed. If it fails, it returns the line at fault.
+func addToFeed(ctx context.Context, db *engine.DB, collection string, entries []entry) (line int, err error) {
+	name, field := entries[0].Feed, entries[0].Field
+	for _, stored := range statsOf(db, collection).Feeds {
+		if stored.Name == name {
+			field = stored.Field
+		}
+	}
+	if line = entries[0].line; field == "" {
+		return line, fmt.Errorf("the feed %q is new; name the field of its authors with --authors", name)
+	}
+	f, err := feed.Named(db, collection, name, field)
+	if err != nil {
+		return line, err
+	}
+	for _, e := range entries {
+		if e.Field != "" && e.Field != field {
+			return e.line, fmt.Errorf("the authors of the feed %q are in the field %q, not %q", name, field, e.Field)
+		}
+		if e.Kind == "marker" {
+			if err := cmp.Or(ctx.Err(), f.MarkRead(e.Reader, e.Read)); err != nil {
+				return e.line, err
+			}
+		}
+	}
+	err = f.Load(ctx, func(yield func(feed.Follow[string], error) bool) {
+		for follow, err := range f.Follows() {
+			if !yield(follow, err) {
+				return
+			}
+		}
+		for _, e := range entries {
+			if line = e.line; e.Kind == "follow" && !yield(feed.Follow[string]{Reader: e.Reader, Author: e.Author}, nil) {
+				return
+			}
+		}
+	})
+	return line, err
+}
