@@ -58,12 +58,18 @@ func numberPattern(mark, other string) *regexp.Regexp {
 
 // ParseNumber reads a number with the given decimal mark, and perhaps separators of thousands.
 func ParseNumber(text string, mark Mark) (Number, error) {
-	if mark != Point || !plain(text) {
+	// The commonest cells, such as 12 and 12.5, are spared the patterns.
+	whole, fraction, hasPoint := strings.Cut(text, ".")
+	plain := plainInteger(whole) && (!hasPoint || digits(fraction))
+	if plain && hasPoint && mark == Comma && len(fraction) != 3 {
+		return Number{}, errNotComma
+	}
+	if !plain || hasPoint && mark == Comma {
 		pattern, mismatch := pointed, errNotPointed
 		if mark == Comma {
 			pattern, mismatch = comma, errNotComma
 		}
-		if text = plainSigns.Replace(width.Fold.String(text)); !plainInteger(text) && !pattern.MatchString(text) {
+		if text = plainSigns.Replace(width.Fold.String(text)); !pattern.MatchString(text) {
 			return Number{}, mismatch
 		}
 		text = strings.Map(func(r rune) rune {
@@ -95,12 +101,6 @@ func (n Number) AsFloat() (float64, error) {
 		return 0, errRounded
 	}
 	return n.Float, nil
-}
-
-// plain spares the commonest cells the pattern.
-func plain(text string) bool {
-	whole, fraction, pointed := strings.Cut(text, ".")
-	return plainInteger(whole) && (!pointed || digits(fraction))
 }
 
 func plainInteger(text string) bool { return digits(strings.TrimPrefix(text, "-")) }

@@ -3,6 +3,7 @@ package table
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -34,7 +35,10 @@ func newLines(text io.Reader, skip int) *lines {
 
 // splitLine keeps the line's end in the token.
 func splitLine(data []byte, atEOF bool) (advance int, token []byte, err error) {
-	end := bytes.IndexAny(data, "\r\n") + 1
+	end := bytes.IndexByte(data, '\n') + 1
+	if cr := bytes.IndexByte(data[:cmp.Or(end, len(data))], '\r'); cr >= 0 {
+		end = cr + 1
+	}
 	switch {
 	case atEOF && len(data) > 0 && (end == 0 || end == len(data)):
 		end = len(data)
