@@ -17,7 +17,6 @@ func ExampleNew() {
 		Weekly int
 	}
 	db := engine.OpenMemory()
-	defer func() { _ = db.Close() }()
 	petitions, err := engine.Define(db, "petitions", func(p Petition) int64 { return p.ID },
 		engine.Tag("locale", func(p Petition) string { return p.Locale }),
 		engine.Number("weekly", func(p Petition) int { return p.Weekly }),

@@ -1,6 +1,6 @@
 // Writes filter text.
 import { boundsOf } from "./buckets.js";
-import { isScored, usualFacets } from "./fields.js";
+import { isReference, isScored, usualFacets } from "./fields.js";
 import { choices } from "./state.js";
 
 // quote can use JSON, all of whose escapes Go reads alike.
@@ -24,7 +24,7 @@ export function wholeFilter(state) {
 
 // exampleFilter returns a filter on a collection's own fields, or "" if their names are too long for one.
 export function exampleFilter(collection) {
-  const short = (field) => field.name.length < 30;
+  const short = (field) => field.name.length < 30 && !isReference(field);
   const tag = usualFacets(collection).find((field) => short(field) && !isScored(field));
   const number = collection.fields.find((field) => short(field) && field.kind === "number" && field.spread?.[1].length < 7);
   const text = collection.fields.find((field) => short(field) && field.kind === "text");

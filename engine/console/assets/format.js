@@ -1,4 +1,5 @@
 // Writes numbers, times and names for people.
+import { isReference } from "./fields.js";
 
 const grouped = new Intl.NumberFormat("en");
 const threeDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
@@ -18,10 +19,11 @@ export const bytes = (n) => scaled(n, ["B", "kB", "MB", "GB"]);
 export const duration = (nanoseconds) => scaled(nanoseconds, ["ns", "µs", "ms", "s"]);
 
 // score writes a value of a number or a time. Intl reads a string without rounding it to a float.
-export function score({ kind, spread = [] }, text) {
+export function score(field, text) {
+  const { kind, spread = [] } = field;
   if (kind === "time") return text.replace(/T00:00(:00Z)?$|(\.\d+)?Z$/, "").replace("T", " ");
   const likeYears = spread[1] > 1500 && spread[2] < 2200;
-  return Number.isFinite(Number(text)) && !likeYears ? exact.format(text) : text;
+  return Number.isFinite(Number(text)) && !likeYears && !isReference(field) ? exact.format(text) : text;
 }
 
 // brief cuts the middle out of a long name, since a survey's questions often differ only at the end.
