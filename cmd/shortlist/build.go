@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -73,6 +74,9 @@ func (b *build) run(cmd *cobra.Command, path string, out output) error {
 	if b.SkipBad, b.DateOrder = b.bad == "skip", cell.Order(b.dateOrder); b.decimal != "" {
 		b.Decimal = cell.Mark(b.decimal[0])
 	}
+	b.layout.Expected = slices.DeleteFunc(b.Named(), func(name string) bool {
+		return slices.ContainsFunc(b.renames, func(spec string) bool { return strings.HasSuffix(spec, "="+name) })
+	})
 	var report ingest.Report
 	err := b.read(cmd, path, func(t *table.Table, bar *progress) error {
 		plan, err := ingest.Prepare(ctx, t, b.Options)

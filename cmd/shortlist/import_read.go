@@ -3,15 +3,15 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/shortlist/shortlist/cmd/shortlist/internal/cell"
 	"github.com/shortlist/shortlist/cmd/shortlist/internal/table"
 )
 
-// entryColumns returns the key that each column holds. A table without kinds is a list of follows, and
-// if that does not name its readers and authors, they are its only two columns.
+// entryColumns returns the key that each column holds. A table without kinds is a list of follows.
 func (im *importer) entryColumns(t *table.Table) (map[int]string, error) {
 	keys, has := map[int]string{}, map[string]bool{}
 	for _, key := range []string{"kind", "feed", "field", "reader", "author", "read", "from", "to", "bothWays"} {
@@ -21,15 +21,14 @@ func (im *importer) entryColumns(t *table.Table) (map[int]string, error) {
 			keys[places[0]], has[key] = key, true
 		}
 	}
-	switch {
-	case has["kind"], has["reader"] && has["author"]:
-		return keys, nil
-	case t.HeaderDoubt != nil:
-		return nil, t.HeaderDoubt
-	case len(t.Names) == 2 && keys[0] != "author" && keys[1] != "reader" && !t.JSON:
-		return map[int]string{0: "reader", 1: "author"}, nil
+	if !has["kind"] && (!has["reader"] || !has["author"]) {
+		return nil, fmt.Errorf(`it is no export, and its columns %.60q are not "reader" and "author"; say which is which, as with `+
+			`--rename '#1=reader' --rename '#2=author', and give --header-rows 0 if that line is a follow`, t.Names[:min(len(t.Names), 20)])
 	}
-	return nil, errors.New(`it is no export, and has no columns "reader" and "author"; name them with --rename '#N=reader'`)
+	if im.renames != nil {
+		return keys, t.HeaderDoubt
+	}
+	return keys, nil
 }
 
 func (im *importer) readEntries(ctx context.Context, t *table.Table) (entries []entry, err error) {
@@ -41,7 +40,7 @@ func (im *importer) readEntries(ctx context.Context, t *table.Table) (entries []
 		if err = cmp.Or(err, record.Flaw); err != nil {
 			return nil, err
 		}
-		e, err := im.entryOf(record, keys)
+		e, err := im.entryOf(record, keys, t.JSON)
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", record.Line, err)
 		}
@@ -53,11 +52,13 @@ func (im *importer) readEntries(ctx context.Context, t *table.Table) (entries []
 	return entries, nil
 }
 
-func (im *importer) entryOf(record table.Record, keys map[int]string) (e entry, err error) {
+func (im *importer) entryOf(record table.Record, keys map[int]string, exact bool) (e entry, err error) {
 	texts := map[string]string{}
 	for _, c := range record.Cells {
-		if key := keys[c.Column]; key != "" && texts[key] != "" {
-			return e, fmt.Errorf("it has more than one %q", key)
+		if key := keys[c.Column]; key != "" && (texts[key] != "" || c.Object) {
+			return e, fmt.Errorf("%q is not one value", key)
+		} else if !exact {
+			c.Text = norm.NFC.String(c.Text) // as a build has the authors
 		}
 		texts[keys[c.Column]] = c.Text
 	}

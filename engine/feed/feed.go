@@ -64,6 +64,12 @@ func Named(db *engine.DB, collection, name, author string) (*Feed[string, string
 	}
 	c := seam.Open(view).Collection
 	f := newFeed[string](func() engine.View[string] { return engine.View[string](seam.Seal(seam.ViewOf(c))) }, name, "")
+	_, defined := c.Schema().Definition(author)
+	if stored, err := f.stored(view); err == nil && !defined && stored.Field == author && author != "" {
+		// Follows outlive their field.
+		f.author = schema.Field{Name: author, Kind: schema.Tag, Type: value.String, Fold: stored.Folded}
+		return f, nil
+	}
 	if err := f.declare(author); err != nil {
 		return nil, fmt.Errorf("feed %s: %w", fault.Quote(name), err)
 	}

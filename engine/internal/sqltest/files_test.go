@@ -168,7 +168,8 @@ func checkFollows(r realFiles, file string) {
 
 	// Each row stands for a post by its second user.
 	r.build(file, "--tag", "node_2")
-	require.Contains(r, string(r.tool("import", file, "--db", r.index, "--feed", "friends", "--authors", "node_2", "--mutual")), "185,504 follows")
+	require.Contains(r, string(r.tool("import", file, "--db", r.index, "--feed", "friends", "--authors", "node_2", "--mutual",
+		"--rename", "#1=reader", "--rename", "#2=author")), "185,504 follows")
 	for _, reader := range []string{"0", "867", "28280"} {
 		friends, posts := map[string]bool{}, []string{}
 		for _, edge := range edges {

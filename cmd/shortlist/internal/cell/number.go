@@ -110,9 +110,9 @@ func digits(text string) bool {
 }
 
 // Code reports whether a cell has digits that reading it as a number would lose, as a postcode's
-// leading zero or a phone number's plus.
+// leading zero, a phone number's plus or the dots of an IP address.
 func Code(text string) bool {
 	const shortestPhone = len("+1234567")
-	return len(text) > 1 && text[0] == '0' && digits(text[1:2]) ||
+	return len(text) > 1 && text[0] == '0' && digits(text[1:2]) || strings.Count(text, ".") == 3 && !strings.Contains(text, ",") ||
 		len(text) >= shortestPhone && text[0] == '+' && !strings.ContainsAny(text, ".,")
 }

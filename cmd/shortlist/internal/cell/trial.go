@@ -23,6 +23,7 @@ type Trial[V comparable] struct {
 	Cause     error // of FirstBad
 
 	Only    [2]Witness // Only[i] has reading i and not the other
+	Needing [2]int     // how many do
 	Differs Witness    // has both, with different values
 }
 
@@ -38,8 +39,10 @@ func (t *Trial[V]) Add(line int, text string, parse func(reading int) (V, error)
 		return value, false
 	case secondErr != nil:
 		t.Only[0].Note(line, text)
+		t.Needing[0]++
 	case firstErr != nil:
 		t.Only[1].Note(line, text)
+		t.Needing[1]++
 		first = second
 	case first != second:
 		t.Differs.Note(line, text)

@@ -9,14 +9,15 @@ import (
 	"github.com/shortlist/shortlist/cmd/shortlist/internal/table"
 )
 
+// Named returns the columns that the options ask for by name.
+func (o Options) Named() []string {
+	all := slices.Concat([]string{o.ID}, o.Tag, o.Tags, o.Flag, o.Number, o.Time, o.Text, o.Fold, o.Measure)
+	return slices.DeleteFunc(all, func(name string) bool { return name == "" || name[0] == '#' })
+}
+
 // choose makes the fields that the options name.
 func (p *Plan) choose() (err error) {
 	o := p.options
-	// To ask for a column by name is to say that the file has a header.
-	byName := func(name string) bool { return name != "" && name[0] != '#' }
-	if p.table.HeaderDoubt != nil && !slices.ContainsFunc(slices.Concat([]string{o.ID}, o.Tag, o.Tags, o.Flag, o.Number, o.Time, o.Text, o.Fold, o.Measure), byName) {
-		return p.table.HeaderDoubt
-	}
 	if o.ID != "" {
 		if p.id, err = p.newField(o.ID, idKind); err != nil {
 			return err
@@ -116,18 +117,11 @@ func (p *Plan) chooseMeasures() error {
 	return errors.Join(repeats...)
 }
 
-// checkColumn refuses a column that has values and no name, and a JSON path that has only objects.
-func (p *Plan) checkColumn(f *field) error {
-	t, first := p.table, p.profiles[f.column].first
-	if f.name == "" && first.Seen() {
+// checkNamed refuses answers in a column that has no name.
+func (p *Plan) checkNamed(f *field) error {
+	if first := p.profiles[f.column].first; f.name == "" && first.Seen() {
 		return fmt.Errorf("line %d has an answer in column %s, which has no name; give it one with --rename '%[2]s=NAME'",
 			first.Line, table.Numbered(f.column))
-	}
-	if !t.JSON || first.Seen() || f.kind == measureKind {
-		return nil
-	}
-	if i := slices.IndexFunc(t.Names, func(path string) bool { return strings.HasPrefix(path, t.Names[f.column]+".") }); i >= 0 {
-		return fmt.Errorf("column %s holds objects; name a path into them, such as %s", t.Label(f.column), t.Label(i))
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -77,8 +78,13 @@ func Prepare(ctx context.Context, t *table.Table, options Options) (*Plan, error
 	if t.TitleLines > 0 {
 		p.note("The header is taken to be line %d, and what is above it a title; --skip-lines says otherwise.", t.TitleLines+1)
 	}
-	if err := p.choose(); err != nil {
-		return nil, err
+	// To ask for a column by a name that the header has is to confirm the header.
+	confirms := func(name string) bool {
+		place, _, err := t.Find(name)
+		return err != nil || !t.Renamed(place)
+	}
+	if err := p.choose(); err != nil || t.HeaderDoubt != nil && !slices.ContainsFunc(options.Named(), confirms) {
+		return nil, errors.Join(err, t.HeaderDoubt)
 	}
 	proposing := len(p.fields) == 0 && !options.AllMeasures
 	if err := p.survey(ctx, proposing); err != nil {
@@ -86,6 +92,9 @@ func Prepare(ctx context.Context, t *table.Table, options Options) (*Plan, error
 	}
 	if proposing {
 		p.propose()
+	}
+	if t.JSON && p.rows == 1 && slices.ContainsFunc(p.profiles, func(c *profile) bool { return c != nil && c.listed }) {
+		p.note("The file has one record. If the items are in an array inside it, pipe that array in, as with jq .data.")
 	}
 	return p, p.settle()
 }

@@ -123,8 +123,8 @@ func (l *loader) idOf(r table.Record) (id string, err error) {
 		if c.Column != l.id.column {
 			continue
 		}
-		if id != "" {
-			return "", fmt.Errorf("%s is a second id", l.at(c.Column, cell.Witness{Line: r.Line, Text: c.Text}))
+		if id != "" || c.Object {
+			return "", fmt.Errorf("%s is an object or a second id", l.at(c.Column, cell.Witness{Line: r.Line, Text: c.Text}))
 		}
 		if id = l.text(c); len(id) > maxTagBytes {
 			return "", fmt.Errorf("%s is longer than the limit of %d bytes", l.at(c.Column, cell.Witness{Line: r.Line, Text: id}), maxTagBytes)
@@ -145,6 +145,9 @@ func (l *loader) fill(it *item, r table.Record, fieldAt []int) error {
 			continue
 		}
 		i := fieldAt[c.Column]
+		if c.Object && (l.Proposed != nil || l.options.AllMeasures) { // its paths are indexed too
+			continue
+		}
 		if cause := l.fields[i].read(&it.slots[i], c); cause != nil {
 			cause = fmt.Errorf("%s %w%s", l.at(c.Column, cell.Witness{Line: r.Line, Text: c.Text}), cause, l.headerHint(r.Line))
 			if err := l.bad("cell", "in column "+l.table.Label(c.Column), cause); err != nil {

@@ -74,7 +74,7 @@ func (p *Plan) survey(ctx context.Context, proposing bool) error {
 		}
 		p.rows++
 		for _, c := range record.Cells {
-			if c.Text = p.text(c); c.Text == "" {
+			if c.Text = p.text(c); c.Text == "" || c.Object {
 				continue
 			}
 			if p.id != nil && c.Column == p.id.column {

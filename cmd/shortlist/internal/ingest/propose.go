@@ -27,9 +27,6 @@ func (p *Plan) propose() {
 		p.fields = append(p.fields, f)
 
 		spec := f.name
-		if strings.ContainsFunc(spec, func(r rune) bool { return !unicode.IsGraphic(r) }) {
-			spec = table.Numbered(column)
-		}
 		if f.separator != "" {
 			spec += "=" + f.separator
 		}
@@ -49,14 +46,17 @@ var (
 	proseName = regexp.MustCompile(`(?i)title|description|summary|comment|body|text|message|headline`)
 )
 
-// nameColumns gives a name of its own to each column with values that has none, or an earlier one's.
+// nameColumns gives a name of its own to each column with values that has none, an earlier one's, or
+// one that cannot be typed.
 func (p *Plan) nameColumns() {
 	t, taken, met := p.table, map[string]bool{}, map[string]bool{}
 	for _, name := range t.Names {
 		taken[name] = true
 	}
 	for column, name := range t.Names {
-		if c := p.profiles[column]; c != nil && (met[name] && name != "" || name == "" && c.filled > 0) {
+		unprintable := strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsGraphic(r) })
+		if c := p.profiles[column]; c != nil && (unprintable || met[name] && name != "" || name == "" && c.filled > 0) {
+			name = strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsGraphic(r) || r == ' ' && unprintable }), " ")
 			fresh := name
 			for n := 1; fresh == "" || taken[fresh]; n++ {
 				if fresh = fmt.Sprintf("%s (%d)", name, n+1); name == "" {
@@ -66,7 +66,7 @@ func (p *Plan) nameColumns() {
 			t.Names[column], taken[fresh] = fresh, true
 			p.Proposed = append(p.Proposed, []string{"--rename", table.Numbered(column) + "=" + fresh})
 		}
-		met[name] = true
+		met[t.Names[column]] = true
 	}
 }
 

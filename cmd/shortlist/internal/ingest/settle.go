@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // settle gives each field its one reading, or says which flag would.
@@ -32,12 +33,9 @@ func (p *Plan) settle() error {
 				f.separator = cmp.Or(f.separator, ",")
 			}
 		}
-		if err = cmp.Or(err, p.checkColumn(f)); err != nil {
+		if err = cmp.Or(err, p.checkNamed(f)); err != nil {
 			return err
 		}
-	}
-	if marksMet[1] {
-		p.note("Numbers are read with a decimal comma where they need it; --decimal says otherwise.")
 	}
 	if ids := p.ids; ids.notSigned.Seen() && ids.notUnsigned.Seen() && 2*ids.numeric > ids.count {
 		p.note("The ids are text, and are ordered as text, because %s is not a plain integer.", p.at(p.id.column, ids.notSigned))
@@ -54,10 +52,16 @@ func (p *Plan) settleNumber(f *field, c *profile, met [2]bool) error {
 	case trial.Mixed():
 		return fmt.Errorf("%s needs a decimal point, and %.200q on line %d a decimal comma; say which is right with --decimal . or --decimal ,",
 			p.at(f.column, trial.Only[0]), trial.Only[1].Text, trial.Only[1].Line)
+	case pointCountry && trial.Needing[1] == 1 && trial.Differs.Seen() && !strings.Contains(trial.Only[1].Text, "."): // as likely a slip
+		return fmt.Errorf("%s alone needs a decimal comma, which would make a fraction of %.200q on line %d; say which is right with --decimal . or --decimal ,",
+			p.at(f.column, trial.Only[1]), trial.Differs.Text, trial.Differs.Line)
+	case reading == 1:
+		p.note("Column %s is read with a decimal comma, as %q on line %d needs.", t.Label(f.column), trial.Only[1].Text, trial.Only[1].Line)
 	case !trial.Open():
 	case met == [2]bool{true, false} && t.Delimiter != ';':
 	case met == [2]bool{false, true} && !pointCountry:
 		reading = 1
+		p.note("Column %s is read with a decimal comma, like the file's other numbers.", t.Label(f.column))
 	case !met[1] && !c.hasComma.Seen() && pointCountry:
 		p.note("In column %s, %q is read with a decimal point; if it separates thousands, give --decimal ,", t.Label(f.column), trial.Differs.Text)
 	default:

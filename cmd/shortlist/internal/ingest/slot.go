@@ -34,6 +34,9 @@ var errSeveral = errors.New("is a second value, and only --tags, --text and --me
 
 // read adds a cell's value to a slot. After an error the slot has none from that cell.
 func (f *field) read(s *slot, c table.Cell) (err error) {
+	if c.Object {
+		return errors.New("is an object; name a dotted path into it")
+	}
 	if s.cells++; s.cells > 1 && f.kind != tagsKind && f.kind != textKind && f.kind != measureKind {
 		s.filled = false // neither has the better claim
 		return errSeveral

@@ -57,6 +57,11 @@ func (c *Columns) Rename(spec string) error {
 
 func tidyName(name string) string { return norm.NFC.String(strings.TrimSpace(name)) }
 
+func sameName(a, b string) bool {
+	loose := func(name string) string { return strings.Join(strings.Fields(tidyName(name)), " ") }
+	return strings.EqualFold(loose(a), loose(b))
+}
+
 // Find returns the place of the one column with a name, and what to call it.
 func (c *Columns) Find(name string) (place int, called string, err error) {
 	places, called, err := c.FindAll(name)
@@ -73,12 +78,11 @@ func (c *Columns) Find(name string) (place int, called string, err error) {
 // however the header is written.
 func (c *Columns) FindAll(name string) (places []int, called string, err error) {
 	name = tidyName(name)
-	loose := func(name string) string { return strings.Join(strings.Fields(name), " ") }
 	exact := slices.Contains(c.Names, name)
 	for place, header := range c.Names {
 		if !exact && Numbered(place) == name {
 			return []int{place}, cmp.Or(header, name), nil
-		} else if header == name || !exact && strings.EqualFold(loose(header), loose(name)) {
+		} else if header == name || !exact && sameName(header, name) {
 			places = append(places, place)
 		}
 	}

@@ -22,22 +22,21 @@ func (t *Table) delimitedRecords(yield func(Record) bool) error {
 	}
 
 	// A row waits until enough have followed to show that it is no part of the footer.
+	const mostFooters = 3
 	footer := t.layout.FooterRows
 	if footer == Auto {
-		footer = 1
+		footer = mostFooters
 	}
 	var waiting []row
 	var cells []Cell
-	for {
-		next, err := reader.next()
-		last := errors.Is(err, io.EOF)
-		switch {
-		case last && (t.layout.FooterRows != Auto || len(waiting) == 0):
-			return nil
-		case err != nil && !last:
-			return err
-		case !last:
-			if waiting = append(waiting, next); len(waiting) <= footer {
+	for ended := false; !ended || len(waiting) > 0 && t.layout.FooterRows == Auto; {
+		if !ended {
+			next, err := reader.next()
+			if ended = errors.Is(err, io.EOF); ended {
+				continue
+			} else if err != nil {
+				return err
+			} else if waiting = append(waiting, next); len(waiting) <= footer {
 				continue
 			}
 		}
@@ -45,13 +44,14 @@ func (t *Table) delimitedRecords(yield func(Record) bool) error {
 		if err != nil {
 			return err
 		}
-		if last {
-			record.Flaw = t.footerFlaw(record)
+		if ended {
+			record.Flaw = t.footerFlaw(record, len(waiting))
 		}
-		if cells, waiting = record.Cells, waiting[1:]; !yield(record) || last {
+		if cells, waiting = record.Cells, waiting[1:]; !yield(record) {
 			return nil
 		}
 	}
+	return nil
 }
 
 func (t *Table) record(r row, cells []Cell) (Record, error) {
@@ -68,25 +68,29 @@ func (t *Table) record(r row, cells []Cell) (Record, error) {
 	for t.header != nil && t.header[named-1] == "" {
 		named--
 	}
-	if len(r.cells) < named || cells[len(cells)-1].Column >= t.width {
+	if len(r.cells) < named || len(r.cells) > max(t.width, t.usualWidth) || cells[len(cells)-1].Column >= t.width {
 		record.Flaw = fmt.Errorf("line %d has %d cells, and the table has %d columns", r.line, len(r.cells), t.width)
+		if len(r.cells) == t.usualWidth {
+			record.Flaw = fmt.Errorf("%w; if the header is not line %d, give --skip-lines, and if it lacks a name, --skip-lines %[2]d --header-rows 0",
+				record.Flaw, t.layout.SkipLines+1)
+		}
 	} else if named > 1 && slices.Equal(r.cells, t.header) && !slices.ContainsFunc(r.cells, cell.Typed) {
 		record.Flaw = fmt.Errorf("line %d repeats the header", r.line)
 	}
 	return record, nil
 }
 
-var totalLabel = regexp.MustCompile(`(?i)^(grand |sub)?(totals?|totale|totaal|sum|summe|suma|gesamt|итого|合計|合计) ?:?$`)
+var totalLabel = regexp.MustCompile(`(?i)^(grand |sub)?(totals?( g[eé]n[eé]ral)?|totale|(eind)?totaal|sum|suma|(gesamt)?(summe|ergebnis)|gesamt|итого|[合総总][計计]) ?:?$`)
 
-// footerFlaw returns the flaw of the last record, which may be a row of totals.
-func (t *Table) footerFlaw(r Record) error {
-	if r.Flaw != nil {
-		return fmt.Errorf("%w; if it is a footer, give --footer-rows 1", r.Flaw)
+// footerFlaw returns the flaw of one of the last records, which may be a row of totals.
+func (t *Table) footerFlaw(r Record, fromEnd int) error {
+	if r.Flaw != nil && fromEnd == 1 {
+		return fmt.Errorf("%w; if it is a footer, give --footer-rows", r.Flaw)
 	}
 	label := r.Cells[0]
-	if len(r.Cells) == 1 || !totalLabel.MatchString(label.Text) || slices.ContainsFunc(r.Cells[1:], func(c Cell) bool { return !cell.Typed(c.Text) }) {
-		return nil
+	if !totalLabel.MatchString(label.Text) || !slices.ContainsFunc(r.Cells[1:], func(c Cell) bool { return cell.Typed(c.Text) }) {
+		return r.Flaw
 	}
-	return fmt.Errorf("line %d, column %s: %q looks like a row of totals; give --footer-rows 1 to leave it out, or --footer-rows 0 to keep it",
-		r.Line, t.Label(label.Column), label.Text)
+	return fmt.Errorf("line %d, column %s: %q looks like a row of totals; give --footer-rows %d to leave it out, or --footer-rows 0 to keep it",
+		r.Line, t.Label(label.Column), label.Text, fromEnd)
 }

@@ -109,6 +109,9 @@ func (t *Table) flatten(r *Record, path string, value gjson.Result, depth int, l
 		return nil
 	}
 	if value.Type == gjson.JSON && strings.TrimSpace(value.Raw[1:]) != "]" {
+		if place, known := t.places[path]; known && depth > 0 && value.IsObject() {
+			r.Cells = append(r.Cells, Cell{Column: place, Text: value.Raw, Object: true})
+		}
 		value.ForEach(func(key, inner gjson.Result) bool {
 			innerPath := path
 			if value.IsObject() && depth == 0 {

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -92,10 +91,12 @@ func (r *rows) split() (cells []string, line int, err error) {
 	// A quote within a plain cell, as in 5" disk, is text. Lazy quotes are kept to its one line, since
 	// with them a quote that is left open would swallow the rows after it.
 	if errors.Is(err, csv.ErrBareQuote) && fault.StartLine == fault.Line {
-		lazy := newCSV(bytes.NewReader(r.lines.text), r.delimiter)
+		lazy := newCSV(strings.NewReader(string(r.lines.text)+"\n"), r.delimiter)
 		lazy.LazyQuotes = true
-		cells, err = lazy.Read()
-		return cells, r.lines.number, err
+		if cells, err = lazy.Read(); err != nil || !strings.HasSuffix(cells[len(cells)-1], "\n") {
+			return cells, r.lines.number, err
+		}
+		cells = cells[:len(cells)-1]
 	}
 	return nil, 0, quoteError{line: r.skipped + fault.StartLine, column: len(cells)}
 }

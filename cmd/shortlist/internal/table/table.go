@@ -37,6 +37,8 @@ type Layout struct {
 	Format, Encoding, Delimiter       string
 	SkipLines, HeaderRows, FooterRows int
 	NoQuotes                          bool
+	// Expected are names that the header should have.
+	Expected []string
 }
 
 // A File is the bytes of a table, and the name whose extension hints at their format.
@@ -53,15 +55,16 @@ type Table struct {
 	Delimiter rune
 	// TitleLines counts the lines above the header that were found to be no part of the table.
 	TitleLines int
-	// HeaderDoubt is set if the row taken for the header looks like data.
+	// HeaderDoubt is set if the row taken for the header may be data or a title.
 	HeaderDoubt error
 
-	file     File
-	layout   Layout
-	encoding encoding.Encoding
-	width    int            // of a delimited file's header
-	header   []string       // as the file has it
-	places   map[string]int // of a JSON file's paths
+	file       File
+	layout     Layout
+	encoding   encoding.Encoding
+	width      int            // of a delimited file's header
+	usualWidth int            // of its rows
+	header     []string       // as the file has it
+	places     map[string]int // of a JSON file's paths
 }
 
 // A Record is one row that is not empty.
@@ -79,6 +82,8 @@ type Cell struct {
 	Text   string
 	// Literal marks a number of JSON, which always has a decimal point, and Listed a part of an array.
 	Literal, Listed bool
+	// Object marks a JSON object where other records have a value. Its insides have paths of their own.
+	Object bool
 }
 
 // Open finds a file's format and columns.
