@@ -1,6 +1,6 @@
 # The root's ./... skips the nested modules, which keep drivers and peers out of its go.mod.
-NESTED := engine/internal/sqltest bench/peers
-# One tag for both, so that SQLite is compiled once.
+NESTED := cmd/petitions engine/internal/sqltest engine/internal/browsertest bench/peers
+# One tag for all, so that SQLite is compiled once.
 TAGS := sqlite_fts5
 FUZZTIME ?= 3m
 
