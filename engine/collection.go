@@ -43,7 +43,7 @@ func (c *Collection[T, K]) define(db *DB, name string) (err error) {
 	if db == nil || c.id == nil {
 		return errors.New("the database or the id function is nil")
 	}
-	if err := schema.CheckName(name); err != nil {
+	if err := schema.CheckCollection(name); err != nil {
 		return err
 	}
 	defs := make([]schema.Field, len(c.fields))

@@ -75,7 +75,7 @@ func (db *DB) View(name string) (View[string], error) {
 }
 
 // Drop deletes a collection for good. From then on its [Collection] fails with [ErrNotFound], and
-// the name can be defined again.
+// the name can be defined again. Other replicas that have defined it find it empty.
 func (db *DB) Drop(name string) error {
 	c, err := db.store.Collection(name)
 	if err != nil {

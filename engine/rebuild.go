@@ -9,6 +9,7 @@ import (
 
 	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/engine/internal/state"
+	"github.com/shortlist/shortlist/engine/internal/store"
 )
 
 // Progress is how far a rebuild has come.
@@ -35,6 +36,10 @@ func OnProgress(report func(Progress)) RebuildOption { return RebuildOption{prog
 // its item, and an Add or Set for its field, with the score that it left. Of two rebuilds that
 // overlap, the one that began later wins.
 func (c *Collection[T, K]) Rebuild(ctx context.Context, source iter.Seq2[T, error], options ...RebuildOption) error {
+	return c.rebuild(ctx, nil, source, options)
+}
+
+func (c *Collection[T, K]) rebuild(ctx context.Context, turn *store.Turn, source iter.Seq2[T, error], options []RebuildOption) error {
 	if source == nil {
 		return errors.New("rebuild: the source is nil")
 	}
@@ -45,7 +50,7 @@ func (c *Collection[T, K]) Rebuild(ctx context.Context, source iter.Seq2[T, erro
 			}
 		}
 	}
-	err := c.store.Rebuild(ctx, func(ctx context.Context, b *state.Builder) (*state.Version, error) {
+	err := c.store.Rebuild(ctx, turn, func(ctx context.Context, b *state.Builder) (*state.Version, error) {
 		items, err := c.read(ctx, source, b, report)
 		if err != nil {
 			return nil, err

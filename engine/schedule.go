@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 	"log/slog"
 	"math/rand/v2"
 	"time"
+
+	"github.com/shortlist/shortlist/engine/internal/store"
 )
 
 // A Schedule says when [Collection.RebuildEvery] rebuilds.
@@ -28,6 +31,8 @@ type Schedule struct {
 // good index serves. The first rebuild starts at once if [Collection.Built] is zero, and otherwise
 // counts from that time, so a restart does not cause one.
 //
+// Replicas take turns: each rebuild runs on one of them, and counts for all.
+//
 // It blocks, so run it in a goroutine of its own. It returns nil when ctx ends or the database
 // closes, and an error only if it can never succeed.
 func (c *Collection[T, K]) RebuildEvery(ctx context.Context, s Schedule, source iter.Seq2[T, error], options ...RebuildOption) error {
@@ -42,40 +47,68 @@ func (c *Collection[T, K]) RebuildEvery(ctx context.Context, s Schedule, source 
 	defer release()
 	logger := cmp.Or(s.Logger, slog.New(slog.DiscardHandler)).With("collection", c.store.Name())
 
-	var wait, backOff time.Duration
-	if built := c.Built(); !built.IsZero() {
-		wait = s.jittered(s.Every - min(max(time.Since(built), 0), s.Every))
-	}
-	for sleep(ctx, wait) {
+	retry, backOff := min(cmp.Or(s.Retry, time.Second), s.Every), time.Duration(0)
+	for turn, wait, resting := c.store.Turn(), s.untilDue(c.Built()), true; ; {
+		err := c.await(ctx, wait)
 		start := time.Now()
-		err := c.Rebuild(ctx, source, options...)
-		switch {
+		if err == nil {
+			if resting {
+				backOff = 0
+			}
+			if err = c.rebuild(ctx, turn, source, options); err == nil && c.Built().IsZero() {
+				err = errSpoilt
+			}
+		}
+		// The turn is read before the time that the wait counts from, so it is never the newer.
+		switch turn, resting = c.store.Turn(), err == nil; {
 		case ctx.Err() != nil || db.Err() != nil:
 			return nil
 		case err == nil:
-			wait, backOff = s.jittered(s.Every), 0
+			wait = s.jittered(s.Every)
 			logger.InfoContext(ctx, "rebuilt", "took", time.Since(start))
+		case errors.Is(err, store.ErrTaken):
+			wait = max(s.untilDue(c.Built()), retry)
 		case c.store.Writable() != nil:
 			return err
 		default:
-			backOff = min(max(cmp.Or(s.Retry, time.Second), backOff, 2*backOff), s.Every)
+			backOff = min(max(retry, backOff, 2*backOff), s.Every)
 			wait = backOff - rand.N(backOff/10+1)
 			db.Report(err)
 			logger.ErrorContext(ctx, "rebuild failed", "error", err, "retry_in", wait)
 		}
 	}
-	return nil
+}
+
+var errSpoilt = fmt.Errorf("%w: a server with another definition has written to the collection", ErrNotBuilt)
+
+// await waits, but only while ctx lasts and no other replica spoils a collection that is built.
+func (c *Collection[T, K]) await(ctx context.Context, wait time.Duration) error {
+	var look <-chan time.Time
+	if c.store.DB().Shared() && !c.Built().IsZero() {
+		look = time.Tick(time.Second)
+	}
+	for over := time.After(wait); ; {
+		select {
+		case <-over:
+			return ctx.Err()
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-look:
+			if c.Built().IsZero() {
+				return errSpoilt
+			}
+		}
+	}
+}
+
+// untilDue returns the wait for the rebuild after one that ended at built.
+func (s Schedule) untilDue(built time.Time) time.Duration {
+	if built.IsZero() {
+		return 0
+	}
+	return s.jittered(s.Every - min(max(time.Since(built), 0), s.Every))
 }
 
 func (s Schedule) jittered(wait time.Duration) time.Duration {
 	return max(wait, wait+rand.N(cmp.Or(s.Jitter, s.Every/10, 1))) // max guards against overflow
-}
-
-// sleep waits, and reports whether ctx still lasts.
-func sleep(ctx context.Context, wait time.Duration) bool {
-	select {
-	case <-time.After(wait):
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
 }

@@ -29,7 +29,8 @@ func (c *Collection[T, K]) Delete(ids ...K) error {
 // Update runs write as one transaction: if it returns an error or panics, none of it happens.
 //
 // Other writes to the collection wait for write to return, so keep it short, and inside it write
-// through tx only. Reads inside it do not see its changes.
+// through tx only. Reads inside it do not see its changes. On a replica, write runs again if another
+// server has meanwhile put or deleted an item that it tried to Add to or Set.
 func (c *Collection[T, K]) Update(write func(tx *Tx[T, K]) error) error {
 	if write == nil {
 		return errors.New("update: the function is nil")
@@ -86,25 +87,24 @@ func (tx *Tx[T, K]) Delete(ids ...K) error {
 // because a method cannot have type parameters. Overflow, and a fraction added to an integer, are errors.
 func (tx *Tx[T, K]) Add(id K, field string, delta any) error {
 	_, duration := delta.(time.Duration)
-	return tx.rescore(id, func(id sorted.Key) (state.Op, error) { return tx.inner.AddOp(id, field, value.Of(delta), duration) })
+	return tx.rescore(id, func(id sorted.Key) error { return tx.inner.Add(id, field, value.Of(delta), duration) })
 }
 
 // Set gives an item a score: any integer or float for a number, and a [time.Time] for a time.
 func (tx *Tx[T, K]) Set(id K, field string, score any) error {
-	return tx.rescore(id, func(id sorted.Key) (state.Op, error) { return tx.inner.SetOp(id, field, value.Of(score)) })
+	return tx.rescore(id, func(id sorted.Key) error { return tx.inner.Set(id, field, value.Of(score)) })
 }
 
-func (tx *Tx[T, K]) rescore(id K, prepare func(sorted.Key) (state.Op, error)) error {
+func (tx *Tx[T, K]) rescore(id K, write func(sorted.Key) error) error {
 	return tx.do(func() error {
 		key, err := state.CheckID(tx.c.schema, value.Of(id))
 		if err != nil {
 			return err
 		}
-		op, err := prepare(key)
-		if err != nil {
+		if err := write(key); err != nil {
 			return fmt.Errorf("item %s: %w", fault.Quote(value.Of(id).String()), err)
 		}
-		return tx.inner.Apply(op)
+		return nil
 	})
 }
 

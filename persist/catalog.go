@@ -170,13 +170,3 @@ func (f *File) Mark(name string) Mark {
 func (m Mark) Bytes() (snapshot, log int64) {
 	return int64(m.entry.Snapshot.Bytes), int64(m.entry.Log.Bytes)
 }
-
-// Drop removes a collection. [File.Sweep] frees its space.
-func (f *File) Drop(name string) error {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.commit(func(_ *bbolt.Tx, changed map[string]entry) error {
-		changed[name] = entry{}
-		return nil
-	})
-}

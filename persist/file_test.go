@@ -31,7 +31,7 @@ func snapshotWith(t testing.TB, f *File, content string) *Snapshot {
 
 func appendTo(t testing.TB, f *File, name string, records ...string) {
 	for _, record := range records {
-		require.NoError(t, f.Append(map[string][]byte{name: []byte(record)}))
+		require.NoError(t, f.Commit(map[string]Edit{name: {Record: []byte(record)}}, nil))
 	}
 }
 
@@ -69,7 +69,7 @@ func TestCheckpointKeepsTheLogWrittenSinceItsMark(t *testing.T) {
 	a, staleA, staleB, replacement := snapshotWith(t, f, long), snapshotWith(t, f, "stale"), snapshotWith(t, f, "stale"), snapshotWith(t, f, "new")
 	appendTo(t, f, "a", long, "4")
 	require.NoError(t, f.Sweep()) // must spare the snapshots being written
-	require.NoError(t, errors.Join(a.Checkpoint(markA), staleA.Checkpoint(markA), replacement.Replace("b", []byte("5")), staleB.Checkpoint(markB)))
+	require.NoError(t, errors.Join(a.Checkpoint(markA), staleA.Checkpoint(markA), f.Commit(map[string]Edit{"b": {Snapshot: replacement, Record: []byte("5")}}, nil), staleB.Checkpoint(markB)))
 	for _, s := range []*Snapshot{a, staleA, staleB, replacement} {
 		s.Close()
 	}
@@ -89,7 +89,7 @@ func TestCheckpointKeepsTheLogWrittenSinceItsMark(t *testing.T) {
 
 func sampleFile(t testing.TB, snapshotBytes int) (*File, string) {
 	f, path := newFile(t)
-	require.NoError(t, snapshotWith(t, f, strings.Repeat("s", snapshotBytes)).Replace("a", nil))
+	require.NoError(t, f.Commit(map[string]Edit{"a": {Snapshot: snapshotWith(t, f, strings.Repeat("s", snapshotBytes))}}, nil))
 	appendTo(t, f, "a", "1", "2", "3")
 	appendTo(t, f, "b", "4")
 	return f, path

@@ -10,26 +10,6 @@ const (
 	recordContinues
 )
 
-// Append adds one record to the log of each named collection, creating any that is new.
-// All of them are on the disk when it returns nil.
-func (f *File) Append(records map[string][]byte) error {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.commit(func(tx *bbolt.Tx, changed map[string]entry) error {
-		for name, record := range records {
-			e, exists := f.catalog[name]
-			if !exists {
-				e.Log.ID = f.newID()
-			}
-			if err := e.Log.append(tx, record); err != nil {
-				return err
-			}
-			changed[name] = e
-		}
-		return nil
-	})
-}
-
 func (r *run) append(tx *bbolt.Tx, record []byte) error {
 	r.Bytes += uint64(len(record))
 	for len(record) > 0 {

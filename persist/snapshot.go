@@ -10,7 +10,7 @@ import (
 const stepBytes = 512 << 10
 
 // A Snapshot is a collection's next snapshot, being written. It counts for nothing until
-// [Snapshot.Checkpoint] or [Snapshot.Replace] switches to it in one transaction.
+// [Snapshot.Checkpoint] or [File.Commit] switches to it in one transaction.
 // It is for one goroutine, and must be closed.
 type Snapshot struct {
 	file    *File
@@ -70,21 +70,6 @@ func (s *Snapshot) Checkpoint(at Mark) error {
 		err := s.putPending(tx)
 		now.Snapshot, now.Log.First, now.Log.Bytes = s.run, then.Next, now.Log.Bytes-then.Bytes
 		changed[at.name] = now
-		return err
-	})
-}
-
-// Replace makes the snapshot, followed by one log record unless that is empty, the whole of a collection.
-func (s *Snapshot) Replace(name string, record []byte) error {
-	s.file.mu.Lock()
-	defer s.file.mu.Unlock()
-	return s.file.commit(func(tx *bbolt.Tx, changed map[string]entry) error {
-		if err := s.putPending(tx); err != nil {
-			return err
-		}
-		e := entry{Snapshot: s.run, Log: run{ID: s.file.newID()}}
-		err := e.Log.append(tx, record)
-		changed[name] = e
 		return err
 	})
 }

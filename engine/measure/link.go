@@ -159,13 +159,7 @@ func (s *Store[K]) Unlink(field, from, to string) error {
 
 // unlink removes one edge, and reports whether it was there.
 func unlink(tx *store.Tx, id state.LinksID, from, to sorted.Key) bool {
-	l := tx.Version().LinksOf(id)
-	if l == nil {
-		return false
-	}
-	start, hasStart := l.Node(from)
-	end, hasEnd := l.Node(to)
-	if !hasStart || !hasEnd || !l.Out(start).Contains(end) {
+	if !tx.Linked(id, from, to) {
 		return false
 	}
 	tx.ApplyLinks(state.LinkOp{Kind: state.Unlink, Of: id, Field: id.Name, From: from, To: []sorted.Key{to}})

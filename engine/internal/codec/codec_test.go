@@ -68,7 +68,7 @@ func replayed(record []byte) (*state.Version, error) {
 
 func snapshotOf(t require.TestingT, v *state.Version) []byte {
 	var snapshot bytes.Buffer
-	require.NoError(t, WriteSnapshot(&snapshot, v))
+	require.NoError(t, WriteSnapshot(context.Background(), &snapshot, v))
 	return snapshot.Bytes()
 }
 

@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"context"
 	"io"
 	"slices"
 
@@ -19,8 +20,8 @@ const maxListedRows = 512
 // WriteSnapshot writes a version. It renumbers the rows in order of id, so a restored collection is
 // as compact as a rebuilt one, and equal content gives equal bytes. Nothing that can be derived is
 // written, which leaves the layout in memory free to change.
-func WriteSnapshot(w io.Writer, v *state.Version) error {
-	s := snapshotWriter{w: w}
+func WriteSnapshot(ctx context.Context, w io.Writer, v *state.Version) error {
+	s := snapshotWriter{ctx: ctx, w: w}
 	s.schema(v.Schema)
 	if s.bool(!v.Built.IsZero()); !v.Built.IsZero() {
 		s.int(v.Built.UnixMicro())
@@ -46,6 +47,7 @@ func WriteSnapshot(w io.Writer, v *state.Version) error {
 
 type snapshotWriter struct {
 	encoder
+	ctx context.Context
 	w   io.Writer // or nil, to keep everything in the encoder
 	err error
 
@@ -57,7 +59,9 @@ type snapshotWriter struct {
 // flush passes on what is encoded once there is enough, and reports whether to go on.
 func (s *snapshotWriter) flush(enough int) bool {
 	if s.err == nil && s.w != nil && len(s.encoder) >= enough {
-		_, s.err = s.w.Write(s.encoder)
+		if s.err = s.ctx.Err(); s.err == nil {
+			_, s.err = s.w.Write(s.encoder)
+		}
 		s.encoder = s.encoder[:0]
 	}
 	return s.err == nil

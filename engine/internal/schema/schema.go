@@ -115,7 +115,7 @@ func (s *Schema) register(place int) error {
 	return nil
 }
 
-// CheckName checks the name of a field or a collection.
+// CheckName checks the name of a field or a feed.
 func CheckName(name string) error {
 	if name == "" {
 		return errors.New("the name is empty")
@@ -124,6 +124,17 @@ func CheckName(name string) error {
 		return fmt.Errorf("the name %s is longer than the limit of %d bytes", fault.Quote(name), value.MaxLength)
 	}
 	return nil
+}
+
+// Reserved starts the names under which a file holds what is no collection.
+const Reserved = "\x00"
+
+// CheckCollection checks the name of a collection.
+func CheckCollection(name string) error {
+	if strings.HasPrefix(name, Reserved) {
+		return errors.New("the name starts with a zero byte")
+	}
+	return CheckName(name)
 }
 
 // Equal reports whether two schemas define the same fields in the same order.

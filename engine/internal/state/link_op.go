@@ -156,3 +156,24 @@ func (d *Draft) pairAuthors(steps []step) {
 		}
 	}
 }
+
+// Outlasts reports whether an operation made during a load of some links must be repeated on its graph.
+func (op *LinkOp) Outlasts(load LinksID) bool {
+	return op.Of == load && op.Kind != Mark && op.Kind != Replace
+}
+
+// AfterLoad returns the operations that end a load: its Replace, then those that outlast it, and then
+// marks that put back the markers which repeating a Forget would remove.
+func (v *Version) AfterLoad(replace LinkOp, since []LinkOp) []LinkOp {
+	ops := append([]LinkOp{replace}, since...)
+	for _, op := range since {
+		if op.Kind != Forget {
+			continue
+		}
+		if score, found := v.LinksOf(op.Of).Marker(op.From); found {
+			op.Kind, op.Score = Mark, score
+			ops = append(ops, op)
+		}
+	}
+	return ops
+}

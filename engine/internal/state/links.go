@@ -102,12 +102,17 @@ func (v *Version) placeOfLinks(id LinksID) (int, bool) {
 }
 
 // Adopt gives a version that is not yet shared the links of another.
-func (v *Version) Adopt(links []*Links) {
+func (v *Version) Adopt(links []*Links) { v.adopt(links, func(*Links) bool { return false }) }
+
+// adopt spares the links that are already paired with the version's authors.
+func (v *Version) adopt(links []*Links, paired func(*Links) bool) {
 	e := new(index.Edit)
-	v.Links = make([]*Links, len(links))
+	v.Links = slices.Clone(links)
 	for i, l := range links {
-		v.Links[i] = new(*l)
-		v.Links[i].attach(e, v)
+		if !paired(l) {
+			v.Links[i] = new(*l)
+			v.Links[i].attach(e, v)
+		}
 	}
 	e.Done()
 }

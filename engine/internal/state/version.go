@@ -86,7 +86,7 @@ func (v *Version) Redefine(s *schema.Schema) (*Version, error) {
 			next.Fields[i].Unbuilt = true
 		}
 	}
-	next.Adopt(v.Links)
+	next.adopt(v.Links, func(l *Links) bool { return l.authors(v) != nil && l.authors(v) == l.authors(next) })
 	return next, nil
 }
 

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"errors"
 	"io"
 	"os"
@@ -16,13 +17,8 @@ import (
 // It makes that file afresh from memory. Copying the live one would hold a bbolt read transaction,
 // which stalls writers for as long as w takes, and would copy free pages and any damage too.
 func (db *DB) Backup(w io.Writer) (err error) {
-	versions := map[string]*state.Version{}
 	db.mu.Lock()
-	for name, c := range db.collections {
-		if c.published != nil {
-			versions[name] = c.published
-		}
-	}
+	versions := db.versions()
 	db.mu.Unlock()
 	if err := db.Err(); err != nil {
 		return err
@@ -45,8 +41,8 @@ func (db *DB) Backup(w io.Writer) (err error) {
 
 	for name, v := range versions {
 		snapshot := file.NewSnapshot()
-		if err = codec.WriteSnapshot(snapshot, v); err == nil {
-			err = snapshot.Replace(name, nil)
+		if err = codec.WriteSnapshot(context.Background(), snapshot, v); err == nil {
+			err = file.Commit(map[string]persist.Edit{name: {Snapshot: snapshot}}, nil)
 		}
 		if snapshot.Close(); err != nil {
 			return err
@@ -54,4 +50,15 @@ func (db *DB) Backup(w io.Writer) (err error) {
 	}
 	_, err = file.WriteTo(w)
 	return err
+}
+
+// versions returns the content of each collection that has any. The caller holds db.mu.
+func (db *DB) versions() map[string]*state.Version {
+	versions := map[string]*state.Version{}
+	for name, c := range db.collections {
+		if c.published != nil {
+			versions[name] = c.published
+		}
+	}
+	return versions
 }

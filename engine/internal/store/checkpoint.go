@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/shortlist/shortlist/engine/internal/codec"
@@ -55,26 +54,13 @@ func (db *DB) saveSnapshot(ctx context.Context, v *state.Version, finish func(*p
 	defer db.sweep()
 	s := db.file.NewSnapshot()
 	defer s.Close()
-	if err := codec.WriteSnapshot(cancellable{ctx, s}, v); err != nil {
+	if err := codec.WriteSnapshot(ctx, s, v); err != nil {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 		return db.fileError(err)
 	}
 	return finish(s)
-}
-
-// A cancellable is a writer that fails once its context ends.
-type cancellable struct {
-	ctx context.Context
-	w   io.Writer
-}
-
-func (c cancellable) Write(p []byte) (int, error) {
-	if err := c.ctx.Err(); err != nil {
-		return 0, err
-	}
-	return c.w.Write(p)
 }
 
 // sweep frees unused space. A failure loses nothing, and the next sweep makes up for it.

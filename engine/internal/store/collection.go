@@ -23,12 +23,13 @@ type Collection struct {
 	feeds   atomic.Pointer[map[string]string] // replaced whole, under db.mu
 
 	// Guarded by db.mu.
-	schema    *schema.Schema // nil until Define, then fixed
-	head      *state.Version // nil until the first write
-	published *state.Version // the last version that a write or a restore made visible
-	lastLoss  error          // why head last fell back to published
-	mark      persist.Mark   // the file's state after our last write to it
-	logWeight int            // the weight of what the log holds
+	schema    *schema.Schema             // nil until Define, then fixed
+	accept    func(*state.Version) error // the definition's check of the stored ids
+	head      *state.Version             // nil until the first write
+	published *state.Version             // the last version that a write or a restore made visible
+	lastLoss  error                      // why head last fell back to published
+	mark      persist.Mark               // the file's state after our last write to it
+	logWeight int                        // the weight of what the log holds
 
 	rebuilds       map[*rebuild]bool
 	compaction     *rebuild // one of them, or nil
@@ -67,8 +68,25 @@ func (c *Collection) Schema() *schema.Schema {
 
 // publish makes a version visible. The caller holds db.mu.
 func (c *Collection) publish(v *state.Version) {
-	c.published = v
-	c.current.Store(&View{Version: v})
+	if c.published = v; c.db.shared != nil && c.schema != nil {
+		c.current.Store(c.defined(v)) // another definition may have written it
+	} else {
+		c.current.Store(&View{Version: v})
+	}
+}
+
+// defined returns what readers under the definition see of a stored version.
+func (c *Collection) defined(stored *state.Version) *View {
+	v, redefined, err := c.underSchema(stored)
+	if err != nil {
+		return &View{Err: err}
+	}
+	if redefined && stored != nil {
+		// Its stamps follow the stored version's, and equal none of them.
+		v.Epoch, v.Clock, v.LinkClock = stored.Epoch, stored.Clock, stored.LinkClock
+		v.Epoch[0]++
+	}
+	return &View{Version: v, Err: c.accept(v)}
 }
 
 // underSchema returns a stored version as the definition sees it, and whether that differs.
@@ -76,7 +94,7 @@ func (c *Collection) underSchema(v *state.Version) (_ *state.Version, redefined 
 	switch {
 	case v == nil:
 		return state.Empty(c.schema), true, nil
-	case v.Schema == c.schema && (v.Live.Len() > 0 || v.Complete()): // with no items, no field waits for a rebuild
+	case v.Schema.Equal(c.schema) && (v.Live.Len() > 0 || v.Complete()): // with no items, no field waits for a rebuild
 		return v, false, nil
 	}
 	v, err = v.Redefine(c.schema)
@@ -120,21 +138,29 @@ func (c *Collection) exclusively(change func() error) error {
 // Drop removes the collection from the database and the file.
 func (c *Collection) Drop() error {
 	db := c.db
+	if db.shared != nil {
+		return c.dropShared()
+	}
 	err := c.exclusively(func() error {
 		if db.file != nil {
-			if err := db.file.Drop(c.name); err != nil {
+			if err := db.file.Commit(map[string]persist.Edit{c.name: {Clear: true}}, nil); err != nil {
 				return db.fileError(err)
 			}
 		}
 		db.mu.Lock()
 		defer db.mu.Unlock()
-		delete(db.collections, c.name)
-		c.head, c.published = nil, nil
-		c.current.Store(&View{Err: fmt.Errorf("collection %q: %w; it was dropped", c.name, fault.ErrNotFound)})
+		c.retire()
 		return nil
 	})
 	if err == nil {
 		db.sweep()
 	}
 	return err
+}
+
+// retire frees the collection's name, and fails all later use. The caller holds db.mu.
+func (c *Collection) retire() {
+	delete(c.db.collections, c.name)
+	c.head, c.published = nil, nil
+	c.current.Store(&View{Err: fmt.Errorf("collection %q: %w; it was dropped", c.name, fault.ErrNotFound)})
 }

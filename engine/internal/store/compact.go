@@ -16,6 +16,9 @@ const minFreeRows = 4096
 // the file, which knows no rows, has no part in it. The caller holds db.mu.
 func (c *Collection) compactIfDue() {
 	db, v, rebuilt := c.db, c.published, c.newestRebuild
+	if v == nil {
+		return
+	}
 	free := v.IDs.Rows() - v.IDs.Len()
 	// An incomplete version is waiting for a rebuild anyway.
 	if free < max(minFreeRows, v.IDs.Len()/4) || c.compaction != nil || !v.Complete() || db.Err() != nil {
@@ -48,12 +51,12 @@ func (db *DB) renumbered(v *state.Version) (*state.Version, error) {
 	items := *v
 	items.Links = nil
 	var snapshot bytes.Buffer
-	if err := codec.WriteSnapshot(cancellable{db.life, &snapshot}, &items); err != nil {
+	if err := codec.WriteSnapshot(db.life, &snapshot, &items); err != nil {
 		return nil, err
 	}
 	next, err := codec.ReadSnapshot(db.life, snapshot.Bytes())
 	if err == nil {
-		next.Schema = v.Schema // equal schemas are the same pointer
+		next.Schema = v.Schema // which makes comparing them free
 	}
 	return next, err
 }

@@ -3,6 +3,7 @@
 //
 // Locks are taken in this order, and readers take none:
 //
+//	shared.applying      one round of a shared log at a time
 //	Collection.writing   one transaction or swap at a time in a collection
 //	DB.flushing          one batch at a time on its way to the log
 //	DB.mu                the fields that say so; never held across I/O or a user's function
@@ -41,6 +42,7 @@ type DB struct {
 	path    string
 	file    *persist.File // nil in memory
 	options Options
+	shared  *shared // nil unless it is a replica
 
 	life  context.Context // ends with ErrClosed at Close
 	end   context.CancelCauseFunc
@@ -65,30 +67,32 @@ func Memory() *DB {
 }
 
 // Open restores every collection in a file.
-func Open(path string, options Options) (db *DB, err error) {
-	db = Memory()
+func Open(path string, options Options) (*DB, error) {
+	db := Memory()
 	db.options = options
+	return db, db.attach(path)
+}
+
+func (db *DB) attach(path string) (err error) {
 	if db.path, err = filepath.Abs(path); err != nil { // the working folder may change
-		return nil, err
+		return err
 	}
-	if options.ReadOnly {
+	if db.options.ReadOnly {
 		db.file, err = persist.OpenReadOnly(path)
 	} else {
 		db.file, err = persist.Open(path)
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for _, name := range db.file.Collections() {
-		if err := db.add(name).restore(); err != nil {
-			return nil, errors.Join(fmt.Errorf("collection %q: %w", name, err), db.file.Close())
-		}
+	if err := db.restore(); err != nil {
+		return errors.Join(err, db.file.Close())
 	}
-	if !options.ReadOnly {
+	if !db.options.ReadOnly {
 		db.wake = make(chan struct{}, 1)
 		db.tasks.Go(db.runLog)
 	}
-	return db, nil
+	return nil
 }
 
 // add makes a collection with no content. The caller holds db.mu.
@@ -129,6 +133,9 @@ func (db *DB) Close() error {
 	db.end(fault.ErrClosed)
 	db.mu.Unlock()
 	err := db.flush() // first, since a task may take longer to stop than the loss window allows
+	if db.shared != nil {
+		err = errors.Join(err, db.shared.log.Close())
+	}
 	if db.tasks.Wait(); db.file == nil {
 		return nil
 	}
@@ -161,14 +168,10 @@ func (db *DB) Define(name string, s *schema.Schema, accept func(*state.Version) 
 	case c.schema != nil:
 		return nil, errors.New("it is already defined; keep and share the collection that Define returned")
 	case c.head.Schema.Equal(s):
-		s = c.head.Schema // from now on, equal schemas are the same pointer
+		s = c.head.Schema // which makes comparing them free
 	}
-	c.schema = s
-	v, _, err := c.underSchema(c.head)
-	if err == nil {
-		err = accept(v)
-	}
-	c.current.Store(&View{Version: v, Err: err})
+	c.schema, c.accept = s, accept
+	c.current.Store(c.defined(c.head))
 	return c, nil
 }
 

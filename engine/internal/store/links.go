@@ -41,7 +41,7 @@ type load struct {
 
 func (l *load) record(ops []state.LinkOp) {
 	for _, op := range ops {
-		if op.Of == l.of && op.Kind != state.Mark && op.Kind != state.Replace {
+		if op.Outlasts(l.of) {
 			l.since = append(l.since, op)
 		}
 	}
@@ -50,6 +50,9 @@ func (l *load) record(ops []state.LinkOp) {
 // Load replaces the edges of some links with the graph that read returns, all at once. Writes to
 // single edges made meanwhile win over it, and markers stay as they are.
 func (c *Collection) Load(ctx context.Context, of state.LinksID, field string, read func(context.Context) (state.Graph, error)) error {
+	if c.db.shared != nil {
+		return c.loadShared(ctx, of, field, read)
+	}
 	db, l := c.db, &load{of: of}
 	db.mu.Lock()
 	err := c.writable()
@@ -78,22 +81,7 @@ func (c *Collection) Load(ctx context.Context, of state.LinksID, field string, r
 		db.mu.Lock()
 		since := l.since
 		db.mu.Unlock()
-		ops := append([]state.LinkOp{{Kind: state.Replace, Of: of, Field: field, Graph: &graph}}, since...)
-		tx.ApplyLinks(append(ops, markersAfter(tx.Version().LinksOf(of), since)...)...)
+		tx.ApplyLinks(tx.Version().AfterLoad(state.LinkOp{Kind: state.Replace, Of: of, Field: field, Graph: &graph}, since)...)
 		return nil
 	})
-}
-
-// markersAfter returns the operations that put back the markers which repeating a Forget would remove.
-func markersAfter(links *state.Links, repeated []state.LinkOp) (marks []state.LinkOp) {
-	for _, op := range repeated {
-		if op.Kind != state.Forget {
-			continue
-		}
-		if score, found := links.Marker(op.From); found {
-			op.Kind, op.Score = state.Mark, score
-			marks = append(marks, op)
-		}
-	}
-	return marks
 }

@@ -1,8 +1,10 @@
 package store
 
 import (
+	"context"
 	"time"
 
+	"github.com/shortlist/shortlist/engine/internal/codec"
 	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/persist"
 )
@@ -12,7 +14,8 @@ const maxWaitingBytes = 4 << 20
 
 // A batch is the transactions that go to the disk with one commit. It fills while the last one syncs.
 type batch struct {
-	parts map[*Collection]*part
+	parts map[string]*part // by the collection's name
+	place *place           // of a replica, after the parts
 	bytes int
 	done  chan struct{} // closed when err is final
 	err   error
@@ -20,29 +23,38 @@ type batch struct {
 
 // A part is one collection's transactions in a batch.
 type part struct {
+	c *Collection
+	// whole has the version saved in place of the records, or the collection removed if that is nil.
+	whole   bool
 	record  []byte
 	version *state.Version // after the last of them
 	change  state.Change   // of those not yet revealed
 	weight  int
 }
 
-// enqueue adds a transaction to the open batch. The caller holds db.mu.
-func (db *DB) enqueue(c *Collection, more part) *batch {
+// openBatch returns the batch that is filling. The caller holds db.mu.
+func (db *DB) openBatch() *batch {
 	if db.open == nil {
-		db.open = &batch{parts: map[*Collection]*part{}, done: make(chan struct{})}
+		db.open = &batch{parts: map[string]*part{}, done: make(chan struct{})}
 		select {
 		case db.wake <- struct{}{}:
 		default:
 		}
 	}
-	if p := db.open.parts[c]; p != nil {
-		p.record, p.version, p.weight = append(p.record, more.record...), more.version, p.weight+more.weight
+	return db.open
+}
+
+// enqueue adds a transaction to the open batch. The caller holds db.mu.
+func (db *DB) enqueue(more part) *batch {
+	b := db.openBatch()
+	if p := b.parts[more.c.name]; p != nil && !more.whole {
+		p.c, p.record, p.version, p.weight = more.c, append(p.record, more.record...), more.version, p.weight+more.weight
 		p.change.Extend(more.change)
 	} else {
-		db.open.parts[c] = &more
+		b.parts[more.c.name] = &more
 	}
-	db.open.bytes += len(more.record)
-	return db.open
+	b.bytes += len(more.record)
+	return b
 }
 
 // runLog flushes batches until the database closes. Close flushes the last.
@@ -87,14 +99,10 @@ func (db *DB) flush() error {
 		return nil
 	}
 
-	records := make(map[string][]byte, len(b.parts))
-	for c, p := range b.parts {
-		records[c.name] = p.record
-	}
-	err := db.fileError(db.file.Append(records))
-	marks := make(map[*Collection]persist.Mark, len(b.parts))
-	for c := range b.parts {
-		marks[c] = db.file.Mark(c.name)
+	err := db.fileError(db.save(b))
+	marks := make(map[string]persist.Mark, len(b.parts))
+	for name := range b.parts {
+		marks[name] = db.file.Mark(name)
 	}
 
 	db.mu.Lock()
@@ -102,8 +110,12 @@ func (db *DB) flush() error {
 	switch {
 	case err == nil:
 		db.refusal = nil
-		for c, p := range b.parts {
-			if c.mark, c.logWeight = marks[c], c.logWeight+p.weight; db.options.LossWindow == 0 {
+		for name, p := range b.parts {
+			c := p.c
+			if c.mark, c.logWeight = marks[name], c.logWeight+p.weight; p.whole {
+				c.logWeight = 0
+			}
+			if db.options.LossWindow == 0 {
 				c.reveal(p.version, p.change)
 			}
 			c.checkpointIfDue(p.version)
@@ -120,13 +132,38 @@ func (db *DB) flush() error {
 	return err
 }
 
+// save commits a batch to the file. The caller holds db.flushing.
+func (db *DB) save(b *batch) error {
+	edits := make(map[string]persist.Edit, len(b.parts))
+	for name, p := range b.parts {
+		switch {
+		case !p.whole:
+			edits[name] = persist.Edit{Record: p.record}
+		case p.version == nil:
+			edits[name] = persist.Edit{Clear: true}
+		default:
+			snapshot := db.file.NewSnapshot()
+			defer db.sweep()
+			defer snapshot.Close()
+			if err := codec.WriteSnapshot(context.Background(), snapshot, p.version); err != nil {
+				return err
+			}
+			edits[name] = persist.Edit{Snapshot: snapshot}
+		}
+	}
+	if b.place != nil {
+		return db.savePlace(edits, b.place)
+	}
+	return db.file.Commit(edits, nil)
+}
+
 // fail undoes a batch that no reader has seen. The caller holds db.mu.
 func (b *batch) fail(err error) {
 	if b == nil {
 		return
 	}
-	for c := range b.parts {
-		c.head, c.lastLoss = c.published, err
+	for _, p := range b.parts {
+		p.c.head, p.c.lastLoss = p.c.published, err
 	}
 	b.err = err
 	close(b.done)
@@ -140,8 +177,9 @@ func (db *DB) requeue(failed *batch, err error) {
 	db.failures.record(err)
 	for _, b := range [...]*batch{failed, later} {
 		if b != nil {
-			for c, p := range b.parts {
-				db.enqueue(c, *p)
+			db.openBatch().place = b.place
+			for _, p := range b.parts {
+				db.enqueue(*p)
 			}
 		}
 	}

@@ -24,8 +24,15 @@ type rebuild struct {
 	tailWeight int
 }
 
-// Rebuild replaces the collection with the version that build returns, all at once.
-func (c *Collection) Rebuild(ctx context.Context, build func(context.Context, *state.Builder) (*state.Version, error)) error {
+// A Build makes a collection's whole content.
+type Build func(context.Context, *state.Builder) (*state.Version, error)
+
+// Rebuild replaces the collection with the version that build returns, all at once. If it is given a
+// turn, it fails with ErrTaken when another replica has had that.
+func (c *Collection) Rebuild(ctx context.Context, turn *Turn, build Build) error {
+	if c.db.shared != nil {
+		return c.rebuildShared(ctx, turn, build)
+	}
 	db, r := c.db, &rebuild{c: c}
 	db.mu.Lock()
 	err := c.writable()
@@ -127,7 +134,7 @@ func (r *rebuild) swap(snapshot *persist.Snapshot) error {
 	if snapshot != nil {
 		db.flushing.Lock()
 		defer db.flushing.Unlock()
-		if err := snapshot.Replace(c.name, r.tail); err != nil {
+		if err := db.file.Commit(map[string]persist.Edit{c.name: {Snapshot: snapshot, Record: r.tail}}, nil); err != nil {
 			return db.fileError(err)
 		}
 		mark = db.file.Mark(c.name)

@@ -4,6 +4,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/shortlist/shortlist/engine/internal/ledger"
 	"github.com/shortlist/shortlist/engine/internal/state"
 )
 
@@ -46,6 +47,7 @@ func (db *DB) Status() ([]Status, Failures) {
 			Name: name, Version: view.Version, Usable: view.Err == nil, LastCheckpoint: c.lastCheckpoint,
 			Checkpointing: c.checkpointing, Compacting: c.compaction != nil,
 		}
+		s.Rebuilding = db.shared != nil && ledger.Rebuilding(db.shared.place.jobs, name)
 		for r := range c.rebuilds {
 			s.Rebuilding = s.Rebuilding || r != c.compaction
 		}

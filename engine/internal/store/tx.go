@@ -6,12 +6,57 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/codec"
 	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/engine/internal/state"
+	"github.com/shortlist/shortlist/engine/internal/value"
+	"github.com/shortlist/shortlist/sorted"
 )
 
 // A Tx is a transaction: a draft, and the operations that made it.
 type Tx struct {
 	*state.Draft
 	change state.Change
+
+	// A replica also keeps what another server needs to do the same later.
+	base  *state.Version // nil on any other database
+	adds  []codec.Add
+	facts []state.Fact
+}
+
+// Add raises an item's score.
+func (tx *Tx) Add(id sorted.Key, field string, delta value.Value, isDuration bool) error {
+	tx.saw(state.Fact{From: id})
+	op, err := tx.AddOp(id, field, delta, isDuration)
+	if err != nil {
+		return err
+	}
+	if tx.base != nil {
+		tx.adds = append(tx.adds, codec.Add{Op: len(tx.change.Ops), Delta: delta})
+	}
+	return tx.Apply(op)
+}
+
+// Set gives an item a score.
+func (tx *Tx) Set(id sorted.Key, field string, score value.Value) error {
+	tx.saw(state.Fact{From: id})
+	op, err := tx.SetOp(id, field, score)
+	if err != nil {
+		return err
+	}
+	return tx.Apply(op)
+}
+
+// Linked reports whether there is an edge.
+func (tx *Tx) Linked(of state.LinksID, from, to sorted.Key) bool {
+	fact := state.Fact{Of: of, From: from, To: to}
+	tx.saw(fact)
+	return tx.Version().Has(fact)
+}
+
+// saw keeps a fact as it was before the transaction, whose own writes are the same everywhere.
+func (tx *Tx) saw(fact state.Fact) {
+	if tx.base != nil {
+		fact.Exists = tx.base.Has(fact)
+		tx.facts = append(tx.facts, fact)
+	}
 }
 
 // Apply performs operations, and keeps them.
@@ -28,6 +73,9 @@ func (tx *Tx) ApplyLinks(ops ...state.LinkOp) {
 
 // Update runs a transaction, and returns once it is visible and as durable as the options ask.
 func (c *Collection) Update(write func(*Tx) error) error {
+	if c.db.shared != nil {
+		return c.updateShared(write)
+	}
 	b, hurry, err := c.update(write)
 	switch {
 	case b == nil:
@@ -86,7 +134,7 @@ func (c *Collection) update(write func(*Tx) error) (b *batch, full bool, err err
 		return nil, false, c.lastLoss // we built on a transaction that has failed since
 	}
 	c.head = next
-	p := part{record: record, version: next, change: tx.change, weight: tx.change.Weight()}
+	p := part{c: c, record: record, version: next, change: tx.change, weight: tx.change.Weight()}
 	if db.file == nil || db.options.LossWindow > 0 {
 		c.reveal(next, p.change)
 		p.change = state.Change{}
@@ -94,7 +142,7 @@ func (c *Collection) update(write func(*Tx) error) (b *batch, full bool, err err
 	if db.file == nil {
 		return nil, false, nil
 	}
-	b = db.enqueue(c, p)
+	b = db.enqueue(p)
 	return b, b.bytes > maxWaitingBytes, nil
 }
 

@@ -106,6 +106,12 @@ func ofTime(t time.Time) Value {
 
 func (v Value) float() float64 { return math.Float64frombits(v.bits) }
 
+// Parts returns all that a Value has beside its type.
+func (v Value) Parts() (bits uint64, text string) { return v.bits, v.text }
+
+// OfParts is the inverse of Parts.
+func OfParts(t Type, bits uint64, text string) Value { return Value{t, bits, text} }
+
 // Len returns the length of a string value.
 func (v Value) Len() int { return len(v.text) }
 
