@@ -1,5 +1,5 @@
 # The root's ./... skips the nested modules, which keep drivers and peers out of its go.mod.
-NESTED := cmd/petitions engine/internal/sqltest engine/internal/browsertest bench/peers
+NESTED := engine/replica cmd/petitions engine/internal/sqltest engine/internal/browsertest bench/peers
 # One tag for all, so that SQLite is compiled once.
 TAGS := sqlite_fts5
 FUZZTIME ?= 3m
@@ -28,6 +28,7 @@ fuzz:
 	go test -run '^$$' -fuzz FuzzSnapshot -fuzztime $(FUZZTIME) ./engine/internal/codec
 	go test -run '^$$' -fuzz FuzzLog -fuzztime $(FUZZTIME) ./engine/internal/codec
 	go test -run '^$$' -fuzz FuzzBuild -fuzztime $(FUZZTIME) ./cmd/shortlist
+	go test -run '^$$' -fuzz FuzzEntry -fuzztime $(FUZZTIME) ./engine
 	go test -run '^$$' -fuzz FuzzFile -fuzztime $(FUZZTIME) ./persist
 
 bench:
