@@ -33,15 +33,19 @@ func (r *Replica) putBlob(ctx context.Context, data []byte) (blob, error) {
 		part := data[:min(len(data), partBytes)]
 		err := r.withObjects(ctx, func(ctx context.Context, objects jetstream.ObjectStore) error {
 			meta := jetstream.ObjectMeta{Name: b.part(n), Opts: &jetstream.ObjectMetaOptions{ChunkSize: uint32(min(128<<10, r.messageRoom()))}}
-			if _, err := objects.Put(ctx, meta, bytes.NewReader(part)); err != nil {
-				return err
-			}
-			info, err := readObject(ctx, objects, meta.Name, new(bytes.Buffer))
-			if err == nil && n == 0 {
-				b.Stored = info.ModTime.UnixNano()
-			}
+			_, err := objects.Put(ctx, meta, bytes.NewReader(part))
 			return err
 		})
+		// A bad read is mostly from a copy that is behind. Putting again would remove the chunks under its next reader.
+		if err == nil {
+			err = r.withObjects(ctx, func(ctx context.Context, objects jetstream.ObjectStore) error {
+				info, err := readObject(ctx, objects, b.part(n), new(bytes.Buffer))
+				if err == nil && n == 0 {
+					b.Stored = info.ModTime.UnixNano()
+				}
+				return err
+			})
+		}
 		if err != nil {
 			return b, fmt.Errorf("store %d bytes in the object store: %w", b.Size, err)
 		}
@@ -74,9 +78,13 @@ func (r *Replica) getBlob(b blob) ([]byte, error) {
 	return data.Bytes(), nil
 }
 
-// readObject fails unless the bytes have the digest that they were put with.
+// readObject fails unless the bytes have the digest that they were put with. Any copy of the store may
+// answer, even one that is a moment behind, so an object is not found only if it stays so.
 func readObject(ctx context.Context, objects jetstream.ObjectStore, name string, into *bytes.Buffer) (*jetstream.ObjectInfo, error) {
 	object, err := objects.Get(ctx, name)
+	for wait := 2 * time.Millisecond; errors.Is(err, jetstream.ErrObjectNotFound) && wait < time.Second/2 && pause(ctx, wait); wait *= 2 {
+		object, err = objects.Get(ctx, name)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -91,13 +99,13 @@ func readObject(ctx context.Context, objects jetstream.ObjectStore, name string,
 func (r *Replica) withObjects(ctx context.Context, use func(context.Context, jetstream.ObjectStore) error) error {
 	ctx, cancel := r.bind(ctx, r.config.Timeout)
 	defer cancel()
-	for {
+	for wait := retryPause / 8; ; wait = min(2*wait, retryPause) {
 		try, stop := context.WithTimeout(ctx, r.config.Timeout/2)
 		objects, err := r.objectStore(try)
 		if err == nil {
 			err = use(try, objects)
 		}
-		if stop(); err == nil || !pause(ctx, retryPause) {
+		if stop(); err == nil || !pause(ctx, wait) {
 			return err
 		}
 	}

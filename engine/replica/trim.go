@@ -41,6 +41,9 @@ func (r *Replica) trim(ctx context.Context, keep int) error {
 		return err
 	}
 	ours := slices.DeleteFunc(snapshotsIn(objects), func(s snapshot) bool { return s.Anchor.Origin != taken.Anchor.Origin })
+	if !slices.Contains(ours, taken) { // the list came from a copy that is behind
+		ours = slices.Insert(ours, 0, taken)
+	}
 	if len(ours) < keep {
 		return nil
 	}
