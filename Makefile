@@ -1,27 +1,70 @@
-# The root's ./... skips the nested modules, which keep drivers and peers out of its go.mod.
-NESTED := engine/replica cmd/petitions engine/internal/sqltest engine/internal/browsertest bench/peers
+# The root's ./... skips the nested modules, which keep drivers, NATS and peers out of its go.mod.
+PURE := engine/replica cmd/petitions engine/internal/browsertest engine/internal/releasetest
+# These need a C and a C++ compiler, as does the race detector.
+NATIVE := engine/internal/sqltest bench/peers
+HAS_COMPILERS := $(and $(filter 1,$(shell go env CGO_ENABLED)),$(shell command -v $$(go env CXX)))
+RACE := $(if $(HAS_COMPILERS),-race)
 # One tag for all, so that SQLite is compiled once.
 TAGS := sqlite_fts5
 FUZZTIME ?= 3m
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-.PHONY: test lint build fuzz bench cliffs
+MODULE_TESTS := $(addprefix test/,$(PURE) $(NATIVE))
+MODULE_LINTS := $(addprefix lint/,. $(PURE) $(NATIVE))
+.PHONY: test test/root test/race test/purego $(MODULE_TESTS) lint $(MODULE_LINTS) build dist install-test api fuzz bench cliffs soak
 
-# Every test; then the concurrent ones under the race detector, and the model tests on the pure Go kernels.
-# The nested modules run verbosely, to name any test that skips for lack of a server or data.
-test:
+# Every test. What cannot run for lack of a compiler, a server or data is named, and fails if CI is set.
+test: test/root test/race test/purego $(MODULE_TESTS)
+
+without_compilers = @echo "SKIP $(1): it needs a C and a C++ compiler"; test -z "$$CI"
+
+test/root:
 	go test ./...
-	go test -race -short ./...
+
+# Those left out run on one goroutine, and take ten times as long here.
+test/race:
+	$(if $(HAS_COMPILERS),go test -race -short -skip 'LargeModel|EveryCut|DamagedCopies|CanBeStopped' ./...,$(call without_compilers,the race detector))
+
+test/purego:
 	go test -tags purego -short -run 'Agree' ./index ./engine
-	set -e; for module in $(NESTED); do go test -C $$module -tags $(TAGS) -v ./...; done
 
-lint:
-	set -e; for module in . $(NESTED); do (cd $$module && go vet -tags $(TAGS) ./... && golangci-lint run --build-tags $(TAGS) ./...); done
+# The nested modules run verbosely, to name any test that skips.
+test/engine/replica: FLAGS = $(RACE)
+$(addprefix test/,$(PURE)):
+	go test -C $(@:test/%=%) -tags $(TAGS) $(FLAGS) -v ./...
 
-# The type check, for every platform that has code of its own or none.
+$(addprefix test/,$(NATIVE)):
+	$(if $(HAS_COMPILERS),go test -C $(@:test/%=%) -tags $(TAGS) -v ./...,$(call without_compilers,$(@:test/%=%)))
+
+lint: $(MODULE_LINTS)
+
+$(MODULE_LINTS):
+	cd $(@:lint/%=%) && go vet -tags $(TAGS) ./... && golangci-lint run --allow-parallel-runners --build-tags $(TAGS) ./...
+
+# The type check. The second has the code for other processors and for other systems.
 build:
 	CGO_ENABLED=0 go build ./...
-	CGO_ENABLED=0 GOARCH=arm64 go build ./...
-	CGO_ENABLED=0 GOOS=windows go build ./...
+	CGO_ENABLED=0 GOOS=windows GOARCH=arm64 go build ./...
+
+# Static binaries of the tool, each packed with the licences and the manual.
+dist:
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+	  export CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/}; name=shortlist-$$GOOS-$$GOARCH; \
+	  go build -trimpath -ldflags '-s -w' -o dist/$$name/ ./cmd/shortlist; \
+	  cp -R LICENSE README.md docs dist/$$name/; \
+	  go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/shortlist | sort -u | \
+	    while read -r module dir; do echo "==== $$module"; cat "$$dir"/LICEN[CS]E*; done >dist/$$name/THIRD-PARTY-LICENSES; \
+	  tar -C dist -czf dist/$$name.tar.gz $$name; rm -r dist/$$name; \
+	done
+
+# Installs the last commit, and the package for this machine, as a user would. It takes a few minutes.
+install-test:
+	go test -C engine/internal/releasetest -tags install -count=1 -v -run Install .
+
+# Records names that were added. It refuses to record a break.
+api:
+	RECORD_API=1 go test -C engine/internal/releasetest -count=1 -run API .
 
 fuzz:
 	go test -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME) ./engine/internal/expr
@@ -36,3 +79,6 @@ bench:
 
 cliffs:
 	go run ./engine/internal/cliffs
+
+soak:
+	go run ./bench/soak

@@ -16,7 +16,7 @@ import (
 
 func newFile(t testing.TB) (*File, string) {
 	path := filepath.Join(t.TempDir(), "test.db")
-	f, err := Open(path)
+	f, err := Open(path, false)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, f.Close()) })
 	return f, path
@@ -52,7 +52,7 @@ func contents(f *File) (map[string][]string, error) {
 }
 
 func reopened(path string) (map[string][]string, error) {
-	f, err := OpenReadOnly(path)
+	f, err := Open(path, true)
 	if err != nil {
 		return nil, err
 	}
@@ -137,7 +137,7 @@ func TestANewerFormatIsRefusedUntouched(t *testing.T) {
 	})
 	before, err := os.ReadFile(path)
 	require.NoError(t, err)
-	_, err = Open(path)
+	_, err = Open(path, false)
 	require.ErrorContains(t, err, "it has format 2")
 	require.NotErrorIs(t, err, ErrCorrupt)
 	after, err := os.ReadFile(path)

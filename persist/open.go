@@ -13,16 +13,19 @@ import (
 	bolterrors "go.etcd.io/bbolt/errors"
 )
 
-// Open opens a file for reading and writing, creating it if there is none. It changes nothing in an
-// existing file.
-func Open(path string) (*File, error) {
+// Open opens a file, and changes nothing in one that exists. For writing it creates the file if there
+// is none. Several may have it open read-only, but none beside one that writes.
+func Open(path string, readOnly bool) (*File, error) {
+	if readOnly {
+		return open(path, true)
+	}
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		if err := create(path); err != nil {
 			return nil, fmt.Errorf("create the file: %w", err)
 		}
 	}
 	// Opening for writing makes bbolt read its free list unchecked, so check under a shared lock first.
-	checked, err := OpenReadOnly(path)
+	checked, err := open(path, true)
 	if err != nil {
 		return nil, err
 	}
@@ -31,9 +34,6 @@ func Open(path string) (*File, error) {
 	}
 	return open(path, false)
 }
-
-// OpenReadOnly opens an existing file for reading. Several may do so at once, but none beside [Open].
-func OpenReadOnly(path string) (*File, error) { return open(path, true) }
 
 func open(path string, readOnly bool) (*File, error) {
 	info, err := os.Stat(path)

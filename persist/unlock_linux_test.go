@@ -11,8 +11,8 @@ import (
 // A program that starts a child lends it every descriptor for a moment, and with it any lock on one.
 func TestCloseUnlocksWhileAChildHoldsTheDescriptor(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "index.db")
-	for _, open := range []func(string) (*File, error){Open, OpenReadOnly, Open} {
-		f, err := open(path)
+	for _, readOnly := range []bool{false, true, false} {
+		f, err := Open(path, readOnly)
 		require.NoError(t, err)
 		lent, err := syscall.Dup(int(f.os.Fd()))
 		require.NoError(t, err)

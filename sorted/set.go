@@ -2,7 +2,6 @@ package sorted
 
 import (
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/shortlist/shortlist/index"
@@ -107,18 +106,6 @@ func (s *Set) Score(row uint32) (score uint64, found bool) {
 		return 0, false
 	}
 	return s.scores.Get(row), true
-}
-
-// Highest returns a score that no member's is above.
-func (s *Set) Highest() uint64 {
-	if s.members.Len() == 0 {
-		return 0
-	}
-	rows := s.tree.last.blocks[len(s.tree.last.blocks)-1].Rows
-	if len(rows) == 0 {
-		return math.MaxUint64
-	}
-	return s.scores.Get(rows[len(rows)-1])
 }
 
 // Gather returns the scores of the rows, reusing the space of buf. A row that is no member gets an

@@ -124,20 +124,20 @@ func TestVersionsAgreeWithModel(t *testing.T) {
 
 			low, high := newScore(), newScore()
 			inRange := slices.DeleteFunc(slices.Clone(want), func(p Position) bool { return p.Score < low || p.Score > high })
-			require.True(t, slices.Equal(inRange, scan(t, order, Scores(low, high), descending)))
-			require.Equal(t, len(inRange), order.Summarize(Scores(low, high)).Rows)
+			require.True(t, slices.Equal(inRange, scan(t, order, scoreSpan(low, high), descending)))
+			require.Equal(t, len(inRange), order.Summarize(scoreSpan(low, high)).Rows)
 			if len(inRange) > 0 {
 				row, _ := v.keys.Row(inRange[len(inRange)/2].Key)
-				summary, met := order.Summarize(Scores(low, high)), false
+				summary, met := order.Summarize(scoreSpan(low, high)), false
 				require.True(t, summary.First <= row && row <= summary.Last)
-				order.ScanRows(Scores(low, high), descending, func(first, last uint32) bool { return first <= row && row <= last }, func(b Block) bool {
+				order.ScanRows(scoreSpan(low, high), descending, func(first, last uint32) bool { return first <= row && row <= last }, func(b Block) bool {
 					met = slices.Contains(b.Rows, row)
 					return !met
 				})
 				require.True(t, met)
 
 				i := random.IntN(len(inRange))
-				head, edge := order.Head(Scores(low, high), descending, 0, math.MaxUint32, i+1)
+				head, edge := order.Head(scoreSpan(low, high), descending, 0, math.MaxUint32, i+1)
 				require.Greater(t, head.Rows, i)
 				ahead, outermost := inRange[:head.Rows], head.Rows-1
 				if descending {
@@ -149,8 +149,8 @@ func TestVersionsAgreeWithModel(t *testing.T) {
 					require.True(t, head.First <= row && row <= head.Last)
 				}
 
-				require.True(t, slices.Equal(inRange[i+1:], scan(t, order, Scores(low, high).After(inRange[i]), descending)))
-				require.True(t, slices.Equal(inRange[:i], scan(t, order, Scores(low, high).Before(inRange[i]), descending)))
+				require.True(t, slices.Equal(inRange[i+1:], scan(t, order, scoreSpan(low, high).After(inRange[i]), descending)))
+				require.True(t, slices.Equal(inRange[:i], scan(t, order, scoreSpan(low, high).Before(inRange[i]), descending)))
 			}
 		}
 	})
@@ -237,4 +237,8 @@ func TestKeysAreFoundHoweverTheyAreSpread(t *testing.T) {
 			}
 		}
 	})
+}
+
+func scoreSpan(lowest, highest uint64) Span {
+	return Span{from: Position{Score: lowest}, to: Position{Score: highest + 1}, bounded: highest+1 != 0}
 }

@@ -38,11 +38,6 @@ type Span struct {
 	bounded  bool     // whether to applies
 }
 
-// Scores returns the span of the scores in [lowest, highest].
-func Scores(lowest, highest uint64) Span {
-	return Span{from: Position{Score: lowest}, to: Position{Score: highest + 1}, bounded: highest+1 != 0}
-}
-
 // From returns the part of s at or after p.
 func (s Span) From(p Position) Span {
 	if s.from.before(p) {

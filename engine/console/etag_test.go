@@ -97,10 +97,8 @@ func TestATagNeverNamesTwoBodiesWhileWritesGoOn(t *testing.T) {
 				for _, address := range []string{api("tab", "field", "label", "by", "region"), api("query", "order", "-added", "show", "title")} {
 					response := s.get(address)
 					assert.Equal(t, http.StatusOK, response.Code)
-					if tag := response.Header().Get("ETag"); tag != "" {
-						first, _ := bodies.LoadOrStore(tag, response.Body.String())
-						assert.Equal(t, first, response.Body.String())
-					}
+					first, _ := bodies.LoadOrStore(response.Header().Get("ETag"), response.Body.String())
+					assert.Equal(t, first, response.Body.String())
 				}
 			}
 		})

@@ -9,8 +9,10 @@ import (
 	"time"
 
 	"github.com/shortlist/shortlist/engine"
+	"github.com/shortlist/shortlist/engine/internal/expr"
+	"github.com/shortlist/shortlist/engine/internal/plan"
 	"github.com/shortlist/shortlist/engine/internal/seam"
-	"github.com/shortlist/shortlist/engine/measure"
+	"github.com/shortlist/shortlist/engine/internal/tabulate"
 )
 
 type tabAnswer struct {
@@ -43,7 +45,7 @@ func tab(ctx context.Context, c *call) ([]byte, error) {
 	if q.by != "" && q.limit*q.byLimit > maxLines {
 		c.fail("limit times byLimit is %d cells, more than the limit of %d", q.limit*q.byLimit, maxLines)
 	}
-	view, name, err := c.view()
+	view, _, err := c.view()
 	if err != nil {
 		return nil, err
 	}
@@ -51,20 +53,19 @@ func tab(ctx context.Context, c *call) ([]byte, error) {
 	if err = cmp.Or(err, c.stamp(stamp)); err != nil {
 		return nil, err
 	}
-	store, err := measure.Named(c.db, name)
+	inside := seam.Open(view)
+	inside.Harmonized = true
+	began := time.Now()
+	run, err := inside.Start(ctx)
 	if err != nil {
 		return nil, err
 	}
-	began := time.Now()
-	answer, err := q.count(ctx, store.Scoped(where))
+	defer run.Close()
+	answer, err := q.count(run, seam.Open(where))
 	if err != nil {
 		return nil, err
 	}
 	c.timed(began)
-	// A store reads the newest version. That was the stamped one only if it is still the newest.
-	if now, err := c.db.View(name); err != nil || seam.Open(now).Version != seam.Open(view).Version {
-		c.tag = ""
-	}
 	return json.Marshal(answer)
 }
 
@@ -78,33 +79,38 @@ func versionStamp(view engine.View[string]) (string, error) {
 	return fmt.Sprint(inside.Version.Epoch, inside.Version.Clock, inside.Version.LinkClock), nil
 }
 
-func (q tabQuestion) count(ctx context.Context, scope measure.Scope[string]) (tabAnswer, error) {
+func (q tabQuestion) count(run *plan.Run, where *expr.Filter) (tabAnswer, error) {
 	if q.by != "" {
-		table, err := scope.Cross(ctx, q.field, q.by)
-		return q.crossed(table), err
+		table, err := run.Cross(where, q.field, q.by)
+		if err != nil {
+			return tabAnswer{}, err
+		}
+		return q.crossed(table), nil
 	}
-	d, err := scope.Distribution(ctx, q.field)
-	kept := commonest(d.Counts, q.limit)
-	answer := tabAnswer{Base: d.Base, Counts: []tabLine{}, Omitted: len(d.Counts) - len(kept)}
+	base, counts, err := run.Distribution(where, q.field)
+	counts = tabulate.Natural(counts)
+	kept := commonest(counts, q.limit)
+	answer := tabAnswer{Base: base, Counts: []tabLine{}, Omitted: len(counts) - len(kept)}
 	for _, i := range kept {
-		answer.Counts = append(answer.Counts, tabLine{Value: d.Counts[i].Value, Count: d.Counts[i].Count})
+		answer.Counts = append(answer.Counts, tabLine{Value: counts[i].Value, Count: counts[i].Count})
 	}
 	return answer, err
 }
 
-func (q tabQuestion) crossed(table measure.Table) tabAnswer {
-	rows, columns := commonest(table.Rows, q.limit), commonest(table.Columns, q.byLimit)
+func (q tabQuestion) crossed(table plan.Table) tabAnswer {
+	rows, columns, counts := tabulate.Grid(table)
+	keptRows, keptColumns := commonest(rows, q.limit), commonest(columns, q.byLimit)
 	answer := tabAnswer{
 		Base: table.Base, Counts: []tabLine{}, Bases: []engine.ValueCount{},
-		Omitted: len(table.Rows) - len(rows), OmittedBy: len(table.Columns) - len(columns),
+		Omitted: len(rows) - len(keptRows), OmittedBy: len(columns) - len(keptColumns),
 	}
-	for _, j := range columns {
-		answer.Bases = append(answer.Bases, table.Columns[j])
+	for _, j := range keptColumns {
+		answer.Bases = append(answer.Bases, engine.ValueCount(columns[j]))
 	}
-	for _, i := range rows {
-		for _, j := range columns {
-			if count := table.Counts[i][j]; count > 0 {
-				answer.Counts = append(answer.Counts, tabLine{table.Rows[i].Value, table.Columns[j].Value, count})
+	for _, i := range keptRows {
+		for _, j := range keptColumns {
+			if count := counts[i][j]; count > 0 {
+				answer.Counts = append(answer.Counts, tabLine{rows[i].Value, columns[j].Value, count})
 			}
 		}
 	}
@@ -112,7 +118,7 @@ func (q tabQuestion) crossed(table measure.Table) tabAnswer {
 }
 
 // commonest returns the places of the lines with the largest counts, ascending.
-func commonest(lines []engine.ValueCount, limit int) []int {
+func commonest(lines []plan.ValueCount, limit int) []int {
 	places := make([]int, len(lines))
 	for i := range places {
 		places[i] = i

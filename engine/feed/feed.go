@@ -16,7 +16,6 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/engine/internal/store"
 	"github.com/shortlist/shortlist/engine/internal/value"
-	"github.com/shortlist/shortlist/sorted"
 )
 
 // A Feed is who follows whom, and how far each has read, over posts with ids of type K by users with
@@ -111,7 +110,7 @@ func (f *Feed[U, K]) field(name string, kind schema.Kind, holding string) (schem
 }
 
 // key returns the value that a user's posts have as their author.
-func (f *Feed[U, K]) key(user U) (sorted.Key, error) {
+func (f *Feed[U, K]) key(user U) (state.Key, error) {
 	key, err := state.CheckTag(f.author, value.Of(user))
 	if err != nil {
 		return key, fmt.Errorf("a user's id: %w", err)
@@ -120,7 +119,7 @@ func (f *Feed[U, K]) key(user U) (sorted.Key, error) {
 }
 
 // user is the inverse of key. A stored id may have been written by a program with another type of user.
-func (f *Feed[U, K]) user(key sorted.Key) (user U, err error) {
+func (f *Feed[U, K]) user(key state.Key) (user U, err error) {
 	t, stored := value.TypeFor[U](), value.OfTag(key)
 	if id, possible, err := value.ID(t, stored); err != nil || !possible || !value.StoreID(&user, t, id) {
 		return user, fmt.Errorf("the stored user %s does not fit in %T", fault.Quote(stored.String()), user)

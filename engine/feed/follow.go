@@ -11,8 +11,6 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/expr"
 	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/engine/internal/state"
-	"github.com/shortlist/shortlist/index"
-	"github.com/shortlist/shortlist/sorted"
 )
 
 // A Follow puts an author's posts in a reader's feed. A friendship is two of them.
@@ -37,7 +35,7 @@ func (f *Feed[U, K]) edit(kind state.LinkOpKind, reader U, authors []U) (err err
 	if len(authors) > expr.MaxValues {
 		return fmt.Errorf("%d authors are more than the limit of %d in one call", len(authors), expr.MaxValues)
 	}
-	op := state.LinkOp{Kind: kind, Of: f.links, Field: f.author.Name, To: make([]sorted.Key, len(authors))}
+	op := state.LinkOp{Kind: kind, Of: f.links, Field: f.author.Name, To: make([]state.Key, len(authors))}
 	op.From, err = f.key(reader)
 	for i := 0; i < len(authors) && err == nil; i++ {
 		op.To[i], err = f.key(authors[i])
@@ -92,13 +90,15 @@ func (f *Feed[U, K]) read(ctx context.Context, source iter.Seq2[Follow[U], error
 
 // Following returns the authors that a reader follows, in the order of [engine.Asc].
 func (f *Feed[U, K]) Following(reader U) ([]U, error) {
-	return f.neighbours(reader, (*state.Graph).Out)
+	return f.neighbours(reader, (*state.Links).Targets)
 }
 
 // Followers returns the readers who follow an author, in the order of [engine.Asc].
-func (f *Feed[U, K]) Followers(author U) ([]U, error) { return f.neighbours(author, (*state.Graph).In) }
+func (f *Feed[U, K]) Followers(author U) ([]U, error) {
+	return f.neighbours(author, (*state.Links).Sources)
+}
 
-func (f *Feed[U, K]) neighbours(user U, of func(*state.Graph, uint32) index.Set) ([]U, error) {
+func (f *Feed[U, K]) neighbours(user U, of func(*state.Links, state.Key) []state.Key) ([]U, error) {
 	links, err := f.stored(f.view())
 	if err != nil {
 		return nil, err
@@ -107,11 +107,7 @@ func (f *Feed[U, K]) neighbours(user U, of func(*state.Graph, uint32) index.Set)
 	if err != nil {
 		return nil, err
 	}
-	node, found := links.Node(key)
-	if !found {
-		return []U{}, nil
-	}
-	keys := links.Values(of(&links.Graph, node))
+	keys := of(links, key)
 	users := make([]U, len(keys))
 	for i, key := range keys {
 		if users[i], err = f.user(key); err != nil {

@@ -54,5 +54,5 @@ func (f *Feed[U, K]) mayHavePostsAfter(view engine.View[K], now time.Time) bool 
 		return true
 	}
 	times, err := inside.Version.Field(f.time)
-	return err != nil || times.Scores.Highest() > value.TimeScore(now.UnixMicro())
+	return err != nil || inside.Version.Highest(times) > value.TimeScore(now.UnixMicro())
 }

@@ -2,12 +2,12 @@ package measure
 
 import (
 	"context"
-	"slices"
 
 	"github.com/shortlist/shortlist/engine"
 	"github.com/shortlist/shortlist/engine/internal/expr"
 	"github.com/shortlist/shortlist/engine/internal/plan"
 	"github.com/shortlist/shortlist/engine/internal/seam"
+	"github.com/shortlist/shortlist/engine/internal/tabulate"
 )
 
 // A Distribution counts respondents by their answers to one measure.
@@ -24,20 +24,21 @@ type Distribution struct {
 
 // Distribution counts the scope's answers to a measure.
 func (s Scope[K]) Distribution(ctx context.Context, measure string) (Distribution, error) {
-	return distribution(ctx, s.store.current(), s.where, measure)
-}
-
-func distribution(ctx context.Context, view seam.View, where engine.Filter, measure string) (d Distribution, err error) {
-	d.Sources, err = ask(ctx, view, where, func(run *plan.Run, where *expr.Filter) (err error) {
-		var counts []plan.ValueCount
-		d.Base, counts, err = run.Distribution(where, measure)
-		d.Counts = natural(converted(counts))
-		return err
-	})
+	d, counts, err := distribution(ctx, s.store.current(), s.where, measure)
 	if err != nil {
 		return Distribution{}, err
 	}
+	d.Counts = converted(tabulate.Natural(counts))
 	return d, nil
+}
+
+// distribution returns the counts apart, and in no order.
+func distribution(ctx context.Context, view seam.View, where engine.Filter, measure string) (d Distribution, counts []plan.ValueCount, err error) {
+	d.Sources, err = ask(ctx, view, where, func(run *plan.Run, where *expr.Filter) (err error) {
+		d.Base, counts, err = run.Distribution(where, measure)
+		return err
+	})
+	return d, counts, err
 }
 
 func converted(counts []plan.ValueCount) []engine.ValueCount {
@@ -58,33 +59,15 @@ type Comparison struct {
 // filters, or of everyone if there are none.
 func (s Scope[K]) Compare(ctx context.Context, measure string, benchmark ...engine.Filter) (c Comparison, err error) {
 	view := s.store.current()
-	if c.Scope, err = distribution(ctx, view, s.where, measure); err != nil {
+	var own, others []plan.ValueCount
+	if c.Scope, own, err = distribution(ctx, view, s.where, measure); err != nil {
 		return Comparison{}, err
 	}
-	if c.Benchmark, err = distribution(ctx, view, engine.And(benchmark...), measure); err != nil {
+	if c.Benchmark, others, err = distribution(ctx, view, engine.And(benchmark...), measure); err != nil {
 		return Comparison{}, err
 	}
-	c.Scope.Counts, c.Benchmark.Counts = padded(c.Scope.Counts, c.Benchmark.Counts), padded(c.Benchmark.Counts, c.Scope.Counts)
+	c.Scope.Counts, c.Benchmark.Counts = converted(tabulate.Padded(own, others)), converted(tabulate.Padded(others, own))
 	return c, nil
-}
-
-// padded returns counts with a zero for each value that only the others have.
-func padded(counts, others []engine.ValueCount) []engine.ValueCount {
-	places, all := placesOf(counts), slices.Clip(counts)
-	for _, other := range others {
-		if _, has := places[other.Value]; !has {
-			all = append(all, engine.ValueCount{Value: other.Value})
-		}
-	}
-	return natural(all)
-}
-
-func placesOf(counts []engine.ValueCount) map[string]int {
-	places := make(map[string]int, len(counts))
-	for i, count := range counts {
-		places[count.Value] = i
-	}
-	return places
 }
 
 // A Table is a cross-tab of the respondents who answered both of two measures.
@@ -109,14 +92,6 @@ func (s Scope[K]) Cross(ctx context.Context, measure, by string) (Table, error) 
 	if err != nil {
 		return Table{}, err
 	}
-	t := Table{Base: found.Base, Rows: natural(converted(found.Sides[0])), Columns: natural(converted(found.Sides[1])), Sources: sources}
-	t.Counts = make([][]int, len(t.Rows))
-	for i := range t.Counts {
-		t.Counts[i] = make([]int, len(t.Columns))
-	}
-	rows, columns := placesOf(t.Rows), placesOf(t.Columns)
-	for _, cell := range found.Cells {
-		t.Counts[rows[cell.Values[0]]][columns[cell.Values[1]]] = cell.Count
-	}
-	return t, nil
+	rows, columns, counts := tabulate.Grid(found)
+	return Table{Base: found.Base, Rows: converted(rows), Columns: converted(columns), Counts: counts, Sources: sources}, nil
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/engine/internal/store"
 	"github.com/shortlist/shortlist/engine/internal/value"
-	"github.com/shortlist/shortlist/sorted"
 )
 
 // A Link says that From covers To: whoever has To counts for From too. Links add up over any number
@@ -57,7 +56,7 @@ func (s *Store[K]) linkValues(kind state.LinkKind, field, from string, to []stri
 		if err != nil {
 			return err
 		}
-		return link(tx, state.LinksID{Kind: kind, Name: field}, from, to, func(text string) (sorted.Key, error) {
+		return link(tx, state.LinksID{Kind: kind, Name: field}, from, to, func(text string) (state.Key, error) {
 			key, err := state.CheckTag(def, value.Of(text))
 			if err != nil {
 				return key, fault.Query("a value of %s: %w", fault.Quote(field), err)
@@ -73,7 +72,7 @@ func (s *Store[K]) linkMeasures(kind state.LinkKind, from string, to []string) e
 		if err != nil {
 			return err
 		}
-		return link(tx, state.LinksID{Kind: kind}, from, to, func(name string) (sorted.Key, error) {
+		return link(tx, state.LinksID{Kind: kind}, from, to, func(name string) (state.Key, error) {
 			def, err := linkable(tx.Version(), name)
 			return harmony.MeasureKey(name), cmp.Or(err, plan.Linkable(first, def))
 		})
@@ -108,7 +107,7 @@ func linkable(v *state.Version, name string) (schema.Field, error) {
 	return def, plan.Linkable(def, def)
 }
 
-func link(tx *store.Tx, id state.LinksID, from string, to []string, keyOf func(string) (sorted.Key, error)) (err error) {
+func link(tx *store.Tx, id state.LinksID, from string, to []string, keyOf func(string) (state.Key, error)) (err error) {
 	op := state.LinkOp{Kind: state.Link, Of: id, Field: id.Name}
 	if op.From, err = keyOf(from); err != nil {
 		return err
@@ -143,7 +142,7 @@ func (s *Store[K]) Unlink(field, from, to string) error {
 		}
 		// The field may be gone, and its links must still be removable.
 		def, _ := tx.Version().Schema.Definition(field)
-		keyOf := func(text string) sorted.Key {
+		keyOf := func(text string) state.Key {
 			if key, err := state.CheckTag(def, value.Of(text)); err == nil {
 				return key
 			}
@@ -158,11 +157,11 @@ func (s *Store[K]) Unlink(field, from, to string) error {
 }
 
 // unlink removes one edge, and reports whether it was there.
-func unlink(tx *store.Tx, id state.LinksID, from, to sorted.Key) bool {
+func unlink(tx *store.Tx, id state.LinksID, from, to state.Key) bool {
 	if !tx.Linked(id, from, to) {
 		return false
 	}
-	tx.ApplyLinks(state.LinkOp{Kind: state.Unlink, Of: id, Field: id.Name, From: from, To: []sorted.Key{to}})
+	tx.ApplyLinks(state.LinkOp{Kind: state.Unlink, Of: id, Field: id.Name, From: from, To: []state.Key{to}})
 	return true
 }
 

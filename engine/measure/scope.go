@@ -8,6 +8,7 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/expr"
 	"github.com/shortlist/shortlist/engine/internal/plan"
 	"github.com/shortlist/shortlist/engine/internal/seam"
+	"github.com/shortlist/shortlist/engine/internal/tabulate"
 )
 
 // A Scope is a description of some respondents. It is immutable, and each call reads the collection
@@ -77,7 +78,7 @@ func (s Scope[K]) Measures(ctx context.Context) ([]engine.ValueCount, error) {
 	if err != nil {
 		return nil, err
 	}
-	return natural(converted(asked)), nil
+	return converted(tabulate.Natural(asked)), nil
 }
 
 // An Average is the mean answer to a measure.

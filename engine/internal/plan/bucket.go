@@ -77,7 +77,7 @@ func (x *Run) countBuckets(n *node, f *facet) []ValueCount {
 	x.densify(n)
 	for i, b := range f.buckets {
 		if !b.within.Empty() {
-			f.field.Scores.Order(&x.v.IDs).ScanRows(sorted.Scores(b.within.Low, b.within.High), false, n.mayHold, func(block sorted.Block) bool {
+			f.field.Scores.Order(&x.v.IDs).ScanRows(scoreSpan(b.within.Low, b.within.High), false, n.mayHold, func(block sorted.Block) bool {
 				switch {
 				case x.isEverything(n):
 					counts[i].Count += len(block.Rows)

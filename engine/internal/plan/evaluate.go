@@ -153,7 +153,7 @@ func (x *Run) addSet(dst *index.Scratch, set index.Set) {
 // addScores sets the bits of a span's rows, but may leave out any that lie outside the node's bounds.
 func (x *Run) addScores(dst *index.Scratch, n *node, span sorted.Span) {
 	n.scores.Order(&x.v.IDs).ScanRows(span, false, n.mayHold, func(b sorted.Block) bool {
-		if b.Full() {
+		if full(b) {
 			dst.AddBetween(b.First, b.Last)
 			return true
 		}

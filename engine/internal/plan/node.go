@@ -70,15 +70,15 @@ func (n *node) mayHold(first, last uint32) bool {
 	return first <= last && (n.kind != words || n.dense.MayHold(first, last))
 }
 
-func (n *node) span() sorted.Span { return sorted.Scores(n.within.Low, n.within.High) }
+func (n *node) span() sorted.Span { return scoreSpan(n.within.Low, n.within.High) }
 
 // outside yields the spans on either side of a ranged node's.
 func (n *node) outside(yield func(sorted.Span) bool) {
-	if n.within.Low > 0 && !yield(sorted.Scores(0, n.within.Low-1)) {
+	if n.within.Low > 0 && !yield(scoreSpan(0, n.within.Low-1)) {
 		return
 	}
 	if n.within.High < math.MaxUint64 {
-		yield(sorted.Scores(n.within.High+1, math.MaxUint64))
+		yield(scoreSpan(n.within.High+1, math.MaxUint64))
 	}
 }
 

@@ -147,3 +147,15 @@ func (x *Run) testFor(n *node, r *route) *node {
 	}
 	return r.remainder
 }
+
+// scoreSpan returns the span of the scores in [lowest, highest].
+func scoreSpan(lowest, highest uint64) sorted.Span {
+	span := sorted.Span{}.From(sorted.Position{Score: lowest})
+	if highest == math.MaxUint64 {
+		return span
+	}
+	return span.Before(sorted.Position{Score: highest + 1})
+}
+
+// full reports whether a block holds every row from its first to its last.
+func full(b sorted.Block) bool { return int(b.Last-b.First) == len(b.Rows)-1 }

@@ -96,7 +96,7 @@ func (w *walker) countWhole(b sorted.Block) (count int, known bool) {
 // holdsAllBetween reports whether a block has every item from its first row to its last.
 func (x *Run) holdsAllBetween(b sorted.Block) bool {
 	live := x.v.Live.Dense()
-	return b.Full() || live != nil && b.Narrow() && live.CountBetween(b.First, b.Last) == len(b.Rows)
+	return full(b) || live != nil && b.Narrow() && live.CountBetween(b.First, b.Last) == len(b.Rows)
 }
 
 func (w *walker) test(rows []uint32) {

@@ -68,6 +68,19 @@ func (l *Links) Key(key sorted.Key) sorted.Key {
 // Node returns the node of a value.
 func (l *Links) Node(key sorted.Key) (node uint32, found bool) { return l.Nodes.Row(l.Key(key)) }
 
+// Targets returns the values that a value leads to, in order.
+func (l *Links) Targets(key sorted.Key) []sorted.Key { return l.neighbours(key, l.Out) }
+
+// Sources returns the values that lead to a value, in order.
+func (l *Links) Sources(key sorted.Key) []sorted.Key { return l.neighbours(key, l.In) }
+
+func (l *Links) neighbours(key sorted.Key, of func(node uint32) index.Set) []sorted.Key {
+	if node, found := l.Node(key); found {
+		return l.Values(of(node))
+	}
+	return nil
+}
+
 // Marker returns the score of a value's marker.
 func (l *Links) Marker(key sorted.Key) (score uint64, found bool) {
 	row, found := l.Markers.Readers.Row(l.Key(key))

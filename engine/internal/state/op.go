@@ -13,6 +13,9 @@ import (
 // MaxItemValues is the most values that one item has, in all its fields.
 const MaxItemValues = 100_000
 
+// A Key is an id or a value as a version stores it.
+type Key = sorted.Key
+
 // A Change is a transaction as data. It speaks of ids and values, never of rows, so it means the
 // same on any version with the same items: after a restore, or on top of a rebuild.
 type Change struct {

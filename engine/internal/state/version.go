@@ -163,6 +163,15 @@ func (f *Field) Members() index.Set {
 	return f.Tags.members
 }
 
+// Highest returns the highest score in a field, or 0 if it has none.
+func (v *Version) Highest(f *Field) (score uint64) {
+	f.Scores.Order(&v.IDs).Scan(sorted.Span{}, true, func(b sorted.Block) bool {
+		score, _ = f.Scores.Score(b.Rows[len(b.Rows)-1])
+		return false
+	})
+	return score
+}
+
 // Bytes estimates the heap held by the field.
 func (f *Field) Bytes() int {
 	return f.Tags.bytes() + f.Scores.Bytes() + f.Text.bytes() + f.Names.bytes()

@@ -33,7 +33,7 @@ func (db *DB) Backup(w io.Writer) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	file, err := persist.Open(filepath.Join(dir, "backup.db"))
+	file, err := persist.Open(filepath.Join(dir, "backup.db"), false)
 	if err != nil {
 		return err
 	}

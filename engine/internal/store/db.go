@@ -77,12 +77,7 @@ func (db *DB) attach(path string) (err error) {
 	if db.path, err = filepath.Abs(path); err != nil { // the working folder may change
 		return err
 	}
-	if db.options.ReadOnly {
-		db.file, err = persist.OpenReadOnly(path)
-	} else {
-		db.file, err = persist.Open(path)
-	}
-	if err != nil {
+	if db.file, err = persist.Open(path, db.options.ReadOnly); err != nil {
 		return err
 	}
 	if err := db.restore(); err != nil {

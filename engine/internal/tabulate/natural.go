@@ -1,4 +1,4 @@
-package measure
+package tabulate
 
 import (
 	"bytes"
@@ -12,20 +12,20 @@ import (
 	"golang.org/x/text/collate"
 	"golang.org/x/text/language"
 
-	"github.com/shortlist/shortlist/engine"
+	"github.com/shortlist/shortlist/engine/internal/plan"
 )
 
 var leadingNumber = regexp.MustCompile(`^[-+]?\d+(,\d{3})*(\.\d+)?`)
 
-// natural sorts counts in place as a reader expects. Values that start with a number come first, by
+// Natural sorts counts in place as a reader expects. Values that start with a number come first, by
 // that number, since a collation knows neither signs nor fractions. The rest are alphabetical, with
 // runs of digits read as numbers.
-func natural(counts []engine.ValueCount) []engine.ValueCount {
+func Natural(counts []plan.ValueCount) []plan.ValueCount {
 	if ascendingIntegers(counts) {
 		return counts
 	}
 	type keyed struct {
-		engine.ValueCount
+		plan.ValueCount
 		number float64
 		key    []byte
 	}
@@ -48,7 +48,7 @@ func natural(counts []engine.ValueCount) []engine.ValueCount {
 }
 
 // ascendingIntegers spares scales and ages, which the index has in order, the cost of collating.
-func ascendingIntegers(counts []engine.ValueCount) bool {
+func ascendingIntegers(counts []plan.ValueCount) bool {
 	previous := math.MinInt32
 	for _, count := range counts {
 		n, err := strconv.Atoi(count.Value)
