@@ -46,7 +46,7 @@ build:
 	CGO_ENABLED=0 go build ./...
 	CGO_ENABLED=0 GOOS=windows GOARCH=arm64 go build ./...
 
-# Static binaries of the tool, each packed with the licences and the manual.
+# Static binaries of the tool, each packed with the licences and the manual; and the last commit's source.
 dist:
 	rm -rf dist
 	set -e; for platform in $(PLATFORMS); do \
@@ -57,6 +57,7 @@ dist:
 	    while read -r module dir; do echo "==== $$module"; cat "$$dir"/LICEN[CS]E*; done >dist/$$name/THIRD-PARTY-LICENSES; \
 	  tar -C dist -czf dist/$$name.tar.gz $$name; rm -r dist/$$name; \
 	done
+	git archive --prefix shortlist/ -o dist/shortlist-source.tar.gz HEAD
 
 # Installs the last commit, and the package for this machine, as a user would. It takes a few minutes.
 install-test:

@@ -19,8 +19,7 @@ func main() {
 	os.Exit(status)
 }
 
-// run runs one command line and returns its exit status.
-func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "shortlist",
 		Short: "Build, query and check Shortlist databases",
@@ -32,8 +31,16 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(demoCommand(), buildCommand(), queryCommand(), tabCommand(), linkCommand(), unlinkCommand(), linksCommand(), serveCommand(), infoCommand(), checkCommand())
-	root.AddCommand(backupCommand(), exportCommand(), importCommand())
+	root.AddCommand(
+		demoCommand(), buildCommand(), queryCommand(), tabCommand(), serveCommand(), linkCommand(), unlinkCommand(), linksCommand(),
+		exportCommand(), importCommand(), backupCommand(), infoCommand(), checkCommand(),
+	)
+	return root
+}
+
+// run runs one command line and returns its exit status.
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := rootCommand()
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

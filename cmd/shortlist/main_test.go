@@ -1,11 +1,13 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/spf13/pflag"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -60,4 +62,19 @@ func TestDemoFeed(t *testing.T) {
 	_, after, _ := strings.Cut(output, "After unfollowing")
 	assert.NotContains(t, after, "by user 10\n")
 	assert.Contains(t, after, "as read: 0 ")
+}
+
+// Scripts rely on every line of testdata/flags.txt. Add to it, and never take from it.
+func TestNoCommandOrFlagIsLost(t *testing.T) {
+	var flags strings.Builder
+	for _, command := range rootCommand().Commands() {
+		flags.WriteString(command.Name() + "\n")
+		command.Flags().SortFlags = true
+		command.Flags().VisitAll(func(f *pflag.Flag) {
+			fmt.Fprintf(&flags, "%s --%s %s %q\n", command.Name(), f.Name, f.Value.Type(), f.DefValue)
+		})
+	}
+	recorded, err := os.ReadFile(filepath.Join("testdata", "flags.txt"))
+	require.NoError(t, err)
+	assert.Equal(t, string(recorded), flags.String())
 }
