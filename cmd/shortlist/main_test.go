@@ -64,7 +64,7 @@ func TestDemoFeed(t *testing.T) {
 	assert.Contains(t, after, "as read: 0 ")
 }
 
-// Scripts rely on every line of testdata/flags.txt. Add to it, and never take from it.
+// Scripts rely on every line of testdata/flags.golden. Add to it, and never take from it.
 func TestNoCommandOrFlagIsLost(t *testing.T) {
 	var flags strings.Builder
 	for _, command := range rootCommand().Commands() {
@@ -74,7 +74,7 @@ func TestNoCommandOrFlagIsLost(t *testing.T) {
 			fmt.Fprintf(&flags, "%s --%s %s %q\n", command.Name(), f.Name, f.Value.Type(), f.DefValue)
 		})
 	}
-	recorded, err := os.ReadFile(filepath.Join("testdata", "flags.txt"))
+	recorded, err := os.ReadFile(filepath.Join("testdata", "flags.golden"))
 	require.NoError(t, err)
 	assert.Equal(t, string(recorded), flags.String())
 }
