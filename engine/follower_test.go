@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortlist/shortlist/engine"
+	"github.com/shortlist/shortlist/engine/feed"
 )
 
 func pair(t *testing.T) (log *sharedLog, a, b *member) {
@@ -253,4 +254,59 @@ func TestTheRecurringRebuildMendsWhatAnOldServerSpoils(t *testing.T) {
 		time.Sleep(6 * time.Minute)
 		assert.Equal(t, []int{1}, where(t, current, "active"))
 	})
+}
+
+func TestAStampMovesWhenAnotherDefinitionsLastItemGoes(t *testing.T) {
+	_, a, b := pair(t)
+	old, current := define(t, a.db, tagField), define(t, b.db)
+	require.NoError(t, current.Rebuild(t.Context(), engine.Slice([]entry{{ID: 1, Tag: "x"}})))
+	catchUp(t, a)
+	q := engine.Query{Where: engine.Is("tag", "x")}
+	before, err := old.Stamp(t.Context(), q)
+	require.NoError(t, errors.Join(err, old.Delete(1)))
+	after, err := old.Stamp(t.Context(), q)
+	require.NoError(t, err)
+	assert.NotEqual(t, before, after)
+}
+
+func TestAnotherFoldCannotTouchSharedFollows(t *testing.T) {
+	at, tag := engine.Time("at", func(entry) time.Time { return epoch.AddDate(-9, 0, 0) }), func(e entry) string { return e.Tag }
+	for author, fields := range map[string][]engine.Field[entry]{
+		"tag":    {at, tagField.Fold()},
+		"folded": {at, tagField, engine.Tag("folded", tag).Fold()},
+	} {
+		log, a, b := pair(t)
+		old, current := define(t, a.db, at, tagField, activeField), define(t, b.db, fields...)
+		wall, wallErr := feed.New[string](old, "friends", "tag", "at")
+		folding, foldingErr := feed.New[string](current, "friends", author, "at")
+		require.NoError(t, errors.Join(wallErr, foldingErr, old.Put(entry{ID: 1, Tag: "B", Active: true}), wall.Follow("A", "B")))
+
+		require.ErrorIs(t, folding.Unfollow("A", "B"), engine.ErrNotBuilt)
+		require.ErrorIs(t, folding.MarkRead("Z", epoch), engine.ErrNotBuilt)
+		_, err := folding.Page(t.Context(), "A", engine.Query{})
+		require.ErrorContains(t, err, "differs in Fold")
+		late := log.join(t, "")
+		catchUp(t, late)
+		_, err = feed.New[string](define(t, late.db, fields...), "friends", author, "at")
+		require.ErrorContains(t, err, "differs in Fold")
+		if author == "tag" {
+			require.ErrorContains(t, current.Rebuild(t.Context(), engine.Slice(numbered(1))), "another Fold")
+		}
+		catchUp(t, a)
+		assert.Equal(t, []int{1}, where(t, old, "active @feed:friends,A"))
+	}
+}
+
+func TestATransactionUnderWayDoesNotHoldUpTheLog(t *testing.T) {
+	_, a, b := pair(t)
+	onA, onB := define(t, a.db), define(t, b.db)
+	require.NoError(t, onA.Put(numbered(2000)...))
+	require.NoError(t, onA.Update(func(tx *engine.Tx[entry, int]) error {
+		require.NoError(t, errors.Join(tx.Add(1, "score", 10), tx.Delete(3), add(onB, 1, 100), onB.Put(entry{ID: 3000, Active: true})))
+		catchUp(t, a)
+		assert.Equal(t, []int{1, 101}, where(t, onA, "score:101"))
+		return tx.Put(entry{ID: 3001, Active: true})
+	}))
+	assert.Equal(t, []int{1, 111}, where(t, onA, "score:111"))
+	assert.Equal(t, []int{2, 3000, 3001}, where(t, onA, "active @id:2,3,3000,3001"))
 }

@@ -10,13 +10,13 @@ import (
 
 // A round is messages that the engine is given at once.
 type round struct {
-	r           *Replica
-	mark        bookmark // after them
-	entries     []engine.LogEntry
-	blob        *blob // that holds the data of the last entry
-	seed        bool  // that entry is a whole database
-	ours        []ownMessage
-	snapshotDue bool
+	r       *Replica
+	mark    bookmark // after them
+	entries []engine.LogEntry
+	blob    *blob // that holds the data of the last entry
+	seed    bool  // that entry is a whole database
+	ours    []ownMessage
+	due     due
 }
 
 // An ownMessage is one of this server's. If it is not void, its entries start at first.
@@ -60,7 +60,7 @@ func (x *round) add(d delivery) error {
 	}
 	// The snapshot falls to whoever wrote the last straw, so one server takes it and none need ask.
 	if x.mark.Bytes += uint64(len(d.data)) + m.blob.Size; x.mark.Bytes >= uint64(r.config.SnapshotEvery) {
-		x.mark.Bytes, x.snapshotDue = 0, x.snapshotDue || m.Writer == r.writer
+		x.mark.Bytes, x.due = 0, due{x.mark.Position, x.due.ours || m.Writer == r.writer}
 	}
 	return nil
 }
@@ -100,10 +100,11 @@ func (r *Replica) apply(x *round) (err error) {
 				delete(r.flights, m.number)
 			}
 		}
+		if x.due.position > 0 {
+			r.due = due{x.due.position, x.due.ours || r.due.ours}
+			r.snapshotDue.raise()
+		}
 	})
-	if x.snapshotDue {
-		r.snapshotDue.raise()
-	}
 	return nil
 }
 

@@ -84,6 +84,18 @@ func (b *bookmark) admit(m *message) verdict {
 	return admitted
 }
 
+// leadsTo reports whether a later bookmark can be of the same history. A writer that has seen its
+// message in one history never writes in another, so there its number stays lower for good.
+func (b *bookmark) leadsTo(later *bookmark) bool {
+	return !slices.ContainsFunc(b.writers, func(own writerMark) bool {
+		place := slices.IndexFunc(later.writers, func(w writerMark) bool { return w.Writer == own.Writer })
+		if place < 0 {
+			return own.Position > later.Floor
+		}
+		return later.writers[place] != own && later.writers[place].Number <= own.Number
+	})
+}
+
 func (b *bookmark) clone() bookmark { return bookmark{b.anchor, b.tally, slices.Clone(b.writers)} }
 
 func (b *bookmark) encode() []byte {

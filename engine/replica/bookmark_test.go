@@ -13,6 +13,7 @@ func TestNoMessageIsAdmittedTwiceOrOutOfOrder(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var b bookmark
 		var sent []*message
+		var earlier []bookmark
 		numbers, last, voided := map[uint64]uint64{}, map[uint64]uint64{}, map[*message]bool{}
 		compose := func(writer uint64) *message {
 			numbers[writer]++
@@ -41,6 +42,10 @@ func TestNoMessageIsAdmittedTwiceOrOutOfOrder(t *testing.T) {
 				}
 			},
 			"save": func(t *rapid.T) {
+				for _, e := range earlier {
+					require.True(t, e.leadsTo(&b))
+				}
+				earlier = append(earlier, b.clone())
 				var err error
 				b, err = decodeBookmark(b.encode())
 				require.NoError(t, err)

@@ -3,6 +3,7 @@ package replica_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"os"
@@ -27,7 +28,7 @@ func TestWhileNATSIsDownReadsGoOnAndWritesFail(t *testing.T) {
 	require.NoError(t, a.like(1))
 	c.stopAll()
 	down := time.Now()
-	eventually(t, "the loss is reported", func() bool { return a.shared.Status().Err != nil })
+	eventually(t, "the loss is reported", func() bool { return strings.Contains(fmt.Sprint(a.shared.Status().Err), "not connected") })
 
 	require.ErrorIs(t, a.like(1), replica.ErrUnavailable)
 	require.ErrorIs(t, a.posts.Rebuild(t.Context(), engine.Slice(numbered(1))), replica.ErrUnavailable)
@@ -211,6 +212,58 @@ func TestAStreamThatHasLostItsEndIsNotFollowed(t *testing.T) {
 		return errors.Is(err, replica.ErrDiverged) && strings.Contains(err.Error(), "message 2 is not the one")
 	})
 	assert.Equal(t, map[int]int{1: 2}, a.likes())
+
+	// Nor once that message is trimmed, just or well past: the server keeps the write that NATS lost.
+	require.NoError(t, a.db.Close())
+	for range 2 {
+		require.NoError(t, b.shared.Trim(t.Context()))
+		_, _, err := replica.Open(t.Context(), a.path, c.config())
+		require.ErrorContains(t, err, "lacks a message that this server applied")
+		require.NoError(t, b.like(2))
+	}
+}
+
+func TestAFullStreamRefusesWritesForCertain(t *testing.T) {
+	t.Parallel()
+	c := startCluster(t, 1)
+	a := openSite(t, "", hasty(c.config()))
+	limited := c.stream().CachedInfo().Config
+	limited.MaxBytes = 1000
+	_, err := c.admin().UpdateStream(t.Context(), limited)
+	require.NoError(t, err)
+	err = a.posts.Put(numbered(100)...)
+	require.ErrorIs(t, err, replica.ErrUnavailable)
+	require.ErrorContains(t, err, "maximum bytes")
+	require.NoError(t, a.like(1))
+}
+
+func TestASnapshotThatItsWriterLeavesIsTakenByAnother(t *testing.T) {
+	t.Parallel()
+	ctx, c := t.Context(), startCluster(t, 1)
+	config := c.config()
+	job := openSite(t, "", config)
+	config.Timeout, config.SnapshotEvery = time.Second, 1000
+	var reader *engine.DB
+	eventually(t, "a server starts", func() bool {
+		reader, _, _ = replica.Open(ctx, "", config)
+		return reader != nil
+	})
+	defer func() { require.NoError(t, reader.Close()) }()
+	require.NoError(t, errors.Join(job.posts.Put(numbered(200)...), job.db.Close()))
+	var all []*jetstream.ObjectInfo
+	js := c.admin()
+	eventually(t, "a snapshot", func() bool {
+		if objects, err := js.ObjectStore(ctx, streamName); err == nil {
+			all, _ = objects.List(ctx)
+		}
+		return len(all) == 2
+	})
+
+	// Should its bytes be lost, a new server starts from the stream, which is still whole.
+	chunks, err := js.Stream(ctx, "OBJ_"+streamName)
+	require.NoError(t, err)
+	require.NoError(t, chunks.Purge(ctx, jetstream.WithPurgeSubject("$O."+streamName+".C."+all[0].NUID)))
+	assert.Len(t, openSite(t, "", hasty(c.config())).likes(), 200)
 }
 
 func TestAMessageOfALaterReleaseStopsAServer(t *testing.T) {

@@ -45,8 +45,10 @@ func (r *Replica) followOnce() error {
 	if err != nil {
 		return err
 	}
-	if r.mark.Position == 0 && !r.own && stream.CachedInfo().State.LastSeq > 0 {
-		if _, err := r.restoreNewest(stream); err != nil { // which is quicker than the messages that it stands for
+	// A snapshot is quicker than all the messages before it. It is also the only check on a server
+	// whose last message has been trimmed.
+	if state := stream.CachedInfo().State; !r.own && state.FirstSeq > r.mark.Position {
+		if _, err := r.restoreNewest(stream); err != nil {
 			return err
 		}
 	}

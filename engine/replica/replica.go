@@ -24,8 +24,8 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"regexp"
-	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -40,7 +40,7 @@ var (
 	// an Open that could not reach NATS.
 	ErrUnavailable = errors.New("the shared index is unavailable")
 	// ErrOutcomeUnknown is a write that was sent and not seen to arrive. It happens once or not at
-	// all, and never after a later write from this server.
+	// all, and never after a later write to the same open database.
 	ErrOutcomeUnknown = errors.New("the write may or may not have happened")
 	// ErrDiverged is a stream that cannot continue what this server has: it was deleted, recreated or
 	// rolled back, or it lacks messages that no snapshot covers.
@@ -89,6 +89,7 @@ type Replica struct {
 	writer   uint64 // random, and new at each Open
 	conn     *nats.Conn
 	js       jetstream.JetStream
+	link     atomic.Pointer[link]
 	follower *engine.Follower
 
 	life        context.Context
@@ -98,11 +99,13 @@ type Replica struct {
 	snapshotDue signal
 	stalled     signal // the consumer is to be replaced
 	trimming    sync.Mutex
+	refused     snapshot // of another history; only the follower's goroutine uses it
 
 	mu      sync.Mutex
 	changed chan struct{} // closed and replaced when anything below that waiters look at changes
 	mark    bookmark      // of what is applied; only the follower's goroutine sets it
 	own     bool          // the database has content that is yet to be shared
+	due     due
 	outbox
 	health
 }
@@ -158,7 +161,7 @@ func (r *Replica) start(ctx context.Context, hasContent bool) (err error) {
 	if err := r.connect(); err != nil {
 		return err
 	}
-	for _, task := range []func(){r.follow, r.watch, r.send, r.takeSnapshots} {
+	for _, task := range []func(){r.watchLink, r.follow, r.watch, r.send, r.takeSnapshots} {
 		r.tasks.Go(task)
 	}
 	switch err := r.join(ctx); {
@@ -170,23 +173,6 @@ func (r *Replica) start(ctx context.Context, hasContent bool) (err error) {
 	default:
 		return err
 	}
-}
-
-func (r *Replica) connect() (err error) {
-	options := slices.Concat([]nats.Option{
-		nats.Name("shortlist " + r.config.Name), nats.ReconnectWait(250 * time.Millisecond), nats.PingInterval(2 * time.Second),
-		nats.FlusherTimeout(r.config.Timeout),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { // the default prints
-			r.config.Logger.Warn("NATS reported an error", "error", err)
-		}),
-	}, r.config.Connect, []nats.Option{
-		nats.RetryOnFailedConnect(true), nats.MaxReconnects(-1), nats.IgnoreAuthErrorAbort(),
-		nats.ReconnectBufSize(-1), // a write that was reported as not sent must not leave later
-	})
-	if r.conn, err = nats.Connect(r.config.URL, options...); err == nil {
-		r.js, err = jetstream.New(r.conn)
-	}
-	return err
 }
 
 // log keeps the methods of [engine.Log] out of Replica's.

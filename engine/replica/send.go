@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -13,7 +14,7 @@ import (
 // messageRoom returns how many bytes of entries one message takes.
 func (r *Replica) messageRoom() int {
 	const most, spare = 512 << 10, 256
-	return int(min(cmp.Or(r.conn.MaxPayload(), most), most)) - spare
+	return int(min(cmp.Or(r.link.Load().maxPayload, most), most)) - spare
 }
 
 // send publishes one message at a time, each with all the writes that came while the last was on its way.
@@ -24,9 +25,14 @@ func (r *Replica) send() {
 		case <-r.life.Done():
 			return
 		}
-		for f, m := r.board(); f != nil; f, m = r.board() {
-			if !r.deliver(f, m) && !pause(r.life, retryPause) {
-				return
+		for more := true; more && r.life.Err() == nil; {
+			// While there is no connection, writes stay in the queue, where failing them is certain.
+			if r.connectionErr() != nil {
+				pause(r.life, retryPause)
+			} else if f, m := r.board(); f == nil {
+				more = false
+			} else if !r.deliver(f, m) {
+				pause(r.life, retryPause)
 			}
 		}
 	}
@@ -81,6 +87,10 @@ func (r *Replica) deliver(f *flight, m *message) bool {
 
 // neverLeft reports whether a publish is known to have reached no stream.
 func neverLeft(err error) bool {
+	const storeFailed = 10077
+	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok {
+		return refusal.ErrorCode == storeFailed && strings.HasPrefix(refusal.Description, "maximum") // a limit that an operator has set
+	}
 	return errors.Is(err, jetstream.ErrNoStreamResponse) || errors.Is(err, nats.ErrReconnectBufExceeded) || errors.Is(err, nats.ErrMaxPayload)
 }
 

@@ -8,6 +8,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"time"
@@ -96,30 +97,51 @@ func (r *Replica) restoreBecause(missing error) error {
 	return fmt.Errorf("%w: %s, and no snapshot of this history covers that", ErrDiverged, missing.Error())
 }
 
-// restoreNewest jumps to the newest snapshot that is ahead of this server and that the stream continues.
-func (r *Replica) restoreNewest(stream jetstream.Stream) (restored bool, err error) {
+// restoreNewest jumps to the newest snapshot that is ahead of this server, that the stream continues
+// and that can be read. A new server does without if the stream is whole.
+func (r *Replica) restoreNewest(stream jetstream.Stream) (restored bool, failure error) {
+	r.update(func() { r.restoring = true })
+	defer r.update(func() { r.restoring = false })
 	objects, err := r.listObjects(r.life)
 	if err != nil {
 		return false, err
 	}
-	if _, err := stream.Info(r.life); err != nil { // so that it is no older than any snapshot
+	ctx, cancel := r.bind(r.life, r.requestLimit())
+	defer cancel()
+	info, err := stream.Info(ctx) // so that it is no older than any snapshot
+	if err != nil {
 		return false, err
 	}
 	for _, s := range snapshotsIn(objects) {
-		if s.Anchor.Position <= r.mark.Position || r.mark.Origin != 0 && s.Anchor.Origin != r.mark.Origin {
+		if s.Anchor.Position < r.mark.Position || s.Anchor == r.mark.anchor || r.mark.Origin != 0 && s.Anchor.Origin != r.mark.Origin {
 			continue
 		}
-		if err = r.continues(r.life, stream, s.Anchor); err == nil {
-			err = r.restore(s)
+		if err = r.continues(r.life, stream, s.Anchor); errors.Is(err, ErrDiverged) || errors.Is(err, errMissing) {
+			continue
+		} else if err != nil {
+			return false, err
 		}
-		if !errors.Is(err, ErrDiverged) && !errors.Is(err, errMissing) {
+		if err = r.restore(s); err == nil || errors.Is(err, ErrDiverged) {
 			return err == nil, err
+		} else if !errors.Is(err, errMissing) {
+			failure = cmp.Or(failure, err)
+			r.update(func() { r.followErr = failure })
 		}
 	}
-	return false, nil
+	if failure != nil && r.mark.Position == 0 && info.State.FirstSeq <= 1 {
+		r.config.Logger.Warn("starting from the stream, since no snapshot can be read", "error", failure)
+		r.update(func() { r.progress = time.Now() })
+		return false, nil
+	}
+	return false, failure
 }
 
+var errOtherHistory = fmt.Errorf("%w: its snapshot lacks a message that this server applied; it was rolled back", ErrDiverged)
+
 func (r *Replica) restore(s snapshot) error {
+	if s == r.refused || s.Anchor.Position == r.mark.Position {
+		return errOtherHistory
+	}
 	data, err := r.getBlob(s.Blob)
 	if err != nil {
 		return err
@@ -127,7 +149,10 @@ func (r *Replica) restore(s snapshot) error {
 	defer r.beginInstalling()()
 	size := max(0, len(data)-int(s.BookmarkSize))
 	mark, err := decodeBookmark(data[size:])
-	if err == nil {
+	if err == nil && !r.mark.leadsTo(&mark) {
+		r.refused = s
+		return errOtherHistory
+	} else if err == nil {
 		err = r.follower.Restore(data[:size], data[size:])
 	}
 	if err != nil {
@@ -141,21 +166,53 @@ func (r *Replica) restore(s snapshot) error {
 	return nil
 }
 
-// takeSnapshots takes each that falls to this server.
+// A due is a snapshot that is to be taken, at a position or later.
+type due struct {
+	position uint64
+	ours     bool // it falls to this server
+}
+
+// takeSnapshots takes each that falls to this server, and any that another has failed to.
 func (r *Replica) takeSnapshots() {
-	for wait := time.Duration(0); pause(r.life, wait); {
+	var backOff time.Duration
+	var overdue <-chan time.Time
+	for {
+		late := false
 		select {
 		case <-r.snapshotDue:
+		case <-overdue:
+			overdue, late = nil, true
 		case <-r.life.Done():
 			return
 		}
-		// Keeping the messages since the one before spares a server that is a little behind a restore.
-		if err := r.trim(r.life, 2); err == nil {
-			wait = 0
+		r.mu.Lock()
+		d := r.due
+		r.due.ours = false
+		r.mu.Unlock()
+		if !d.ours && !late {
+			if overdue == nil {
+				overdue = time.After(3*r.config.Timeout + rand.N(3*r.config.Timeout))
+			}
+			continue
+		}
+		if err := r.takeSnapshot(d); err == nil {
+			backOff = 0
 		} else if r.life.Err() == nil {
-			wait = min(max(2*wait, time.Second), 5*time.Minute)
-			r.config.Logger.Error("snapshot failed", "error", err, "retry_in", wait)
-			r.snapshotDue.raise()
+			backOff = min(max(2*backOff, time.Second), 5*time.Minute)
+			r.config.Logger.Error("snapshot failed", "error", err, "retry_in", backOff)
+			overdue = time.After(backOff)
 		}
 	}
+}
+
+func (r *Replica) takeSnapshot(d due) error {
+	if !d.ours {
+		objects, err := r.listObjects(r.life)
+		origin := r.anchor().Origin
+		if err != nil || slices.ContainsFunc(snapshotsIn(objects), func(s snapshot) bool { return s.Anchor.Origin == origin && s.Anchor.Position >= d.position }) {
+			return err
+		}
+	}
+	// Keeping the messages since the one before spares a server that is a little behind a restore.
+	return r.trim(r.life, 2)
 }

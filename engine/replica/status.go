@@ -29,7 +29,7 @@ func (r *Replica) Status() Status {
 // Position returns a short text, safe in a cookie or a URL, that stands for every write that is
 // visible on this server, and so for all that have returned here. Give it to another's [Replica.Wait].
 func (r *Replica) Position() string {
-	a := r.anchor()
+	a, _ := decodeBookmark(r.follower.Bookmark()) // which moves with what is visible, a moment before r.mark; Open has checked it
 	return fmt.Sprintf("%x.%x", a.Origin, a.Position)
 }
 
@@ -80,7 +80,7 @@ func (r *Replica) reach(ctx context.Context, want anchor) error {
 // join waits until the replica has caught up for the first time, for as long as it is getting somewhere.
 func (r *Replica) join(ctx context.Context) error {
 	return r.until(ctx, func() (bool, error) {
-		if !r.joined && !r.installing && time.Since(r.progress) > r.config.Timeout {
+		if !r.joined && !r.installing && !r.restoring && time.Since(r.progress) > r.config.Timeout {
 			return true, cmp.Or(r.halt, fmt.Errorf("%w: %w", ErrUnavailable, cmp.Or(r.trouble(), context.DeadlineExceeded)))
 		}
 		return r.joined, nil

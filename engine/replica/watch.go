@@ -3,7 +3,6 @@ package replica
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -22,7 +21,7 @@ type health struct {
 	halt    error
 	doubted time.Time // since when there has been one, or zero
 
-	installing             bool
+	installing, restoring  bool      // the engine is taking in something large; a snapshot is being sought or fetched
 	progress, blobProgress time.Time // when anything last arrived, and a part of a blob
 
 	last    uint64    // the stream's last sequence number, as far as is known
@@ -134,13 +133,6 @@ func (r *Replica) lost(err error) {
 // trouble returns why the replica may not be keeping up. The caller holds r.mu.
 func (r *Replica) trouble() error {
 	return cmp.Or(r.closed(), r.halt, r.connectionErr(), r.followErr, r.probeErr)
-}
-
-func (r *Replica) connectionErr() error {
-	if r.conn.IsConnected() {
-		return nil
-	}
-	return fmt.Errorf("not connected to NATS: %w", cmp.Or(r.conn.LastError(), errors.New("no server answers")))
 }
 
 func (r *Replica) closed() error {

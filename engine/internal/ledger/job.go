@@ -75,8 +75,8 @@ func (r *Round) advance(ctx context.Context, v *state.Version, entry *codec.Entr
 	if err != nil {
 		return false, err
 	}
-	if next, err = repeat(next, since); err != nil {
-		return false, nil //nolint:nilerr // the same on every replica: the rebuild would lose a write
+	if next, err = repeat(next, since); err != nil || v.FoldsAlike(next.Schema, nil) != nil {
+		return false, nil //nolint:nilerr // the same on every replica: the rebuild would lose a write or a link
 	}
 	if v != nil {
 		next.Adopt(v.Links)

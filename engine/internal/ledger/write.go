@@ -17,7 +17,15 @@ func (r *Round) write(v *state.Version, entry *codec.Entry) bool {
 			return false
 		}
 	}
-	if writer.Empty() {
+	feeds := map[string]string{}
+	for _, op := range writer.Links {
+		if op.Of.Kind == state.Follows {
+			feeds[op.Of.Name] = op.Field
+		}
+	}
+	if v.FoldsAlike(writer.Schema, feeds) != nil {
+		return false
+	} else if writer.Empty() {
 		return true
 	}
 	base, redefined, err := fit(v, writer)
@@ -81,7 +89,7 @@ func fit(v *state.Version, c state.Change) (_ *state.Version, redefined bool, er
 	foldsOtherwise := func(op state.LinkOp) bool {
 		own, defined := c.Schema.Definition(op.Field)
 		stored, found := v.Schema.Definition(op.Field)
-		return defined && found && own.Fold != stored.Fold
+		return defined && own.Fold != (found && stored.Fold)
 	}
 	if v.Live.Len() > 0 && v.Schema.ID == c.Schema.ID && !slices.ContainsFunc(c.Ops, spoils) && !slices.ContainsFunc(c.Links, foldsOtherwise) {
 		return v, false, nil

@@ -2,8 +2,10 @@ package state
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
+	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/engine/internal/schema"
 	"github.com/shortlist/shortlist/engine/internal/value"
 	"github.com/shortlist/shortlist/index"
@@ -128,6 +130,27 @@ func (v *Version) adopt(links []*Links, paired func(*Links) bool) {
 		}
 	}
 	e.Done()
+}
+
+// FoldsAlike fails if a definition, whose feeds have their authors in the given fields, would fold the
+// values of some links otherwise than they are. Folding cannot be undone, so among servers with several
+// definitions it must not change while there are links. v may be nil.
+func (v *Version) FoldsAlike(s *schema.Schema, feeds map[string]string) error {
+	if v == nil {
+		return nil
+	}
+	for _, l := range v.Links {
+		fields := [2]string{l.Field, l.Field}
+		if moved, declared := feeds[l.Name]; declared && l.Kind == Follows {
+			fields[1] = moved
+		}
+		for _, name := range fields {
+			if def, found := s.Definition(name); found && def.Fold != l.Folded && l.Len()+l.Markers.Readers.Len() > 0 {
+				return fmt.Errorf("%w: field %q differs in Fold from the follows or links that replicas share; move them to a new collection", fault.ErrNotBuilt, name)
+			}
+		}
+	}
+	return nil
 }
 
 // attach fits the links to their field as it is in v.

@@ -19,8 +19,10 @@ type Collection struct {
 	db      *DB
 	name    string
 	current atomic.Pointer[View]
-	writing *semaphore.Weighted               // a lock whose waiters give up at Close
-	feeds   atomic.Pointer[map[string]string] // replaced whole, under db.mu
+	writing *semaphore.Weighted // a lock whose waiters give up at Close
+	// proposing has a replica's transactions run one at a time, without holding up the log.
+	proposing *semaphore.Weighted
+	feeds     atomic.Pointer[map[string]string] // replaced whole, under db.mu
 
 	// Guarded by db.mu.
 	schema    *schema.Schema             // nil until Define, then fixed
@@ -77,6 +79,11 @@ func (c *Collection) publish(v *state.Version) {
 
 // defined returns what readers under the definition see of a stored version.
 func (c *Collection) defined(stored *state.Version) *View {
+	if c.db.shared != nil {
+		if err := stored.FoldsAlike(c.schema, c.Feeds()); err != nil {
+			return &View{Err: err}
+		}
+	}
 	v, redefined, err := c.underSchema(stored)
 	if err != nil {
 		return &View{Err: err}
@@ -84,7 +91,9 @@ func (c *Collection) defined(stored *state.Version) *View {
 	if redefined && stored != nil {
 		// Its stamps follow the stored version's, and equal none of them.
 		v.Epoch, v.Clock, v.LinkClock = stored.Epoch, stored.Clock, stored.LinkClock
-		v.Epoch[0]++
+		if v.Epoch[0]++; v.Live.Len() == 0 { // whose fields start afresh, clocks and all
+			v.Epoch[1]++
+		}
 	}
 	return &View{Version: v, Err: c.accept(v)}
 }

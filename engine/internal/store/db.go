@@ -3,6 +3,7 @@
 //
 // Locks are taken in this order, and readers take none:
 //
+//	Collection.proposing one transaction of a replica's own at a time in a collection
 //	shared.applying      one round of a shared log at a time
 //	Collection.writing   one transaction or swap at a time in a collection
 //	DB.flushing          one batch at a time on its way to the log
@@ -92,7 +93,10 @@ func (db *DB) attach(path string) (err error) {
 
 // add makes a collection with no content. The caller holds db.mu.
 func (db *DB) add(name string) *Collection {
-	c := &Collection{db: db, name: name, writing: semaphore.NewWeighted(1), rebuilds: map[*rebuild]bool{}, loads: map[*load]bool{}}
+	c := &Collection{
+		db: db, name: name, writing: semaphore.NewWeighted(1), proposing: semaphore.NewWeighted(1),
+		rebuilds: map[*rebuild]bool{}, loads: map[*load]bool{},
+	}
 	c.feeds.Store(new(map[string]string))
 	db.collections[name] = c
 	return c

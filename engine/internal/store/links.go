@@ -18,6 +18,11 @@ func (c *Collection) DeclareFeed(name, authors string) error {
 	}
 	feeds := map[string]string{name: authors}
 	maps.Copy(feeds, c.Feeds())
+	if c.db.shared != nil && c.schema != nil {
+		if err := c.published.FoldsAlike(c.schema, feeds); err != nil {
+			return err
+		}
+	}
 	c.feeds.Store(&feeds)
 	return c.db.Err()
 }

@@ -33,7 +33,7 @@ var (
 	ErrTaken = errors.New("another server has had this turn")
 
 	errLapsed  = errors.New("its lease ran out while the log was out of reach, or the collection was dropped")
-	errRefused = errors.New("its lease ran out, the collection was dropped, or a server with another type of id has written meanwhile")
+	errRefused = errors.New("its lease ran out, the collection was dropped, or a server with another type of id, or another Fold for linked values, has written")
 )
 
 func (c *Collection) rebuildShared(ctx context.Context, turn *Turn, build Build) error {

@@ -31,15 +31,15 @@ func (c *Collection) updateShared(write func(*Tx) error) error {
 
 // propose returns what to commit, if anything, and what the transaction returns if that is accepted.
 func (c *Collection) propose(write func(*Tx) error) (*codec.Entry, error) {
-	if c.writing.Acquire(c.db.life, 1) != nil {
+	if c.proposing.Acquire(c.db.life, 1) != nil {
 		return nil, fault.ErrClosed
 	}
-	defer c.writing.Release(1)
+	defer c.proposing.Release(1)
 	view := c.Current()
 	if err := cmp.Or(c.Writable(), view.Err); err != nil {
 		return nil, err
 	}
-	tx := &Tx{Draft: view.Version.Draft(), base: view.Version}
+	tx := &Tx{Draft: view.Version.Draft(), base: view.Version, writing: c.writing}
 	err := write(tx)
 	if err != nil {
 		tx.change, tx.adds = state.Change{}, nil

@@ -2,6 +2,9 @@ package store
 
 import (
 	"cmp"
+	"context"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/shortlist/shortlist/engine/internal/codec"
 	"github.com/shortlist/shortlist/engine/internal/fault"
@@ -16,9 +19,10 @@ type Tx struct {
 	change state.Change
 
 	// A replica also keeps what another server needs to do the same later.
-	base  *state.Version // nil on any other database
-	adds  []codec.Add
-	facts []state.Fact
+	base    *state.Version      // nil on any other database
+	writing *semaphore.Weighted // held for each edit, and never while the user's function runs
+	adds    []codec.Add
+	facts   []state.Fact
 }
 
 // Add raises an item's score.
@@ -59,14 +63,25 @@ func (tx *Tx) saw(fact state.Fact) {
 	}
 }
 
+// editing keeps the log from editing another copy of the version at the same time.
+func (tx *Tx) editing() (done func()) {
+	if tx.writing == nil {
+		return func() {}
+	}
+	_ = tx.writing.Acquire(context.Background(), 1) // its other holders are brief
+	return func() { tx.writing.Release(1) }
+}
+
 // Apply performs operations, and keeps them.
 func (tx *Tx) Apply(ops ...state.Op) error {
+	defer tx.editing()()
 	tx.change.Ops = append(tx.change.Ops, ops...)
 	return tx.Draft.Apply(ops...)
 }
 
 // ApplyLinks performs operations on links, and keeps them.
 func (tx *Tx) ApplyLinks(ops ...state.LinkOp) {
+	defer tx.editing()()
 	tx.change.Links = append(tx.change.Links, ops...)
 	tx.Draft.ApplyLinks(ops...)
 }
