@@ -9,7 +9,8 @@ import (
 	"github.com/shortlist/shortlist/engine/cache"
 )
 
-func Example() {
+// A page is loaded again only after a write to one of its own items.
+func ExampleCache_Get() {
 	type Artwork struct {
 		ID, Owner int
 		Title     string

@@ -3,7 +3,6 @@ package feed_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"time"
 
 	"github.com/shortlist/shortlist/engine"
@@ -14,11 +13,6 @@ func Example() {
 	type Post struct {
 		ID, Author int64
 		Created    time.Time
-	}
-	check := func(err error) {
-		if err != nil {
-			log.Fatal(err)
-		}
 	}
 	ctx := context.Background()
 	posts, err := engine.Define(engine.OpenMemory(), "posts", func(p Post) int64 { return p.ID },

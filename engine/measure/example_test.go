@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"log"
 	"maps"
 
 	"github.com/shortlist/shortlist/engine"
@@ -17,11 +16,6 @@ func Example() {
 		ID              int64
 		Brand, Category string
 		Answers         map[string]int
-	}
-	check := func(err error) {
-		if err != nil {
-			log.Fatal(err)
-		}
 	}
 	ctx := context.Background()
 	respondents, err := engine.Define(engine.OpenMemory(), "respondents", func(r Respondent) int64 { return r.ID },
