@@ -19,7 +19,8 @@ type Explanation struct {
 	Sets []SetSize `json:"sets"`
 	// Steps are what was done, including any plan that was given up.
 	Steps []string `json:"steps"`
-	Work  Work     `json:"work"`
+	// Work counts all of it.
+	Work Work `json:"work"`
 }
 
 // A SetSize is one condition and how many items pass it. For several values of a [Tags] field, an

@@ -11,6 +11,7 @@ import (
 // A Facet asks a query to count its matches by the values of a tag or a flag, largest count first
 // and ties by value. Values that no match has are left out. [Buckets] makes one for a number or a time.
 type Facet struct {
+	// Field is the one to count by, and the key of its counts in [Page.Facets].
 	Field string
 	// Chosen keeps the items with any of these values. It narrows the page and the other facets but
 	// not this one, so its other values keep their counts. A chosen value always appears.
@@ -28,7 +29,7 @@ func Buckets[V Value](field string, edges ...V) Facet {
 	return Facet{Field: field, edges: valuesOf(edges)}
 }
 
-// A ValueCount is one line of a facet.
+// A ValueCount is one line of a facet: a value as text, and how many items have it.
 type ValueCount struct {
 	Value string `json:"value"`
 	Count int    `json:"count"`
@@ -43,7 +44,7 @@ func valueCounts(counts []plan.ValueCount) []ValueCount {
 }
 
 // Suggest completes a prefix: it returns the commonest values of a tag that start with it, among the
-// items that match where. A limit of zero means all. For a folded tag, so is the prefix.
+// items that match where. A limit of zero means all. If the tag is folded, so is the prefix.
 func (v View[K]) Suggest(ctx context.Context, where Filter, field, prefix string, limit int) ([]ValueCount, error) {
 	run, err := v.start(ctx)
 	if err != nil {
@@ -61,7 +62,7 @@ func (v View[K]) Suggest(ctx context.Context, where Filter, field, prefix string
 type Summary struct {
 	// Count is how many of the items have a value.
 	Count int
-	// Integers are added exactly and rounded once. A time counts as seconds since 1970.
+	// Min, Max, Sum and Mean count a time as seconds since 1970. Integers are added exactly and rounded once.
 	Min, Max, Sum, Mean float64
 	// Earliest and Latest are the exact Min and Max of a time.
 	Earliest, Latest time.Time

@@ -12,7 +12,9 @@ import (
 
 // A Query asks for one page of ids. The zero Query asks for the first 20 of all, in order of id.
 type Query struct {
+	// Where says which items match. The zero Filter matches all.
 	Where Filter
+	// Order says which come first. The zero Order is by ascending id.
 	Order Order
 	// After is the Next of an earlier page with the same Order. It costs the same however deep, and
 	// survives writes, restarts and rebuilds: an item that matched throughout, with its sort key
@@ -24,8 +26,10 @@ type Query struct {
 	Limit int
 	// SkipTotal saves counting all the matches when only the page is needed.
 	SkipTotal bool
-	Facets    []Facet
-	Cap       Cap
+	// Facets asks for counts of the matches by value, in [Page.Facets]. Their Chosen values narrow the page.
+	Facets []Facet
+	// Cap limits how many matches may share a value.
+	Cap Cap
 }
 
 // A Cap keeps one value from filling the pages. It is a filter: an item passes if fewer than Max
@@ -34,7 +38,8 @@ type Query struct {
 type Cap struct {
 	// Field has one value an item: a tag, flag, number or time.
 	Field string
-	Max   int
+	// Max is the most matches that may have one value.
+	Max int
 	// Per, for an order that starts with a time, counts afresh in each period of this length since
 	// the Unix epoch. Items without the time always pass.
 	Per time.Duration

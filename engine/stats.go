@@ -15,9 +15,10 @@ type Stats struct {
 	FileBytes int64 `json:"fileBytes"`
 	// BackgroundErrors counts, since Open, the failures that no caller was waiting for: those of
 	// checkpoints, recurring rebuilds, and saves within a loss window.
-	BackgroundErrors int       `json:"backgroundErrors"`
-	LastError        error     `json:"-"`
-	LastErrorAt      time.Time `json:"lastErrorAt,omitzero"`
+	BackgroundErrors int `json:"backgroundErrors"`
+	// LastError is the latest of those, or nil, and LastErrorAt is when it happened.
+	LastError   error     `json:"-"`
+	LastErrorAt time.Time `json:"lastErrorAt,omitzero"`
 }
 
 // CollectionStats describes one collection.
@@ -31,14 +32,16 @@ type CollectionStats struct {
 	// Links counts the links of harmonization, between values and between measures.
 	Links int `json:"links"`
 	// Bytes estimates the heap held by the ids, fields and links.
-	Bytes         int   `json:"bytes"`
+	Bytes int `json:"bytes"`
+	// SnapshotBytes and LogBytes are its share of the file: the last snapshot, and the writes since.
 	SnapshotBytes int64 `json:"snapshotBytes"`
 	LogBytes      int64 `json:"logBytes"`
 	// LastRebuild is zero if there never was one. LastCheckpoint is zero if there was none since Open.
 	LastRebuild    time.Time `json:"lastRebuild,omitzero"`
 	LastCheckpoint time.Time `json:"lastCheckpoint,omitzero"`
-	Rebuilding     bool      `json:"rebuilding"`
-	Checkpointing  bool      `json:"checkpointing"`
+	// Rebuilding is set during a rebuild, and Checkpointing while the log is folded into a new snapshot.
+	Rebuilding    bool `json:"rebuilding"`
+	Checkpointing bool `json:"checkpointing"`
 	// Compacting is set while the gaps left by deleted items are being closed.
 	Compacting bool `json:"compacting"`
 }
@@ -64,9 +67,10 @@ type FieldStats struct {
 type FeedStats struct {
 	Name string `json:"name"`
 	// Field is the one that has the posts' authors.
-	Field   string `json:"field"`
-	Follows int    `json:"follows"`
-	Markers int    `json:"markers"`
+	Field string `json:"field"`
+	// Follows counts the pairs of a reader and an author, and Markers the readers who have a read marker.
+	Follows int `json:"follows"`
+	Markers int `json:"markers"`
 	// Bytes estimates the heap held by both.
 	Bytes int `json:"bytes"`
 }

@@ -38,15 +38,17 @@ type Options struct {
 // rows point to is shared and must not be changed.
 type Page[R any, K engine.ID] struct {
 	engine.Page[K]
+	// Rows are what the load function returned for the page's IDs.
 	Rows []R
 }
 
 // Stats count what a Cache has done.
 type Stats struct {
+	// Hits counts the pages that were served from the cache, and Misses the others.
 	Hits, Misses int64
 	// Stale counts the misses that found a page which a write had spoiled.
 	Stale int64
-	// Loads is less than Misses when several waited for one.
+	// Loads counts the calls of a load function. It is less than Misses when several waited for one.
 	Loads, FailedLoads int64
 	// Rows is what now counts towards MaxRows.
 	Rows int64

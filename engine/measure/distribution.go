@@ -72,13 +72,14 @@ func (s Scope[K]) Compare(ctx context.Context, measure string, benchmark ...engi
 
 // A Table is a cross-tab of the respondents who answered both of two measures.
 type Table struct {
-	// Base is how many those are.
+	// Base is how many answered both.
 	Base int
 	// Rows has the values of the first measure and Columns those of the second, as a [Distribution] of
 	// those respondents would. Their counts are the bases for row and column percentages.
 	Rows, Columns []engine.ValueCount
 	// Counts[i][j] is how many count for both Rows[i] and Columns[j].
-	Counts  [][]int
+	Counts [][]int
+	// Sources lists what links added, to the scope and to the counts.
 	Sources []Source
 }
 

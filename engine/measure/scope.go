@@ -21,13 +21,15 @@ type Scope[K engine.ID] struct {
 // A Source is a stored answer that counted only because of a link, and what it counted for. The
 // values are empty where any answer to the measure did.
 type Source struct {
-	Field    string `json:"field"`
-	Value    string `json:"value"`
+	// Field and Value are the answer as it is stored.
+	Field string `json:"field"`
+	Value string `json:"value"`
+	// ForField and ForValue are what was asked for.
 	ForField string `json:"forField"`
 	ForValue string `json:"forValue"`
 }
 
-// Scoped narrows the scope, for one thing to the answers of interest.
+// Scoped returns a narrower scope: the respondents in this one who also pass all the filters.
 func (s Scope[K]) Scoped(filters ...engine.Filter) Scope[K] {
 	return s.store.Scoped(s.where, engine.And(filters...))
 }
@@ -37,7 +39,7 @@ func (s Scope[K]) view() engine.View[K] { return engine.View[K](seam.Seal(s.stor
 // Count returns how many respondents are in the scope.
 func (s Scope[K]) Count(ctx context.Context) (int, error) { return s.view().Count(ctx, s.where) }
 
-// IDs returns their ids, in ascending order.
+// IDs returns the ids of the respondents in the scope, in ascending order.
 func (s Scope[K]) IDs(ctx context.Context) ([]K, error) {
 	page, err := s.view().Find(ctx, engine.Query{Where: s.where, Limit: math.MaxInt, SkipTotal: true})
 	return page.IDs, err
@@ -84,8 +86,9 @@ func (s Scope[K]) Measures(ctx context.Context) ([]engine.ValueCount, error) {
 // An Average is the mean answer to a measure.
 type Average struct {
 	// Base is how many respondents answered. If none did, Mean is 0.
-	Base    int
-	Mean    float64
+	Base int
+	Mean float64
+	// Sources lists what links added, to the scope and to the answers.
 	Sources []Source
 }
 
