@@ -30,11 +30,13 @@ test/purego:
 
 # The nested modules run verbosely, to name any test that skips.
 test/engine/replica: FLAGS = $(RACE)
+# These read files and build programs outside their modules, which the test cache does not see.
+test/engine/internal/releasetest test/engine/internal/browsertest test/engine/internal/sqltest: FLAGS = -count=1
 $(addprefix test/,$(PURE)):
 	go test -C $(@:test/%=%) -tags $(TAGS) $(FLAGS) -v ./...
 
 $(addprefix test/,$(NATIVE)):
-	$(if $(HAS_COMPILERS),go test -C $(@:test/%=%) -tags $(TAGS) -v ./...,$(call without_compilers,$(@:test/%=%)))
+	$(if $(HAS_COMPILERS),go test -C $(@:test/%=%) -tags $(TAGS) $(FLAGS) -v ./...,$(call without_compilers,$(@:test/%=%)))
 
 lint: $(MODULE_LINTS)
 

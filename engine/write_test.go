@@ -59,7 +59,7 @@ func TestAddAndSetByKindOfScore(t *testing.T) {
 		{write: func(tx tx) error { return tx.Set(0, "rating", math.Inf(-1)) }, result: "rating<-1e308"},
 		{write: func(tx tx) error { return tx.Add(0, "score", int64(math.MinInt64)) }, cause: "overflows"},
 		{write: func(tx tx) error { return tx.Add(0, "rating", math.Inf(1)) }, cause: "overflows"},
-		{write: func(tx tx) error { return tx.Add(0, "score", 0.5) }, cause: "0.5 does not fit"},
+		{write: func(tx tx) error { return tx.Add(0, "score", 0.5) }, cause: "0.5 does not fit in a 64-bit integer"},
 		{write: func(tx tx) error { return tx.Set(0, "rating", math.NaN()) }, cause: "NaN"},
 		{write: func(tx tx) error { return tx.Add(0, "score", "1") }, cause: `the string "1" is not a number`},
 		{write: func(tx tx) error { return tx.Add(0, "score", nil) }, cause: "is not a number"},

@@ -56,21 +56,20 @@ func (c *call) timed(began time.Time) {
 	c.header.Set("Server-Timing", fmt.Sprintf("engine;dur=%.4f", time.Since(began).Seconds()*1000))
 }
 
-// view ends the reading of parameters, and returns the collection as it is now and its name.
-func (c *call) view() (view engine.View[string], name string, err error) {
-	name = c.one("collection")
+// view ends the reading of parameters, and returns the collection as it is now.
+func (c *call) view() (view engine.View[string], err error) {
+	name := c.one("collection")
 	if err := c.finish(); err != nil {
-		return view, "", err
+		return view, err
 	}
 	if name == "" {
 		names := c.db.Collections()
 		if len(names) != 1 {
-			return view, "", fault.Query("the parameter \"collection\" is needed, since the database has %d", len(names))
+			return view, fault.Query("the parameter \"collection\" is needed, since the database has %d", len(names))
 		}
 		name = names[0]
 	}
-	view, err = c.db.View(name)
-	return view, name, err
+	return c.db.View(name)
 }
 
 func (c *console) serveAPI(w http.ResponseWriter, r *http.Request, route string) {

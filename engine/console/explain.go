@@ -24,7 +24,7 @@ type timing struct {
 
 func explain(ctx context.Context, c *call) ([]byte, error) {
 	q := c.query()
-	view, _, err := c.view()
+	view, err := c.view()
 	if err != nil {
 		return nil, err
 	}

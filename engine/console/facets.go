@@ -47,7 +47,7 @@ func facets(ctx context.Context, c *call) ([]byte, error) {
 		}
 		limits[field], q.Facets[i].Limit = q.Facets[i].Limit, 0 // the search may want any value
 	}
-	view, _, err := c.view()
+	view, err := c.view()
 	if err != nil {
 		return nil, err
 	}

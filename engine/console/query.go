@@ -36,7 +36,7 @@ func query(ctx context.Context, c *call) ([]byte, error) {
 	if len(shown) > maxShown {
 		c.fail("%d fields to show are more than the limit of %d", len(shown), maxShown)
 	}
-	view, _, err := c.view()
+	view, err := c.view()
 	if err != nil {
 		return nil, err
 	}

@@ -45,7 +45,7 @@ func tab(ctx context.Context, c *call) ([]byte, error) {
 	if q.by != "" && q.limit*q.byLimit > maxLines {
 		c.fail("limit times byLimit is %d cells, more than the limit of %d", q.limit*q.byLimit, maxLines)
 	}
-	view, _, err := c.view()
+	view, err := c.view()
 	if err != nil {
 		return nil, err
 	}

@@ -103,6 +103,9 @@ func Add(t Type, score uint64, delta Value) (uint64, error) {
 		}
 		size = signBit - signed
 	} else if unsigned, err := Score(Uint, delta); err != nil {
+		if t != Uint { // the message is to name the field's own type
+			_, err = Score(Int, delta)
+		}
 		return 0, err
 	} else {
 		size = unsigned
