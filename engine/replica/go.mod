@@ -5,7 +5,7 @@ go 1.26.0
 require (
 	github.com/nats-io/nats-server/v2 v2.15.3
 	github.com/nats-io/nats.go v1.56.0
-	github.com/shortlist/shortlist v0.0.0
+	github.com/shortlist/shortlist v0.0.0-20261226103154-04c371e653cc
 	github.com/stretchr/testify v1.12.1
 	pgregory.net/rapid v1.3.0
 )
@@ -31,4 +31,5 @@ require (
 	golang.org/x/time v0.16.0 // indirect
 )
 
+// For work in this repository. Those who depend on this module get the commit that is required above.
 replace github.com/shortlist/shortlist => ../..
