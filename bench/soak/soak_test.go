@@ -14,6 +14,9 @@ import (
 )
 
 func TestAShortSoakAgreesWithItsModel(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes ten times as long under the race detector")
+	}
 	var out strings.Builder
 	c := config{items: 1000, steps: 120, pause: 5 * time.Millisecond, rebuild: 100 * time.Millisecond}
 	reports, err := run(t.Context(), c, filepath.Join(t.TempDir(), "soak.db"), &out)
