@@ -157,11 +157,12 @@ func ReadChanges(record []byte) (changes []state.Change, err error) {
 	var last *schema.Schema
 	for len(d.rest) > 0 {
 		c := d.change(last)
-		if d.err != nil {
+		switch {
+		case d.err != nil:
 			return nil, d.err
-		} else if last != nil && last.Equal(c.Schema) {
+		case last != nil && last.Equal(c.Schema):
 			changes[len(changes)-1].Extend(c)
-		} else {
+		default:
 			changes, last = append(changes, c), c.Schema
 		}
 	}
