@@ -14,16 +14,19 @@ MODULE_LINTS := $(addprefix lint/,. $(PURE) $(NATIVE))
 .PHONY: test test/root test/race test/purego $(MODULE_TESTS) lint $(MODULE_LINTS) build dist install-test api fuzz bench cliffs soak
 
 # Every test. What cannot run for lack of a compiler, a server or data is named, and fails if CI is set.
-test: test/root test/race test/purego $(MODULE_TESTS)
+# The manual's commands come last, when what they build has been compiled.
+test: test/root test/race test/purego $(filter-out %/releasetest,$(MODULE_TESTS))
+	@$(MAKE) --no-print-directory test/engine/internal/releasetest
 
 without_compilers = @echo "SKIP $(1): it needs a C and a C++ compiler"; test -z "$$CI"
 
 test/root:
 	go test ./...
 
-# Those left out run on one goroutine, and take ten times as long here.
+# The packages that start goroutines or share memory between them, less the slow tests that do neither.
+CONCURRENT := ./persist ./engine ./engine/cache ./engine/console ./engine/feed ./engine/measure
 test/race:
-	$(if $(HAS_COMPILERS),go test -race -short -skip 'LargeModel|EveryCut|DamagedCopies|CanBeStopped' ./...,$(call without_compilers,the race detector))
+	$(if $(HAS_COMPILERS),go test -race -short -skip 'LargeModel|DamagedCopies|CanBeStopped' $(CONCURRENT),$(call without_compilers,the race detector))
 
 test/purego:
 	go test -tags purego -short -run 'Agree' ./index ./engine

@@ -99,11 +99,15 @@ func readObject(ctx context.Context, objects jetstream.ObjectStore, name string,
 func (r *Replica) withObjects(ctx context.Context, use func(context.Context, jetstream.ObjectStore) error) error {
 	ctx, cancel := r.bind(ctx, r.config.Timeout)
 	defer cancel()
-	for wait := retryPause / 8; ; wait = min(2*wait, retryPause) {
-		try, stop := context.WithTimeout(ctx, r.config.Timeout/2)
+	// A request that meets an election is never answered, so the first tries are short.
+	for wait, limit := retryPause/8, r.requestLimit(); ; wait = min(2*wait, retryPause) {
+		try, stop := context.WithTimeout(ctx, limit)
 		objects, err := r.objectStore(try)
 		if err == nil {
 			err = use(try, objects)
+		}
+		if try.Err() != nil {
+			limit *= 2
 		}
 		if stop(); err == nil || !pause(ctx, wait) {
 			return err

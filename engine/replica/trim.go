@@ -78,7 +78,7 @@ func (r *Replica) streamFrom(ctx context.Context, a anchor) (jetstream.Stream, e
 // purge removes the messages before a position. That one stays, to check anchors against. It returns
 // the blobs that the stream names before and after.
 func (r *Replica) purge(ctx context.Context, stream jetstream.Stream, position uint64) (before, after map[string]bool, err error) {
-	ctx, cancel := r.bind(ctx, r.config.Timeout)
+	ctx, cancel := r.bind(ctx, 3*r.requestLimit())
 	defer cancel()
 	named := func() (map[string]bool, error) {
 		info, err := stream.Info(ctx, jetstream.WithSubjectFilter(r.subject("blob.*")))

@@ -76,6 +76,7 @@ func (term *terminal) enter(t *testing.T, words []string) {
 		{"go get", fetchesOurPackage},
 		{"go install", fetchesOurPackage},
 		{"go run -C bench/peers -tags sqlite_fts5 .", dryRunPeers},
+		{"go run ./bench/soak", dryRunSoak},
 		{"go test", dryRunTests},
 		{"make", dryRunMake},
 	} {
@@ -139,6 +140,11 @@ func fetchesOurPackage(t *testing.T, args []string) {
 		require.True(t, ours, name)
 		succeed(t, filepath.Join(checkoutRoot, folder), "go", "list", ".")
 	}
+}
+
+// dryRunSoak ends the flags with a request for help, which is granted only if those before it are accepted.
+func dryRunSoak(t *testing.T, args []string) {
+	succeed(t, checkoutRoot, slices.Concat([]string{"go", "run", "./bench/soak"}, args, []string{"-h"})...)
 }
 
 // dryRunPeers asks for too few items, which the program refuses once it has accepted the flags, peers and workloads.
