@@ -70,3 +70,23 @@ func TestAnyQueryCanBeStoppedAtAnyPoint(t *testing.T) {
 		}
 	})
 }
+
+// A group that is counted when the query stops has only an estimate of its size.
+func TestStoppingWhileGroupsArePassedOverIsOnlyAnError(t *testing.T) {
+	c := newModel(intIDs).define(t, engine.OpenMemory())
+	require.NoError(t, c.Rebuild(t.Context(), engine.Slice(newMaker(6000).things(3000))))
+	for offset := 100; offset < 1700; offset += 100 {
+		q := engine.Query{Where: engine.Is("active", true), Order: engine.Desc("color").Then(engine.Asc("score")).Then(engine.Desc("size")), Offset: offset}
+		for plan, view := range c.View().EachPlan() {
+			for left := 0; ; left++ {
+				ctx := &countdown{t.Context(), left}
+				_, err := view.Find(ctx, q)
+				if ctx.left >= 0 {
+					require.NoError(t, err)
+					break
+				}
+				require.ErrorIs(t, err, context.Canceled, "%s at offset %d after %d looks", plan, offset, left)
+			}
+		}
+	}
+}

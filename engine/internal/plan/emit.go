@@ -58,7 +58,12 @@ func (x *Run) skipMembers(n *node, o ordering) (skipped bool) {
 		return false
 	}
 	x.settle(n)
-	count := x.countBoth(n, x.ofSet(field.Members()))
+	return x.passOver(x.countBoth(n, x.ofSet(field.Members())))
+}
+
+// passOver skips so many matches, if the offset has that many left. Even the count of a query that has
+// been stopped, which may be anything, cannot take the offset below zero.
+func (x *Run) passOver(count int) bool {
 	if count > x.skip {
 		return false
 	}
@@ -80,8 +85,7 @@ func (k *key) members() index.Set {
 
 // emitGroup is emit for a group that may well lie before the page, in which case counting it is enough.
 func (x *Run) emitGroup(group *node, o ordering) {
-	if o.after == nil && x.skip > 0 && x.want > 0 && x.total(group, o) <= x.skip {
-		x.skip -= group.size
+	if o.after == nil && x.skip > 0 && x.want > 0 && x.passOver(x.total(group, o)) {
 		return
 	}
 	x.emit(group, o)
@@ -158,7 +162,7 @@ func (x *Run) emitByScore(n *node, o ordering) {
 		}
 	}
 	if x.page, x.skip, x.want = x.page[:start], skip, want; skip > 0 {
-		x.skip -= x.count(beyond(first, false))
+		x.passOver(x.count(beyond(first, false)))
 	}
 	if x.stopped() {
 		return // a count that was cut short may be any number
