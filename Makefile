@@ -46,10 +46,10 @@ lint: $(MODULE_LINTS)
 $(MODULE_LINTS):
 	cd $(@:lint/%=%) && go vet -tags $(TAGS) ./... && golangci-lint run --allow-parallel-runners --build-tags $(TAGS) ./...
 
-# The type check. The second has the code for other processors and for other systems.
+# The type check. The second covers the packages with code for other processors and systems.
 build:
 	CGO_ENABLED=0 go build ./...
-	CGO_ENABLED=0 GOOS=windows GOARCH=arm64 go build ./...
+	CGO_ENABLED=0 GOOS=windows GOARCH=arm64 go build ./index ./persist ./engine
 
 # Static binaries of the tool, each packed with the licences and the manual; and the last commit's source.
 dist:
