@@ -1,0 +1,25 @@
+package engine
+
+import "github.com/shortlist/shortlist/engine/internal/field/kinds"
+
+// Traits say what a field can do. A tool that asks these, and not [FieldStats.Kind], also works with
+// the kinds of field that later releases add.
+type Traits struct {
+	// Scored is set for a field that [Buckets], [View.Summarize] and [Tx.Add] take.
+	Scored bool
+	// Temporal is set if its values are times.
+	Temporal bool
+	// Searchable is set for a field that [Contains] takes.
+	Searchable bool
+	// Prefix is set if its name is only a prefix, and the data names the fields that queries use.
+	Prefix bool
+}
+
+// Traits returns what the field can do.
+func (f FieldStats) Traits() Traits {
+	kind := kinds.ByName(f.Kind)
+	if kind == nil {
+		return Traits{}
+	}
+	return Traits{Scored: kind.Scored, Temporal: kind.Temporal, Searchable: kind.Searchable, Prefix: kind.Prefix}
+}
