@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/shortlist/shortlist/engine/internal/fault"
+	"github.com/shortlist/shortlist/engine/internal/field"
+	"github.com/shortlist/shortlist/engine/internal/mutation"
 	"github.com/shortlist/shortlist/engine/internal/schema"
 	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/engine/internal/store"
@@ -46,30 +48,35 @@ func (c *Collection[T, K]) define(db *DB, name string) (err error) {
 	if err := schema.CheckCollection(name); err != nil {
 		return err
 	}
-	defs := make([]schema.Field, len(c.fields))
+	defs := make([]field.Def, len(c.fields))
 	for i, f := range c.fields {
-		if f.read == nil || slices.ContainsFunc(f.conditions, func(condition func(T) bool) bool { return condition == nil }) {
+		if f.hasNilFunction() {
 			return fmt.Errorf("field %s has a nil function", fault.Quote(f.def.Name))
 		}
 		defs[i] = f.def
 	}
-	if c.schema, err = schema.New(value.TypeFor[K](), defs); err != nil {
+	c.schema, err = schema.New(value.TypeFor[K](), defs)
+	if err != nil {
 		return err
 	}
 	c.store, err = db.store.Define(name, c.schema, idsFit[K])
 	return err
 }
 
-// idsFit checks the two ends of the stored ids against K, which may be narrower than their writer's type.
+// idsFit checks that K can hold the stored ids, whose writer may have had a wider type. It is enough to
+// check the two ends of the first and the last block.
 func idsFit[K ID](v *state.Version) (err error) {
+	check := func(row uint32) {
+		var id K
+		key := v.IDs.Key(row)
+		if fits := value.StoreID(&id, v.Schema.ID, key); !fits {
+			err = fmt.Errorf("%w: the stored id %s does not fit in %T", ErrNotBuilt, value.OfID(v.Schema.ID, key), id)
+		}
+	}
 	for _, descending := range [...]bool{false, true} {
 		v.IDs.Order().Scan(sorted.Span{}, descending, func(b sorted.Block) bool {
-			for _, row := range [...]uint32{b.Rows[0], b.Rows[len(b.Rows)-1]} {
-				var id K
-				if key := v.IDs.Key(row); !value.StoreID(&id, v.Schema.ID, key) {
-					err = fmt.Errorf("%w: the stored id %s does not fit in %T", ErrNotBuilt, value.OfID(v.Schema.ID, key), id)
-				}
-			}
+			check(b.Rows[0])
+			check(b.Rows[len(b.Rows)-1])
 			return false
 		})
 	}
@@ -77,29 +84,33 @@ func idsFit[K ID](v *state.Version) (err error) {
 }
 
 // readItem runs the getters, and makes op the Put of the item. It reuses the space of op's cells.
-func (c *Collection[T, K]) readItem(item T, op *state.Op) (err error) {
+func (c *Collection[T, K]) readItem(item T, op *mutation.Op) (err error) {
 	var id value.Value
-	place := -1
+	var reading *Field[T] // nil while the id is being read
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fault.Panic(cause)
 		}
-		if err != nil && place < 0 {
+		if err != nil && reading == nil {
 			err = fmt.Errorf("an item's id: %w", err)
 		} else if err != nil {
-			err = fmt.Errorf("item %s, field %q: %w", fault.Quote(id.String()), c.fields[place].def.Name, err)
+			err = fmt.Errorf("item %s, field %q: %w", fault.Quote(id.String()), reading.def.Name, err)
 		}
 	}()
+
 	id = value.Of(c.id(item))
-	op.Kind, op.Cells, op.Answers = state.Put, op.Cells[:0], op.Answers[:0]
-	if op.ID, err = state.CheckID(c.schema, id); err != nil {
+	key, err := c.schema.IDKey(id)
+	if err != nil {
 		return err
 	}
-	for place = range c.fields {
-		if f := &c.fields[place]; f.applies(item) {
-			if err := f.read(item, op, c.schema, place); err != nil {
-				return err
-			}
+	*op = mutation.Op{Kind: mutation.Put, ID: key, Cells: op.Cells[:0], Named: op.Named[:0]}
+	for position := range c.fields {
+		reading = &c.fields[position]
+		if !reading.applies(item) {
+			continue
+		}
+		if err := reading.read(item, op, c.schema, position); err != nil {
+			return err
 		}
 	}
 	return nil

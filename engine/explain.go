@@ -43,16 +43,21 @@ type Work struct {
 
 // Explain runs a query and reports how it was answered.
 func (v View[K]) Explain(ctx context.Context, q Query) (Explanation, error) {
-	request, run, err := v.startQuery(ctx, &q)
+	request, runner, err := v.startQuery(ctx, &q)
 	if err != nil {
 		return Explanation{}, err
 	}
-	defer run.Close()
-	trace, err := run.Explain(request)
+	defer runner.Close()
+	trace, err := runner.Explain(&request)
 	if err != nil {
 		return Explanation{}, err
 	}
-	e := Explanation{Plan: trace.Plan.String(), Sets: []SetSize{}, Steps: append([]string{}, trace.Steps...), Work: Work(trace.Work)}
+	e := Explanation{
+		Plan:  trace.Plan.String(),
+		Sets:  []SetSize{},
+		Steps: append([]string{}, trace.Steps...),
+		Work:  Work(trace.Work),
+	}
 	for _, set := range trace.Sets {
 		e.Sets = append(e.Sets, SetSize(set))
 	}
@@ -61,29 +66,36 @@ func (v View[K]) Explain(ctx context.Context, q Query) (Explanation, error) {
 
 // String lays the explanation out in a few lines.
 func (e Explanation) String() string {
-	var sets, work []string
+	var sets []string
 	for _, set := range e.Sets {
 		sets = append(sets, fmt.Sprintf("%s (%d)", set.Condition, set.Size))
 	}
-	for _, counter := range []struct {
-		count int
-		of    string
-	}{
-		{e.Work.WordsRead, "words read"}, {e.Work.RowsWalked, "rows walked"}, {e.Work.RowsProbed, "probes"},
-		{e.Work.RowsListed, "rows listed"}, {e.Work.RowsScored, "rows scored"}, {e.Work.SetsOpened, "sets opened"},
-		{e.Work.BlocksSkipped, "blocks skipped"},
-	} {
-		if counter.count > 0 {
-			work = append(work, fmt.Sprintf("%d %s", counter.count, counter.of))
-		}
-	}
 	text := "plan:  " + e.Plan
-	for _, line := range [...][2]string{
-		{"sets:  ", strings.Join(sets, ", ")}, {"steps: ", strings.Join(e.Steps, "; ")}, {"work:  ", strings.Join(work, ", ")},
-	} {
-		if line[1] != "" {
-			text += "\n" + line[0] + line[1]
+	addLine := func(label, content string) {
+		if content != "" {
+			text += "\n" + label + content
 		}
 	}
+	addLine("sets:  ", strings.Join(sets, ", "))
+	addLine("steps: ", strings.Join(e.Steps, "; "))
+	addLine("work:  ", strings.Join(e.Work.phrases(), ", "))
 	return text
+}
+
+// phrases describes each count that is above zero.
+func (w Work) phrases() []string {
+	var phrases []string
+	add := func(count int, of string) {
+		if count > 0 {
+			phrases = append(phrases, fmt.Sprintf("%d %s", count, of))
+		}
+	}
+	add(w.WordsRead, "words read")
+	add(w.RowsWalked, "rows walked")
+	add(w.RowsProbed, "probes")
+	add(w.RowsListed, "rows listed")
+	add(w.RowsScored, "rows scored")
+	add(w.SetsOpened, "sets opened")
+	add(w.BlocksSkipped, "blocks skipped")
+	return phrases
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/shortlist/shortlist/engine/internal/plan"
+	"github.com/shortlist/shortlist/engine/internal/aggregate"
 	"github.com/shortlist/shortlist/engine/internal/value"
 )
 
@@ -35,7 +35,7 @@ type ValueCount struct {
 	Count int    `json:"count"`
 }
 
-func valueCounts(counts []plan.ValueCount) []ValueCount {
+func valueCounts(counts []aggregate.ValueCount) []ValueCount {
 	converted := make([]ValueCount, len(counts))
 	for i, count := range counts {
 		converted[i] = ValueCount(count)
@@ -46,12 +46,12 @@ func valueCounts(counts []plan.ValueCount) []ValueCount {
 // Suggest completes a prefix: it returns the commonest values of a tag that start with it, among the
 // items that match where. A limit of zero means all. If the tag is folded, so is the prefix.
 func (v View[K]) Suggest(ctx context.Context, where Filter, field, prefix string, limit int) ([]ValueCount, error) {
-	run, err := v.start(ctx)
+	runner, err := v.start(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer run.Close()
-	counts, err := run.Suggest(where.expr(), field, prefix, limit)
+	defer runner.Close()
+	counts, err := runner.Suggest(where.expr(), field, prefix, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -70,11 +70,11 @@ type Summary struct {
 
 // Summarize describes a number or a time among the items that match where.
 func (v View[K]) Summarize(ctx context.Context, where Filter, field string) (Summary, error) {
-	run, err := v.start(ctx)
+	runner, err := v.start(ctx)
 	if err != nil {
 		return Summary{}, err
 	}
-	defer run.Close()
-	summary, err := run.Summarize(where.expr(), field)
+	defer runner.Close()
+	summary, err := runner.Summarize(where.expr(), field)
 	return Summary(summary), err
 }

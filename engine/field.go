@@ -5,8 +5,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/shortlist/shortlist/engine/internal/field"
+	"github.com/shortlist/shortlist/engine/internal/field/dynamic"
+	"github.com/shortlist/shortlist/engine/internal/field/score"
+	"github.com/shortlist/shortlist/engine/internal/field/tag"
+	"github.com/shortlist/shortlist/engine/internal/field/text"
+	"github.com/shortlist/shortlist/engine/internal/mutation"
 	"github.com/shortlist/shortlist/engine/internal/schema"
-	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/engine/internal/value"
 )
 
@@ -36,24 +41,25 @@ type Value interface {
 // Its getter may be called from several goroutines at once. If it panics, the write fails with an
 // error and changes nothing.
 type Field[T any] struct {
-	def        schema.Field
+	def        field.Def
 	conditions []func(T) bool
-	// read adds the item's values to an operation. It is nil if the getter was.
-	read func(item T, op *state.Op, s *schema.Schema, place int) error
+	// read adds an item's values to an operation, given the field's position in a schema. It is nil if
+	// the getter was.
+	read func(item T, op *mutation.Op, s *schema.Schema, position int) error
 }
 
 // Tag indexes at most one value an item, for [Is]. The empty string is no value.
 func Tag[T any, V TagValue](name string, get func(T) V) Field[T] {
-	return single(name, schema.Tag, get)
+	return single(name, tag.One, get)
 }
 
 // Tags indexes any number of values an item, for [Is]. Repeats and empty strings are left out.
 func Tags[T any, V TagValue](name string, get func(T) []V) Field[T] {
-	f := Field[T]{def: schema.Field{Name: name, Kind: schema.Tags, Type: value.TypeFor[V]()}}
+	f := Field[T]{def: field.Def{Name: name, Kind: tag.Many, Type: value.TypeFor[V]()}}
 	if get != nil {
-		f.read = func(item T, op *state.Op, s *schema.Schema, place int) error {
+		f.read = func(item T, op *mutation.Op, s *schema.Schema, position int) error {
 			for _, v := range get(item) {
-				if err := op.Append(s, place, value.Of(v)); err != nil {
+				if err := s.AppendValue(op, position, value.Of(v)); err != nil {
 					return err
 				}
 			}
@@ -71,15 +77,15 @@ func Tags[T any, V TagValue](name string, get func(T) []V) Field[T] {
 // which none has. There can be 100,000. Yielding one that belongs to a declared field, or to a dynamic
 // field with a longer prefix, fails the write.
 func Dynamic[T any, V TagValue](prefix string, get func(T) iter.Seq2[string, V]) Field[T] {
-	f := Field[T]{def: schema.Field{Name: prefix, Kind: schema.Dynamic, Type: value.TypeFor[V]()}}
+	f := Field[T]{def: field.Def{Name: prefix, Kind: dynamic.Kind, Type: value.TypeFor[V]()}}
 	if get != nil {
-		f.read = func(item T, op *state.Op, s *schema.Schema, place int) error {
+		f.read = func(item T, op *mutation.Op, s *schema.Schema, position int) error {
 			answers := get(item)
 			if answers == nil {
 				return nil
 			}
 			for name, v := range answers {
-				if err := op.AppendAnswer(s, place, name, value.Of(v)); err != nil {
+				if err := s.AppendNamed(op, position, name, value.Of(v)); err != nil {
 					return err
 				}
 			}
@@ -90,26 +96,27 @@ func Dynamic[T any, V TagValue](prefix string, get func(T) iter.Seq2[string, V])
 }
 
 // Flag indexes a yes or no, for [Is] with true or false.
-func Flag[T any](name string, get func(T) bool) Field[T] { return single(name, schema.Flag, get) }
+func Flag[T any](name string, get func(T) bool) Field[T] { return single(name, tag.Flag, get) }
 
 // Number indexes a score, for ranges and orders. Integers are exact in all 64 bits. NaN is an error.
 func Number[T any, N Numeric](name string, get func(T) N) Field[T] {
-	return single(name, schema.Number, get)
+	return single(name, score.Number, get)
 }
 
 // Time indexes a moment in the years 1 to 9999, to the microsecond, for ranges and orders.
 // The zero time is no value.
-func Time[T any](name string, get func(T) time.Time) Field[T] { return single(name, schema.Time, get) }
+func Time[T any](name string, get func(T) time.Time) Field[T] { return single(name, score.Time, get) }
 
 // Text indexes up to 256 KiB of text for [Contains], and for orders. Both ignore case and accents.
 // The empty string is no value.
-func Text[T any](name string, get func(T) string) Field[T] { return single(name, schema.Text, get) }
+func Text[T any](name string, get func(T) string) Field[T] { return single(name, text.Kind, get) }
 
-func single[T any, V Value](name string, kind schema.Kind, get func(T) V) Field[T] {
-	f := Field[T]{def: schema.Field{Name: name, Kind: kind, Type: value.TypeFor[V]()}}
+// single returns a field with at most one value an item.
+func single[T any, V Value](name string, kind *field.Kind, get func(T) V) Field[T] {
+	f := Field[T]{def: field.Def{Name: name, Kind: kind, Type: value.TypeFor[V]()}}
 	if get != nil {
-		f.read = func(item T, op *state.Op, s *schema.Schema, place int) error {
-			return op.Append(s, place, value.Of(get(item)))
+		f.read = func(item T, op *mutation.Op, s *schema.Schema, position int) error {
+			return s.AppendValue(op, position, value.Of(get(item)))
 		}
 	}
 	return f
@@ -117,7 +124,8 @@ func single[T any, V Value](name string, kind schema.Kind, get func(T) V) Field[
 
 // If gives the field a value only for the items that pass the condition, which runs before the getter.
 func (f Field[T]) If(condition func(T) bool) Field[T] {
-	f.def.Conditional, f.conditions = true, append(slices.Clip(f.conditions), condition)
+	f.def.Conditional = true
+	f.conditions = append(slices.Clip(f.conditions), condition)
 	return f
 }
 
@@ -135,6 +143,13 @@ func (f Field[T]) Version(n int) Field[T] {
 	return f
 }
 
+// hasNilFunction reports whether the getter or any condition is nil.
+func (f *Field[T]) hasNilFunction() bool {
+	isNil := func(condition func(T) bool) bool { return condition == nil }
+	return f.read == nil || slices.ContainsFunc(f.conditions, isNil)
+}
+
+// applies reports whether an item passes the field's conditions.
 func (f *Field[T]) applies(item T) bool {
 	for _, condition := range f.conditions {
 		if !condition(item) {

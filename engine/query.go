@@ -6,7 +6,6 @@ import (
 
 	"github.com/shortlist/shortlist/engine/internal/expr"
 	"github.com/shortlist/shortlist/engine/internal/fault"
-	"github.com/shortlist/shortlist/engine/internal/plan"
 	"github.com/shortlist/shortlist/engine/internal/seam"
 )
 
@@ -72,19 +71,25 @@ func Intersect(names ...string) Query {
 
 const defaultLimit = 20
 
-func (q *Query) request() (plan.Query, error) {
+// request checks a query and returns its internal form.
+func (q *Query) request() (expr.Query, error) {
 	if q.Offset < 0 {
-		return plan.Query{}, fault.Query("the offset %d is negative", q.Offset)
+		return expr.Query{}, fault.Query("the offset %d is negative", q.Offset)
 	}
 	if q.Limit < 0 {
-		return plan.Query{}, fault.Query("the limit %d is negative", q.Limit)
+		return expr.Query{}, fault.Query("the limit %d is negative", q.Limit)
 	}
-	request := plan.Query{
-		Where: q.Where.expr(), Order: seam.Open(q.Order), After: q.After, Offset: q.Offset,
-		Limit: cmp.Or(q.Limit, defaultLimit), SkipTotal: q.SkipTotal, Cap: plan.Cap(q.Cap),
+	request := expr.Query{
+		Where:     q.Where.expr(),
+		Order:     seam.Open(q.Order),
+		After:     q.After,
+		Offset:    q.Offset,
+		Limit:     cmp.Or(q.Limit, defaultLimit),
+		SkipTotal: q.SkipTotal,
+		Cap:       expr.Cap(q.Cap),
 	}
 	for _, f := range q.Facets {
-		request.Facets = append(request.Facets, plan.Facet{Field: f.Field, Chosen: f.Chosen, Limit: f.Limit, Edges: f.edges})
+		request.Facets = append(request.Facets, expr.Facet{Field: f.Field, Chosen: f.Chosen, Limit: f.Limit, Edges: f.edges})
 	}
 	return request, nil
 }

@@ -8,6 +8,7 @@ import (
 	"iter"
 
 	"github.com/shortlist/shortlist/engine/internal/fault"
+	"github.com/shortlist/shortlist/engine/internal/mutation"
 	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/engine/internal/store"
 )
@@ -79,7 +80,7 @@ func (c *Collection[T, K]) read(ctx context.Context, source iter.Seq2[T, error],
 		return 0, err
 	}
 	report("reading", 0)
-	var op state.Op
+	var op mutation.Op
 	for item, err := range source {
 		if err != nil {
 			return items, fmt.Errorf("the source failed after %d items: %w", items, err)

@@ -3,6 +3,7 @@ package engine
 import (
 	"time"
 
+	"github.com/shortlist/shortlist/engine/internal/link"
 	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/engine/internal/store"
 	"github.com/shortlist/shortlist/index"
@@ -79,8 +80,11 @@ type FeedStats struct {
 func (db *DB) Stats() Stats {
 	all, failures := db.store.Status()
 	stats := Stats{
-		Collections: make([]CollectionStats, len(all)), FileBytes: db.store.FileBytes(),
-		BackgroundErrors: failures.Count, LastError: failures.Last, LastErrorAt: failures.At,
+		Collections:      make([]CollectionStats, len(all)),
+		FileBytes:        db.store.FileBytes(),
+		BackgroundErrors: failures.Count,
+		LastError:        failures.Last,
+		LastErrorAt:      failures.At,
 	}
 	for i, status := range all {
 		stats.Collections[i] = collectionStats(status)
@@ -91,37 +95,56 @@ func (db *DB) Stats() Stats {
 func collectionStats(status store.Status) CollectionStats {
 	v := status.Version
 	stats := CollectionStats{
-		Name: status.Name, Items: v.Live.Len(), IDType: v.Schema.ID.String(), Fields: make([]FieldStats, len(v.Fields)),
-		Bytes: v.IDs.Bytes() + v.Live.Bytes(), SnapshotBytes: status.SnapshotBytes, LogBytes: status.LogBytes,
-		LastRebuild: v.Built, LastCheckpoint: status.LastCheckpoint, Rebuilding: status.Rebuilding, Checkpointing: status.Checkpointing,
-		Compacting: status.Compacting,
+		Name:           status.Name,
+		Items:          v.Live.Len(),
+		IDType:         v.Schema.ID.String(),
+		Fields:         make([]FieldStats, len(v.Fields)),
+		Feeds:          []FeedStats{},
+		Bytes:          v.IDs.Bytes() + v.Live.Bytes(),
+		SnapshotBytes:  status.SnapshotBytes,
+		LogBytes:       status.LogBytes,
+		LastRebuild:    v.Built,
+		LastCheckpoint: status.LastCheckpoint,
+		Rebuilding:     status.Rebuilding,
+		Checkpointing:  status.Checkpointing,
+		Compacting:     status.Compacting,
 	}
-	for i, f := range v.Fields {
-		stats.Fields[i] = fieldStats(f, status.Usable)
+	for i := range v.Fields {
+		stats.Fields[i] = fieldStats(&v.Fields[i], status.Usable)
 		stats.Bytes += stats.Fields[i].Bytes
 	}
-	stats.Feeds = []FeedStats{}
-	for _, l := range v.Links {
-		bytes := l.Bytes()
-		if stats.Bytes += bytes; l.Kind == state.Follows {
-			stats.Feeds = append(stats.Feeds, FeedStats{Name: l.Name, Field: l.Field, Follows: l.Len(), Markers: l.Markers.Readers.Len(), Bytes: bytes})
-		} else {
-			stats.Links += l.Len()
+	for _, set := range v.Links {
+		bytes := set.Bytes()
+		stats.Bytes += bytes
+		if set.Kind != link.Follows {
+			stats.Links += set.Len()
+			continue
 		}
+		stats.Feeds = append(stats.Feeds, FeedStats{
+			Name:    set.Name,
+			Field:   set.Field,
+			Follows: set.Len(),
+			Markers: set.Markers.Readers.Len(),
+			Bytes:   bytes,
+		})
 	}
 	return stats
 }
 
 func fieldStats(f *state.Field, usable bool) FieldStats {
-	stats := FieldStats{
-		Name: f.Name, Kind: f.Kind.String(), Built: usable && !f.Unbuilt,
-		Items: f.Members().Len(), Values: f.Tags.Values.Len(), Names: f.Names.Len(), Bytes: f.Bytes(),
+	stats := FieldStats{Name: f.Name, Kind: f.Kind.Name, Built: usable && !f.Unbuilt, Bytes: f.Index.Bytes()}
+	group := f.Group()
+	if group == nil {
+		stats.Items = f.Reader().Members().Len()
+		stats.Values = f.Reader().DistinctValues()
+		return stats
 	}
-	var answered index.Scratch
-	for named := range f.Names.All {
-		answered.Add(named.Members())
-		stats.Values += named.Tags.Values.Len()
+	var members index.Scratch
+	for named := range group.All {
+		members.Add(named.Members())
+		stats.Values += named.DistinctValues()
 	}
-	stats.Items += answered.Dense().Len()
+	stats.Items = members.Dense().Len()
+	stats.Names = group.Len()
 	return stats
 }

@@ -6,7 +6,8 @@ import (
 	"iter"
 	"math"
 
-	"github.com/shortlist/shortlist/engine/internal/plan"
+	"github.com/shortlist/shortlist/engine/internal/expr"
+	"github.com/shortlist/shortlist/engine/internal/query"
 	"github.com/shortlist/shortlist/engine/internal/seam"
 	"github.com/shortlist/shortlist/engine/internal/store"
 	"github.com/shortlist/shortlist/engine/internal/value"
@@ -18,8 +19,8 @@ type View[K ID] seam.Sealed[seam.View]
 
 func viewOf[K ID](c *store.Collection) View[K] { return View[K](seam.Seal(seam.ViewOf(c))) }
 
-// start returns a run on the view, which the caller closes.
-func (v View[K]) start(ctx context.Context) (*plan.Run, error) { return seam.Open(v).Start(ctx) }
+// start returns a runner for one query on the view. The caller closes it.
+func (v View[K]) start(ctx context.Context) (*query.Runner, error) { return seam.Open(v).Start(ctx) }
 
 // Find returns a page of the ids that match a query.
 func (v View[K]) Find(ctx context.Context, q Query) (Page[K], error) {
@@ -27,20 +28,21 @@ func (v View[K]) Find(ctx context.Context, q Query) (Page[K], error) {
 	if err != nil {
 		return Page[K]{}, err
 	}
-	return v.find(ctx, request)
+	return v.find(ctx, &request)
 }
 
-func (v View[K]) find(ctx context.Context, q plan.Query) (Page[K], error) {
-	run, err := v.start(ctx)
+func (v View[K]) find(ctx context.Context, q *expr.Query) (Page[K], error) {
+	runner, err := v.start(ctx)
 	if err != nil {
 		return Page[K]{}, err
 	}
-	defer run.Close()
-	result, err := run.Find(q)
+	defer runner.Close()
+	result, err := runner.Find(q)
 	if err != nil {
 		return Page[K]{}, err
 	}
-	page, version := Page[K]{IDs: make([]K, len(result.Rows)), Total: result.Total, Next: result.Next}, seam.Open(v).Version
+	page := Page[K]{IDs: make([]K, len(result.Rows)), Total: result.Total, Next: result.Next}
+	version := seam.Open(v).Version
 	for i, row := range result.Rows {
 		value.StoreID(&page.IDs[i], version.Schema.ID, version.IDs.Key(row))
 	}
@@ -55,7 +57,7 @@ func (v View[K]) find(ctx context.Context, q plan.Query) (Page[K], error) {
 
 // Count returns how many items match a filter.
 func (v View[K]) Count(ctx context.Context, where Filter) (int, error) {
-	page, err := v.find(ctx, plan.Query{Where: where.expr()})
+	page, err := v.find(ctx, &expr.Query{Where: where.expr()})
 	return page.Total, err
 }
 
@@ -64,42 +66,64 @@ func (v View[K]) Count(ctx context.Context, where Filter) (int, error) {
 // An error is the last thing yielded.
 func (v View[K]) All(ctx context.Context, q Query) iter.Seq2[K, error] {
 	return func(yield func(K, error) bool) {
-		var none K
-		request, err := q.request()
+		err := v.each(ctx, &q, func(id K) bool { return yield(id, nil) })
 		if err != nil {
+			var none K
 			yield(none, err)
-			return
-		}
-		request.SkipTotal, request.OnlyRows = true, true
-		// Each batch passes over the earlier ones again, but they grow so fast that this adds a third.
-		for left, batch := cmp.Or(q.Limit, math.MaxInt), 64; left > 0; batch = 4 * min(batch, math.MaxInt/4) {
-			request.Limit = min(batch, left)
-			page, err := v.find(ctx, request)
-			for i := 0; i < len(page.IDs) && err == nil; i++ {
-				if err = ctx.Err(); err == nil && !yield(page.IDs[i], nil) {
-					return
-				}
-			}
-			if err != nil {
-				yield(none, err)
-			}
-			if err != nil || len(page.IDs) < request.Limit {
-				return
-			}
-			request.Offset, left = request.Offset+request.Limit, left-request.Limit
 		}
 	}
+}
+
+// All finds its ids in growing batches. Each passes over the earlier ones again, but they grow so fast
+// that this adds only a third to the work.
+const (
+	firstBatch  = 64
+	batchGrowth = 4
+)
+
+// each visits the ids that match a query in order, until visit returns false.
+func (v View[K]) each(ctx context.Context, q *Query, visit func(K) bool) error {
+	request, err := q.request()
+	if err != nil {
+		return err
+	}
+	request.SkipTotal = true
+	request.OnlyRows = true
+	left := cmp.Or(q.Limit, math.MaxInt)
+	batch := firstBatch
+	for left > 0 {
+		request.Limit = min(batch, left)
+		page, err := v.find(ctx, &request)
+		if err != nil {
+			return err
+		}
+		for _, id := range page.IDs {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			if !visit(id) {
+				return nil
+			}
+		}
+		if len(page.IDs) < request.Limit {
+			return nil
+		}
+		request.Offset += request.Limit
+		left -= request.Limit
+		batch = batchGrowth * min(batch, math.MaxInt/batchGrowth)
+	}
+	return nil
 }
 
 // Rank returns an item's position among the matches of a query, from 0, and whether it is one.
 // The query's After, Offset and Limit have no part in it.
 func (v View[K]) Rank(ctx context.Context, q Query, id K) (position int, found bool, err error) {
-	request, run, err := v.startQuery(ctx, &q)
+	request, runner, err := v.startQuery(ctx, &q)
 	if err != nil {
 		return 0, false, err
 	}
-	defer run.Close()
-	return run.Rank(request, value.Of(id))
+	defer runner.Close()
+	return runner.Rank(request, value.Of(id))
 }
 
 // Values returns what a field holds for each of the ids, as text that a filter reads back: no values
@@ -107,12 +131,12 @@ func (v View[K]) Rank(ctx context.Context, q Query, id K) (position int, found b
 // are as indexed, so a folded tag is in lower case, and a [Text] has lost its accents too. It is for
 // looking into an index; rows to show come from your own database.
 func (v View[K]) Values(ctx context.Context, field string, ids ...K) ([][]string, error) {
-	run, err := v.start(ctx)
+	runner, err := v.start(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer run.Close()
-	return run.Values(field, valuesOf(ids))
+	defer runner.Close()
+	return runner.Values(field, valuesOf(ids))
 }
 
 // Stamp returns a short text that stays the same only while the query's result, and every item in
@@ -122,19 +146,20 @@ func (v View[K]) Values(ctx context.Context, field string, ids ...K) ([][]string
 // If Where requires tag or flag values, writes to items that neither have nor had them leave the
 // stamp as it is. A rebuild, a restart or the compaction that follows many deletions moves every stamp.
 func (v View[K]) Stamp(ctx context.Context, q Query) (string, error) {
-	request, run, err := v.startQuery(ctx, &q)
+	request, runner, err := v.startQuery(ctx, &q)
 	if err != nil {
 		return "", err
 	}
-	defer run.Close()
-	return run.Stamp(request)
+	defer runner.Close()
+	return runner.Stamp(&request, seam.Open(v).Clocks)
 }
 
-func (v View[K]) startQuery(ctx context.Context, q *Query) (plan.Query, *plan.Run, error) {
+// startQuery is start, and also checks a query and returns its internal form.
+func (v View[K]) startQuery(ctx context.Context, q *Query) (expr.Query, *query.Runner, error) {
 	request, err := q.request()
 	if err != nil {
 		return request, nil, err
 	}
-	run, err := v.start(ctx)
-	return request, run, err
+	runner, err := v.start(ctx)
+	return request, runner, err
 }

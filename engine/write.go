@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/shortlist/shortlist/engine/internal/fault"
-	"github.com/shortlist/shortlist/engine/internal/state"
+	"github.com/shortlist/shortlist/engine/internal/mutation"
 	"github.com/shortlist/shortlist/engine/internal/store"
 	"github.com/shortlist/shortlist/engine/internal/value"
 	"github.com/shortlist/shortlist/sorted"
@@ -69,13 +69,13 @@ func (tx *Tx[T, K]) Put(items ...T) error {
 // Delete removes items. An id that does not exist is no error.
 func (tx *Tx[T, K]) Delete(ids ...K) error {
 	return tx.do(func() error {
-		ops := make([]state.Op, len(ids))
+		ops := make([]mutation.Op, len(ids))
 		for i, id := range ids {
-			key, err := state.CheckID(tx.c.schema, value.Of(id))
+			key, err := tx.c.schema.IDKey(value.Of(id))
 			if err != nil {
 				return err
 			}
-			ops[i] = state.Op{Kind: state.Delete, ID: key}
+			ops[i] = mutation.Op{Kind: mutation.Delete, ID: key}
 		}
 		return tx.inner.Apply(ops...)
 	})
@@ -97,7 +97,7 @@ func (tx *Tx[T, K]) Set(id K, field string, score any) error {
 
 func (tx *Tx[T, K]) rescore(id K, write func(sorted.Key) error) error {
 	return tx.do(func() error {
-		key, err := state.CheckID(tx.c.schema, value.Of(id))
+		key, err := tx.c.schema.IDKey(value.Of(id))
 		if err != nil {
 			return err
 		}
@@ -122,10 +122,10 @@ func (tx *Tx[T, K]) do(step func() error) error {
 	return err
 }
 
-func (c *Collection[T, K]) putOps(items []T) (ops []state.Op, err error) {
-	ops = make([]state.Op, len(items))
+func (c *Collection[T, K]) putOps(items []T) (ops []mutation.Op, err error) {
+	ops = make([]mutation.Op, len(items))
 	for i, item := range items {
-		ops[i].Cells = make([]state.Cell, 0, min(len(c.fields), 32))
+		ops[i].Cells = make([]mutation.Cell, 0, min(len(c.fields), 32))
 		if err := c.readItem(item, &ops[i]); err != nil {
 			return nil, err
 		}

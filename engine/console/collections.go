@@ -6,9 +6,9 @@ import (
 	"errors"
 
 	"github.com/shortlist/shortlist/engine"
-	"github.com/shortlist/shortlist/engine/internal/schema"
+	fld "github.com/shortlist/shortlist/engine/internal/field"
+	"github.com/shortlist/shortlist/engine/internal/field/dynamic"
 	"github.com/shortlist/shortlist/engine/internal/seam"
-	"github.com/shortlist/shortlist/engine/internal/state"
 )
 
 type collectionsAnswer struct {
@@ -73,11 +73,11 @@ func describe(ctx context.Context, db *engine.DB, name string) (collection, erro
 	}
 	version := seam.Open(view).Version
 	for _, f := range version.Fields {
-		if f.Kind == schema.Dynamic {
+		if f.Kind.Prefix {
 			continue
 		}
-		declared := fieldOf(f, f.Kind)
-		if f.Kind.Scored() && declared.Items > 0 {
+		declared := fieldOf(f.Reader(), f.Kind, !f.Unbuilt)
+		if f.Kind.Scored && declared.Items > 0 {
 			if declared.Spread, err = spread(ctx, view, declared); err != nil {
 				return described, err
 			}
@@ -85,9 +85,9 @@ func describe(ctx context.Context, db *engine.DB, name string) (collection, erro
 		described.Fields = append(described.Fields, declared)
 	}
 	room := len(described.Fields) + maxNames
-	for f := range version.Dynamic {
+	for f := range version.NamedFields {
 		if len(described.Fields) < room {
-			described.Fields = append(described.Fields, fieldOf(f, schema.Dynamic))
+			described.Fields = append(described.Fields, fieldOf(f, dynamic.Kind, true))
 		} else {
 			described.Omitted++
 		}
@@ -95,10 +95,9 @@ func describe(ctx context.Context, db *engine.DB, name string) (collection, erro
 	return described, nil
 }
 
-func fieldOf(f *state.Field, kind schema.Kind) field {
-	return field{Name: f.Name, Kind: kind.String(), Built: !f.Unbuilt, Items: f.Members().Len(), Values: f.Tags.Values.Len()}
+func fieldOf(f fld.Field, kind *fld.Kind, built bool) field {
+	return field{Name: f.Name, Kind: kind.String(), Built: built, Items: f.Members().Len(), Values: f.DistinctValues()}
 }
-
 func spread(ctx context.Context, view engine.View[string], f field) (values []string, err error) {
 	for _, share := range [...]float64{0.02, 0.5, 0.98} {
 		// Items with no value come last, so the offset never reaches them.

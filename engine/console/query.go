@@ -10,7 +10,6 @@ import (
 
 	"github.com/shortlist/shortlist/engine"
 	"github.com/shortlist/shortlist/engine/internal/fault"
-	"github.com/shortlist/shortlist/engine/internal/schema"
 	"github.com/shortlist/shortlist/engine/internal/seam"
 )
 
@@ -75,7 +74,7 @@ func valuesOf(ctx context.Context, view engine.View[string], fields, ids []strin
 		definition, _ := seam.Open(view).Version.Schema.Definition(field) // Values has found it
 		for _, values := range items {
 			for i := range values {
-				if definition.Kind == schema.Text {
+				if definition.Kind.Searchable {
 					values[i] = shortened(values[i])
 				}
 				bytes += len(values[i]) + len(`"",`)

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/shortlist/shortlist/engine"
+	"github.com/shortlist/shortlist/engine/internal/aggregate"
 	"github.com/shortlist/shortlist/engine/internal/expr"
-	"github.com/shortlist/shortlist/engine/internal/plan"
+	q1 "github.com/shortlist/shortlist/engine/internal/query"
 	"github.com/shortlist/shortlist/engine/internal/seam"
 	"github.com/shortlist/shortlist/engine/internal/tabulate"
 )
@@ -76,10 +76,10 @@ func versionStamp(view engine.View[string]) (string, error) {
 	if err := inside.Usable(); err != nil {
 		return "", err
 	}
-	return fmt.Sprint(inside.Version.Epoch, inside.Version.Clock, inside.Version.LinkClock), nil
+	return inside.Clocks.OfVersion(), nil
 }
 
-func (q tabQuestion) count(run *plan.Run, where *expr.Filter) (tabAnswer, error) {
+func (q tabQuestion) count(run *q1.Runner, where *expr.Filter) (tabAnswer, error) {
 	if q.by != "" {
 		table, err := run.Cross(where, q.field, q.by)
 		if err != nil {
@@ -97,7 +97,7 @@ func (q tabQuestion) count(run *plan.Run, where *expr.Filter) (tabAnswer, error)
 	return answer, err
 }
 
-func (q tabQuestion) crossed(table plan.Table) tabAnswer {
+func (q tabQuestion) crossed(table aggregate.Table) tabAnswer {
 	rows, columns, counts := tabulate.Grid(table)
 	keptRows, keptColumns := commonest(rows, q.limit), commonest(columns, q.byLimit)
 	answer := tabAnswer{
@@ -118,7 +118,7 @@ func (q tabQuestion) crossed(table plan.Table) tabAnswer {
 }
 
 // commonest returns the places of the lines with the largest counts, ascending.
-func commonest(lines []plan.ValueCount, limit int) []int {
+func commonest(lines []aggregate.ValueCount, limit int) []int {
 	places := make([]int, len(lines))
 	for i := range places {
 		places[i] = i

@@ -11,11 +11,15 @@ import (
 
 	"github.com/shortlist/shortlist/engine"
 	"github.com/shortlist/shortlist/engine/internal/fault"
+	"github.com/shortlist/shortlist/engine/internal/field"
+	"github.com/shortlist/shortlist/engine/internal/field/score"
+	"github.com/shortlist/shortlist/engine/internal/field/tag"
+	"github.com/shortlist/shortlist/engine/internal/link"
 	"github.com/shortlist/shortlist/engine/internal/schema"
 	"github.com/shortlist/shortlist/engine/internal/seam"
-	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/engine/internal/store"
 	"github.com/shortlist/shortlist/engine/internal/value"
+	"github.com/shortlist/shortlist/sorted"
 )
 
 // A Feed is who follows whom, and how far each has read, over posts with ids of type K by users with
@@ -23,8 +27,8 @@ import (
 type Feed[U, K engine.ID] struct {
 	view   func() engine.View[K]
 	store  *store.Collection
-	links  state.LinksID
-	author schema.Field
+	links  link.ID
+	author field.Def
 	time   string
 	newest engine.Order
 }
@@ -40,11 +44,10 @@ func New[U engine.ID, T any, K engine.ID](posts *engine.Collection[T, K], name, 
 		return nil, errors.New("feed: the collection is nil")
 	}
 	f := newFeed[U](posts.View, name, created)
-	_, err := f.field(created, schema.Time, "times")
-	if err == nil {
-		err = f.declare(author)
+	if _, err := f.definition(created, score.Time, "times"); err != nil {
+		return nil, fmt.Errorf("feed %s: %w", fault.Quote(name), err)
 	}
-	if err != nil {
+	if err := f.declare(author); err != nil {
 		return nil, fmt.Errorf("feed %s: %w", fault.Quote(name), err)
 	}
 	return f, nil
@@ -62,11 +65,14 @@ func Named(db *engine.DB, collection, name, author string) (*Feed[string, string
 		return nil, err
 	}
 	c := seam.Open(view).Collection
-	f := newFeed[string](func() engine.View[string] { return engine.View[string](seam.Seal(seam.ViewOf(c))) }, name, "")
+	newest := func() engine.View[string] { return engine.View[string](seam.Seal(seam.ViewOf(c))) }
+	f := newFeed[string](newest, name, "")
+
+	// Follows outlive their field. If it is gone, they say all that is needed of it.
 	_, defined := c.Schema().Definition(author)
-	if stored, err := f.stored(view); err == nil && !defined && stored.Field == author && author != "" {
-		// Follows outlive their field.
-		f.author = schema.Field{Name: author, Kind: schema.Tag, Type: value.String, Fold: stored.Folded}
+	stored, err := f.stored(view)
+	if err == nil && !defined && author != "" && stored.Field == author {
+		f.author = field.Def{Name: author, Kind: tag.One, Type: value.String, Fold: stored.Folded}
 		return f, nil
 	}
 	if err := f.declare(author); err != nil {
@@ -77,27 +83,43 @@ func Named(db *engine.DB, collection, name, author string) (*Feed[string, string
 
 func newFeed[U, K engine.ID](view func() engine.View[K], name, created string) *Feed[U, K] {
 	return &Feed[U, K]{
-		view: view, store: seam.Open(view()).Collection,
-		links: state.LinksID{Kind: state.Follows, Name: name}, time: created, newest: engine.Desc(created),
+		view:   view,
+		store:  seam.Open(view()).Collection,
+		links:  link.ID{Kind: link.Follows, Name: name},
+		time:   created,
+		newest: engine.Desc(created),
 	}
 }
 
+// declare checks the authors' field, and makes the feed known to filters.
 func (f *Feed[U, K]) declare(author string) (err error) {
 	if err := schema.CheckName(f.links.Name); err != nil {
 		return err
 	}
-	if f.author, err = f.field(author, schema.Tag, "authors"); err != nil {
+	f.author, err = f.definition(author, tag.One, "authors")
+	if err != nil {
 		return err
 	}
-	// A tag's value is its text, so a string on either side can stand for any id.
-	users, authors := value.TypeFor[U](), f.author.Type
-	if authors == value.Bool || users != value.String && authors != value.String && (users == value.UUID) != (authors == value.UUID) {
-		return fault.Query("users have %s ids, and the values of %q are of type %s", users, author, authors)
+	users := value.TypeFor[U]()
+	if !canHoldUsers(f.author.Type, users) {
+		return fault.Query("users have %s ids, and the values of %q are of type %s", users, author, f.author.Type)
 	}
 	return f.store.DeclareFeed(f.links.Name, author)
 }
 
-func (f *Feed[U, K]) field(name string, kind schema.Kind, holding string) (schema.Field, error) {
+// canHoldUsers reports whether a tag with values of one type can hold the ids of users of another.
+func canHoldUsers(authors, users value.Type) bool {
+	switch {
+	case authors == value.Bool:
+		return false
+	case authors == value.String || users == value.String:
+		return true // a tag's value is its text, so a string can stand for any id
+	}
+	return (authors == value.UUID) == (users == value.UUID)
+}
+
+// definition returns that of a field, which must be of the given kind. holding says what the field is for.
+func (f *Feed[U, K]) definition(name string, kind *field.Kind, holding string) (field.Def, error) {
 	s := f.store.Schema()
 	def, found := s.Definition(name)
 	switch {
@@ -110,8 +132,8 @@ func (f *Feed[U, K]) field(name string, kind schema.Kind, holding string) (schem
 }
 
 // key returns the value that a user's posts have as their author.
-func (f *Feed[U, K]) key(user U) (state.Key, error) {
-	key, err := state.CheckTag(f.author, value.Of(user))
+func (f *Feed[U, K]) key(user U) (sorted.Key, error) {
+	key, err := f.author.LinkKey(value.Of(user))
 	if err != nil {
 		return key, fmt.Errorf("a user's id: %w", err)
 	}
@@ -119,16 +141,19 @@ func (f *Feed[U, K]) key(user U) (state.Key, error) {
 }
 
 // user is the inverse of key. A stored id may have been written by a program with another type of user.
-func (f *Feed[U, K]) user(key state.Key) (user U, err error) {
-	t, stored := value.TypeFor[U](), value.OfTag(key)
-	if id, possible, err := value.ID(t, stored); err != nil || !possible || !value.StoreID(&user, t, id) {
+func (f *Feed[U, K]) user(key sorted.Key) (user U, err error) {
+	userType := value.TypeFor[U]()
+	stored := value.OfTag(key)
+	id, possible, err := value.ID(userType, stored)
+	fits := err == nil && possible && value.StoreID(&user, userType, id)
+	if !fits {
 		return user, fmt.Errorf("the stored user %s does not fit in %T", fault.Quote(stored.String()), user)
 	}
 	return user, nil
 }
 
 // stored returns the follows and markers in a view.
-func (f *Feed[U, K]) stored(view engine.View[K]) (*state.Links, error) {
+func (f *Feed[U, K]) stored(view engine.View[K]) (*link.Set, error) {
 	inside := seam.Open(view)
 	if err := inside.Usable(); err != nil {
 		return nil, err
@@ -136,5 +161,5 @@ func (f *Feed[U, K]) stored(view engine.View[K]) (*state.Links, error) {
 	if links := inside.Version.LinksOf(f.links); links != nil {
 		return links, nil
 	}
-	return &state.Links{}, nil
+	return &link.Set{}, nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/expr"
 	"github.com/shortlist/shortlist/engine/internal/seam"
 	"github.com/shortlist/shortlist/engine/internal/value"
+	"github.com/shortlist/shortlist/sorted"
 )
 
 // Filter matches the posts of those whom a reader follows when the query runs, for combining with
@@ -34,25 +35,40 @@ func (f *Feed[U, K]) Explain(ctx context.Context, reader U, q engine.Query) (eng
 // query narrows q to a reader's feed. It reads the clock after the view was taken, so a post dated by
 // the same clock is never hidden from the one who has just put it.
 func (f *Feed[U, K]) query(view engine.View[K], reader U, q engine.Query) engine.Query {
-	where, now := f.Filter(reader), time.Now()
+	where := f.Filter(reader)
+	now := time.Now()
 	if f.mayHavePostsAfter(view, now) {
 		where = engine.And(where, engine.Not(engine.Above(f.time, now)))
 	}
 	if seam.Open(q.Where) != nil {
 		where = engine.And(where, q.Where)
 	}
-	if q.Where = where; len(seam.Open(q.Order)) == 0 {
+	q.Where = where
+	if len(seam.Open(q.Order)) == 0 {
 		q.Order = f.newest
 	}
 	return q
 }
 
-// mayHavePostsAfter spares most pages a condition. If it cannot tell, the query will say why.
+// mayHavePostsAfter reports whether any post may be dated after now. Usually none is, which spares the
+// page a condition. If it cannot tell it returns true, and the query then says what is wrong.
 func (f *Feed[U, K]) mayHavePostsAfter(view engine.View[K], now time.Time) bool {
 	inside := seam.Open(view)
 	if inside.Err != nil {
 		return true
 	}
-	times, err := inside.Version.Field(f.time)
-	return err != nil || inside.Version.Highest(times) > value.TimeScore(now.UnixMicro())
+	created, err := inside.Version.Field(f.time)
+	if err != nil {
+		return true
+	}
+	times := created.Scores()
+	if times == nil {
+		return false
+	}
+	var newest uint64
+	times.Order(&inside.Version.IDs).Scan(sorted.Span{}, true, func(b sorted.Block) bool {
+		newest, _ = times.Score(b.Rows[len(b.Rows)-1])
+		return false
+	})
+	return newest > value.TimeScore(now.UnixMicro())
 }

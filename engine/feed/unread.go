@@ -1,14 +1,14 @@
 package feed
 
 import (
-	"cmp"
 	"context"
 	"iter"
 	"time"
 
 	"github.com/shortlist/shortlist/engine"
+	"github.com/shortlist/shortlist/engine/internal/bulk"
 	"github.com/shortlist/shortlist/engine/internal/fault"
-	"github.com/shortlist/shortlist/engine/internal/state"
+	"github.com/shortlist/shortlist/engine/internal/link"
 	"github.com/shortlist/shortlist/engine/internal/value"
 )
 
@@ -44,13 +44,18 @@ func (f *Feed[U, K]) UnreadUpTo(ctx context.Context, reader U, most int, filters
 	return len(page.IDs), err
 }
 
+// unread returns the filter for a reader's unread posts that pass some filters.
 func (f *Feed[U, K]) unread(view engine.View[K], reader U, filters []engine.Filter) (engine.Filter, error) {
 	read, err := f.marker(view, reader)
+	if err != nil {
+		return engine.Filter{}, err
+	}
 	dated := engine.Has(f.time)
 	if !read.IsZero() {
 		dated = engine.Above(f.time, read)
 	}
-	return f.query(view, reader, engine.Query{Where: engine.And(dated, engine.And(filters...))}).Where, err
+	q := engine.Query{Where: engine.And(dated, engine.And(filters...))}
+	return f.query(view, reader, q).Where, nil
 }
 
 // MarkRead moves a reader's marker to the time of the newest post shown. It only moves forward, and
@@ -64,11 +69,18 @@ func (f *Feed[U, K]) MarkRead(reader U, newestShown time.Time) error {
 		newestShown = now
 	}
 	read, err := f.marker(f.view(), reader)
-	if err != nil || !newestShown.Truncate(time.Microsecond).After(read) {
-		return cmp.Or(err, f.store.Writable())
+	if err != nil {
+		return err
 	}
-	return f.store.Link(state.LinkOp{
-		Kind: state.Mark, Of: f.links, Field: f.author.Name, From: key, Score: value.TimeScore(newestShown.UnixMicro()),
+	if !newestShown.Truncate(time.Microsecond).After(read) {
+		return f.store.Writable() // so that the call fails alike whether or not it would write
+	}
+	return f.store.Link(link.Op{
+		Kind:  link.Mark,
+		Of:    f.links,
+		Field: f.author.Name,
+		From:  key,
+		Score: value.TimeScore(newestShown.UnixMicro()),
 	})
 }
 
@@ -99,7 +111,7 @@ func (f *Feed[U, K]) Markers() iter.Seq2[Marker[U], error] {
 			yield(Marker[U]{}, err)
 			return
 		}
-		for row := range state.InOrder(&links.Markers.Readers) {
+		for row := range bulk.InOrder(&links.Markers.Readers) {
 			reader, err := f.user(links.Markers.Readers.Key(row))
 			if !yield(Marker[U]{reader, timeOf(links.Markers.Scores.Get(row))}, err) || err != nil {
 				return

@@ -4,8 +4,9 @@ import (
 	"context"
 
 	"github.com/shortlist/shortlist/engine"
+	"github.com/shortlist/shortlist/engine/internal/aggregate"
 	"github.com/shortlist/shortlist/engine/internal/expr"
-	"github.com/shortlist/shortlist/engine/internal/plan"
+	"github.com/shortlist/shortlist/engine/internal/query"
 	"github.com/shortlist/shortlist/engine/internal/seam"
 	"github.com/shortlist/shortlist/engine/internal/tabulate"
 )
@@ -32,16 +33,16 @@ func (s Scope[K]) Distribution(ctx context.Context, measure string) (Distributio
 	return d, nil
 }
 
-// distribution returns the counts apart, and in no order.
-func distribution(ctx context.Context, view seam.View, where engine.Filter, measure string) (d Distribution, counts []plan.ValueCount, err error) {
-	d.Sources, err = ask(ctx, view, where, func(run *plan.Run, where *expr.Filter) (err error) {
-		d.Base, counts, err = run.Distribution(where, measure)
+// distribution returns a Distribution with no Counts, and beside it the counts in the order of tag values.
+func distribution(ctx context.Context, view seam.View, where engine.Filter, measure string) (d Distribution, counts []aggregate.ValueCount, err error) {
+	d.Sources, err = ask(ctx, view, where, func(runner *query.Runner, where *expr.Filter) (err error) {
+		d.Base, counts, err = runner.Distribution(where, measure)
 		return err
 	})
 	return d, counts, err
 }
 
-func converted(counts []plan.ValueCount) []engine.ValueCount {
+func converted(counts []aggregate.ValueCount) []engine.ValueCount {
 	public := make([]engine.ValueCount, len(counts))
 	for i, count := range counts {
 		public[i] = engine.ValueCount(count)
@@ -59,14 +60,17 @@ type Comparison struct {
 // filters, or of everyone if there are none.
 func (s Scope[K]) Compare(ctx context.Context, measure string, benchmark ...engine.Filter) (c Comparison, err error) {
 	view := s.store.current()
-	var own, others []plan.ValueCount
-	if c.Scope, own, err = distribution(ctx, view, s.where, measure); err != nil {
+	scope, own, err := distribution(ctx, view, s.where, measure)
+	if err != nil {
 		return Comparison{}, err
 	}
-	if c.Benchmark, others, err = distribution(ctx, view, engine.And(benchmark...), measure); err != nil {
+	whole, others, err := distribution(ctx, view, engine.And(benchmark...), measure)
+	if err != nil {
 		return Comparison{}, err
 	}
-	c.Scope.Counts, c.Benchmark.Counts = converted(tabulate.Padded(own, others)), converted(tabulate.Padded(others, own))
+	c = Comparison{Scope: scope, Benchmark: whole}
+	c.Scope.Counts = converted(tabulate.Padded(own, others))
+	c.Benchmark.Counts = converted(tabulate.Padded(others, own))
 	return c, nil
 }
 
@@ -85,9 +89,9 @@ type Table struct {
 
 // Cross counts the scope's answers to one measure by their answers to another, in up to 1,000,000 cells.
 func (s Scope[K]) Cross(ctx context.Context, measure, by string) (Table, error) {
-	var found plan.Table
-	sources, err := ask(ctx, s.store.current(), s.where, func(run *plan.Run, where *expr.Filter) (err error) {
-		found, err = run.Cross(where, measure, by)
+	var found aggregate.Table
+	sources, err := ask(ctx, s.store.current(), s.where, func(runner *query.Runner, where *expr.Filter) (err error) {
+		found, err = runner.Cross(where, measure, by)
 		return err
 	})
 	if err != nil {

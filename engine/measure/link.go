@@ -8,12 +8,14 @@ import (
 
 	"github.com/shortlist/shortlist/engine/internal/expr"
 	"github.com/shortlist/shortlist/engine/internal/fault"
+	"github.com/shortlist/shortlist/engine/internal/field"
 	"github.com/shortlist/shortlist/engine/internal/harmony"
-	"github.com/shortlist/shortlist/engine/internal/plan"
+	"github.com/shortlist/shortlist/engine/internal/link"
 	"github.com/shortlist/shortlist/engine/internal/schema"
 	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/engine/internal/store"
 	"github.com/shortlist/shortlist/engine/internal/value"
+	"github.com/shortlist/shortlist/sorted"
 )
 
 // A Link says that From covers To: whoever has To counts for From too. Links add up over any number
@@ -27,58 +29,62 @@ type Link struct {
 	BothWays bool `json:"bothWays"`
 }
 
-// Equate says that values of a field mean the same as the first, whose name their line in a result
-// takes. No item need have them yet. Like all writes of links, it is one transaction.
+// Equate says that values of a field mean the same as the first, whose name they are counted
+// under. No item need have them yet. Like all writes of links, it is one transaction.
 func (s *Store[K]) Equate(field, value string, same ...string) error {
-	return s.linkValues(state.Equates, field, value, same)
+	return s.linkValues(link.Equates, field, value, same)
 }
 
-// Include says that a value of a field covers others, and not the reverse. They keep their own lines
-// in a result. Values that come to cover each other mean the same, and share a line.
+// Include says that a value of a field covers others, and not the reverse. Each keeps its own count
+// in a result. Values that come to cover each other mean the same, and share a count.
 func (s *Store[K]) Include(field, value string, covered ...string) error {
-	return s.linkValues(state.Includes, field, value, covered)
+	return s.linkValues(link.Includes, field, value, covered)
 }
 
 // EquateMeasures says that measures are wordings of one question, so each counts all their answers.
 func (s *Store[K]) EquateMeasures(measure string, same ...string) error {
-	return s.linkMeasures(state.EquatesMeasure, measure, same)
+	return s.linkMeasures(link.EquatesMeasure, measure, same)
 }
 
 // IncludeMeasure says that a measure counts the answers to others, and not the reverse. The links
 // between their values apply to it too.
 func (s *Store[K]) IncludeMeasure(measure string, covered ...string) error {
-	return s.linkMeasures(state.IncludesMeasure, measure, covered)
+	return s.linkMeasures(link.IncludesMeasure, measure, covered)
 }
 
-func (s *Store[K]) linkValues(kind state.LinkKind, field, from string, to []string) error {
+func (s *Store[K]) linkValues(kind link.Kind, name, from string, to []string) error {
 	return s.write(to, func(tx *store.Tx) error {
-		def, err := linkable(tx.Version(), field)
+		def, err := linkable(tx.Version(), name)
 		if err != nil {
 			return err
 		}
-		return link(tx, state.LinksID{Kind: kind, Name: field}, from, to, func(text string) (state.Key, error) {
-			key, err := state.CheckTag(def, value.Of(text))
+		return addLinks(tx, link.ID{Kind: kind, Name: name}, from, to, func(text string) (sorted.Key, error) {
+			key, err := def.LinkKey(value.Of(text))
 			if err != nil {
-				return key, fault.Query("a value of %s: %w", fault.Quote(field), err)
+				return key, fault.Query("a value of %s: %w", fault.Quote(name), err)
 			}
 			return key, nil
 		})
 	})
 }
 
-func (s *Store[K]) linkMeasures(kind state.LinkKind, from string, to []string) error {
+func (s *Store[K]) linkMeasures(kind link.Kind, from string, to []string) error {
 	return s.write(to, func(tx *store.Tx) error {
 		first, err := linkable(tx.Version(), from)
 		if err != nil {
 			return err
 		}
-		return link(tx, state.LinksID{Kind: kind}, from, to, func(name string) (state.Key, error) {
+		return addLinks(tx, link.ID{Kind: kind}, from, to, func(name string) (sorted.Key, error) {
 			def, err := linkable(tx.Version(), name)
-			return harmony.MeasureKey(name), cmp.Or(err, plan.Linkable(first, def))
+			if err != nil {
+				return sorted.Key{}, err
+			}
+			return harmony.MeasureKey(name), harmony.CheckLinkable(&first, &def)
 		})
 	})
 }
 
+// write runs a transaction that links one value to those in a list.
 func (s *Store[K]) write(to []string, write func(*store.Tx) error) error {
 	if len(to) > expr.MaxValues {
 		return fault.Query("%d links are more than the limit of %d in one call", len(to), expr.MaxValues)
@@ -90,28 +96,33 @@ func (s *Store[K]) write(to []string, write func(*store.Tx) error) error {
 	return view.Collection.Update(write)
 }
 
-// linkable returns the definition of a field that can have links. Before the items are indexed, a
-// dynamic name cannot be told from a slip, and any is taken.
-func linkable(v *state.Version, name string) (schema.Field, error) {
+// linkable returns the definition of a field that can have links.
+func linkable(v *state.Version, name string) (field.Def, error) {
 	def, defined := v.Schema.Definition(name)
-	if defined {
-		if err := schema.CheckName(name); err != nil {
-			return def, fault.Query("%w", err)
-		}
+	if !defined {
+		_, err := v.Field(name) // which says that it is unknown, and what was probably meant
+		return def, err
 	}
-	if !defined || v.Live.Len() > 0 && !harmony.OfMeasures(v).Has(harmony.MeasureKey(name)) {
+	if err := schema.CheckName(name); err != nil {
+		return def, fault.Query("%w", err)
+	}
+	// A name under a prefix that no item has is probably mistyped, unless it already has links. Before any
+	// items are indexed there is no telling, so any name is taken.
+	if v.Live.Len() > 0 && !harmony.OfMeasures(v).Has(harmony.MeasureKey(name)) {
 		if _, err := v.Field(name); err != nil && !errors.Is(err, fault.ErrNotBuilt) {
 			return def, err
 		}
 	}
-	return def, plan.Linkable(def, def)
+	return def, harmony.CheckLinkable(&def, &def)
 }
 
-func link(tx *store.Tx, id state.LinksID, from string, to []string, keyOf func(string) (state.Key, error)) (err error) {
-	op := state.LinkOp{Kind: state.Link, Of: id, Field: id.Name}
-	if op.From, err = keyOf(from); err != nil {
+// addLinks links one value to others. keyOf checks each of them, and returns its key.
+func addLinks(tx *store.Tx, id link.ID, from string, to []string, keyOf func(string) (sorted.Key, error)) error {
+	start, err := keyOf(from)
+	if err != nil {
 		return err
 	}
+	op := link.Op{Kind: link.Add, Of: id, Field: id.Name, From: start}
 	if len(to) == 0 {
 		return fault.Query("there is nothing to link %s to", fault.Quote(from))
 	}
@@ -123,8 +134,8 @@ func link(tx *store.Tx, id state.LinksID, from string, to []string, keyOf func(s
 		if key != op.From {
 			op.To = append(op.To, key)
 		}
-		if harmony.BothWays(id.Kind) {
-			unlink(tx, id, key, op.From) // the later call decides the name
+		if id.Kind.BothWays() {
+			unlink(tx, id, key, op.From) // the direction names the class, and the later call decides it
 		}
 	}
 	tx.ApplyLinks(op)
@@ -136,20 +147,25 @@ func link(tx *store.Tx, id state.LinksID, from string, to []string, keyOf func(s
 // [engine.ErrNotFound].
 func (s *Store[K]) Unlink(field, from, to string) error {
 	return s.write(nil, func(tx *store.Tx) error {
-		oneWay, bothWays := state.LinksID{Kind: state.Includes, Name: field}, state.LinksID{Kind: state.Equates, Name: field}
+		oneWay := link.ID{Kind: link.Includes, Name: field}
+		bothWays := link.ID{Kind: link.Equates, Name: field}
 		if field == "" {
-			oneWay.Kind, bothWays.Kind = state.IncludesMeasure, state.EquatesMeasure
+			oneWay.Kind = link.IncludesMeasure
+			bothWays.Kind = link.EquatesMeasure
 		}
 		// The field may be gone, and its links must still be removable.
 		def, _ := tx.Version().Schema.Definition(field)
-		keyOf := func(text string) state.Key {
-			if key, err := state.CheckTag(def, value.Of(text)); err == nil {
+		keyOf := func(text string) sorted.Key {
+			if key, err := def.LinkKey(value.Of(text)); err == nil {
 				return key
 			}
 			return harmony.MeasureKey(text)
 		}
-		a, b := keyOf(from), keyOf(to)
-		if !slices.Contains([]bool{unlink(tx, oneWay, a, b), unlink(tx, bothWays, a, b), unlink(tx, bothWays, b, a)}, true) {
+		start, end := keyOf(from), keyOf(to)
+		included := unlink(tx, oneWay, start, end)
+		equated := unlink(tx, bothWays, start, end)
+		equatedBack := unlink(tx, bothWays, end, start)
+		if !included && !equated && !equatedBack {
 			return fmt.Errorf("the link from %s to %s: %w", fault.Quote(from), fault.Quote(to), fault.ErrNotFound)
 		}
 		return nil
@@ -157,11 +173,11 @@ func (s *Store[K]) Unlink(field, from, to string) error {
 }
 
 // unlink removes one edge, and reports whether it was there.
-func unlink(tx *store.Tx, id state.LinksID, from, to state.Key) bool {
+func unlink(tx *store.Tx, id link.ID, from, to sorted.Key) bool {
 	if !tx.Linked(id, from, to) {
 		return false
 	}
-	tx.ApplyLinks(state.LinkOp{Kind: state.Unlink, Of: id, Field: id.Name, From: from, To: []state.Key{to}})
+	tx.ApplyLinks(link.Op{Kind: link.Remove, Of: id, Field: id.Name, From: from, To: []sorted.Key{to}})
 	return true
 }
 
@@ -172,12 +188,17 @@ func (s *Store[K]) Links() ([]Link, error) {
 		return nil, err
 	}
 	links := []Link{}
-	for _, l := range view.Version.Links {
-		if l.Kind == state.Follows {
+	for _, set := range view.Version.Links {
+		if set.Kind == link.Follows {
 			continue
 		}
-		for from, to := range l.Edges() {
-			links = append(links, Link{l.Name, value.OfTag(from).String(), value.OfTag(to).String(), harmony.BothWays(l.Kind)})
+		for from, to := range set.Edges() {
+			links = append(links, Link{
+				Field:    set.Name,
+				From:     value.OfTag(from).String(),
+				To:       value.OfTag(to).String(),
+				BothWays: set.Kind.BothWays(),
+			})
 		}
 	}
 	slices.SortStableFunc(links, func(a, b Link) int {

@@ -5,8 +5,9 @@ import (
 	"math"
 
 	"github.com/shortlist/shortlist/engine"
+	"github.com/shortlist/shortlist/engine/internal/aggregate"
 	"github.com/shortlist/shortlist/engine/internal/expr"
-	"github.com/shortlist/shortlist/engine/internal/plan"
+	"github.com/shortlist/shortlist/engine/internal/query"
 	"github.com/shortlist/shortlist/engine/internal/seam"
 	"github.com/shortlist/shortlist/engine/internal/tabulate"
 )
@@ -47,23 +48,23 @@ func (s Scope[K]) IDs(ctx context.Context) ([]K, error) {
 
 // Sources returns what links add to the scope's filters, and so to Count and IDs.
 func (s Scope[K]) Sources(ctx context.Context) ([]Source, error) {
-	return ask(ctx, s.store.current(), s.where, func(run *plan.Run, where *expr.Filter) error {
-		_, err := run.Find(plan.Query{Where: where, SkipTotal: true})
+	return ask(ctx, s.store.current(), s.where, func(runner *query.Runner, where *expr.Filter) error {
+		_, err := runner.Find(&expr.Query{Where: where, SkipTotal: true})
 		return err
 	})
 }
 
-// ask runs one question, and returns its sources.
-func ask(ctx context.Context, view seam.View, where engine.Filter, question func(*plan.Run, *expr.Filter) error) (sources []Source, err error) {
-	run, err := view.Start(ctx)
+// ask runs one query on a view, and returns what links brought into it.
+func ask(ctx context.Context, view seam.View, where engine.Filter, question func(*query.Runner, *expr.Filter) error) (sources []Source, err error) {
+	runner, err := view.Start(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer run.Close()
-	if err := question(run, seam.Open(where)); err != nil {
+	defer runner.Close()
+	if err := question(runner, seam.Open(where)); err != nil {
 		return nil, err
 	}
-	for _, source := range run.Sources() {
+	for _, source := range runner.Sources() {
 		sources = append(sources, Source(source))
 	}
 	return sources, nil
@@ -72,9 +73,9 @@ func ask(ctx context.Context, view seam.View, where engine.Filter, question func
 // Measures returns the names of the dynamic fields that anyone in the scope has answered, in natural
 // order, each with its base as the count.
 func (s Scope[K]) Measures(ctx context.Context) ([]engine.ValueCount, error) {
-	var asked []plan.ValueCount
-	_, err := ask(ctx, s.store.current(), s.where, func(run *plan.Run, where *expr.Filter) (err error) {
-		asked, err = run.Measures(where)
+	var asked []aggregate.ValueCount
+	_, err := ask(ctx, s.store.current(), s.where, func(runner *query.Runner, where *expr.Filter) (err error) {
+		asked, err = runner.Measures(where)
 		return err
 	})
 	if err != nil {
@@ -96,8 +97,8 @@ type Average struct {
 // several numbers counts with their mean. An answer that is equated with a number counts as that
 // number, and any other that is not one is an [engine.ErrQuery] that shows it.
 func (s Scope[K]) Mean(ctx context.Context, measure string) (a Average, err error) {
-	a.Sources, err = ask(ctx, s.store.current(), s.where, func(run *plan.Run, where *expr.Filter) (err error) {
-		a.Base, a.Mean, err = run.Mean(where, measure)
+	a.Sources, err = ask(ctx, s.store.current(), s.where, func(runner *query.Runner, where *expr.Filter) (err error) {
+		a.Base, a.Mean, err = runner.Mean(where, measure)
 		return err
 	})
 	if err != nil {

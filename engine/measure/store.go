@@ -39,7 +39,8 @@ func Named(db *engine.DB, collection string) (*Store[string], error) {
 		return nil, err
 	}
 	c := seam.Open(view).Collection
-	return &Store[string]{view: func() engine.View[string] { return engine.View[string](seam.Seal(seam.ViewOf(c))) }}, nil
+	newest := func() engine.View[string] { return engine.View[string](seam.Seal(seam.ViewOf(c))) }
+	return &Store[string]{view: newest}, nil
 }
 
 // current returns the newest version, on which conditions follow links.

@@ -11,49 +11,59 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/shortlist/shortlist/engine/internal/bulk"
 	"github.com/shortlist/shortlist/engine/internal/expr"
-	"github.com/shortlist/shortlist/engine/internal/plan"
+	"github.com/shortlist/shortlist/engine/internal/field"
+	"github.com/shortlist/shortlist/engine/internal/field/dynamic"
+	"github.com/shortlist/shortlist/engine/internal/field/postings"
+	"github.com/shortlist/shortlist/engine/internal/field/score"
+	"github.com/shortlist/shortlist/engine/internal/field/tag"
+	"github.com/shortlist/shortlist/engine/internal/field/text"
+	"github.com/shortlist/shortlist/engine/internal/link"
+	"github.com/shortlist/shortlist/engine/internal/mutation"
+	"github.com/shortlist/shortlist/engine/internal/query"
 	"github.com/shortlist/shortlist/engine/internal/schema"
 	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/engine/internal/value"
+	"github.com/shortlist/shortlist/engine/internal/wire"
 	"github.com/shortlist/shortlist/sorted"
 )
 
 // sample returns a change that defines a collection and puts n items, the last id first.
 func sample(t require.TestingT, n int) state.Change {
-	s, err := schema.New(value.Int, []schema.Field{
-		{Name: "a", Kind: schema.Tag, Type: value.String, Fold: true},
-		{Name: "b", Kind: schema.Tags, Type: value.Int, Version: -2},
-		{Name: "c", Kind: schema.Number, Type: value.Float, Conditional: true},
-		{Name: "d", Kind: schema.Text, Type: value.String},
-		{Name: "e", Kind: schema.Dynamic, Type: value.Int},
+	s, err := schema.New(value.Int, []field.Def{
+		{Name: "a", Kind: tag.One, Type: value.String, Fold: true},
+		{Name: "b", Kind: tag.Many, Type: value.Int, Version: -2},
+		{Name: "c", Kind: score.Number, Type: value.Float, Conditional: true},
+		{Name: "d", Kind: text.Kind, Type: value.String},
+		{Name: "e", Kind: dynamic.Kind, Type: value.Int},
 	})
 	require.NoError(t, err)
 	change := state.Change{Schema: s}
 	for id := n; id > 0; id-- {
-		op := state.Op{Kind: state.Put, ID: sorted.Key{N: signBit + uint64(id)}}
-		require.NoError(t, op.Append(s, 0, value.Of("x")))
-		require.NoError(t, op.AppendAnswer(s, 4, "age", value.Of(id%20)))
+		op := mutation.Op{Kind: mutation.Put, ID: sorted.Key{N: wire.IntegerZero + uint64(id)}}
+		require.NoError(t, s.AppendValue(&op, 0, value.Of("x")))
+		require.NoError(t, s.AppendNamed(&op, 4, "age", value.Of(id%20)))
 		if id%50 < 4 {
-			require.NoError(t, errors.Join(op.AppendAnswer(s, 4, "q", value.Of(id%3)), op.AppendAnswer(s, 4, "q", value.Of(1))))
-			require.NoError(t, errors.Join(op.Append(s, 1, value.Of(id%3)), op.Append(s, 1, value.Of(9)), op.Append(s, 2, value.Of(id%2))))
-			require.NoError(t, op.Append(s, 3, value.Of(fmt.Sprint("é", id))))
+			require.NoError(t, errors.Join(s.AppendNamed(&op, 4, "q", value.Of(id%3)), s.AppendNamed(&op, 4, "q", value.Of(1))))
+			require.NoError(t, errors.Join(s.AppendValue(&op, 1, value.Of(id%3)), s.AppendValue(&op, 1, value.Of(9)), s.AppendValue(&op, 2, value.Of(id%2))))
+			require.NoError(t, s.AppendValue(&op, 3, value.Of(fmt.Sprint("é", id))))
 		}
 		change.Ops = append(change.Ops, op)
 	}
-	x, feed, keys := sorted.Key{N: math.MaxUint64, S: "x"}, state.LinksID{Kind: state.Follows, Name: "f"}, []sorted.Key{}
-	var graph state.GraphBuilder
+	x, feed, keys := sorted.Key{N: math.MaxUint64, S: "x"}, link.ID{Kind: link.Follows, Name: "f"}, []sorted.Key{}
+	var graph link.GraphBuilder
 	for _, op := range change.Ops {
 		keys = append(keys, op.ID)
 		require.NoError(t, graph.Add(op.ID, x))
 	}
-	change.Links = []state.LinkOp{
-		{Kind: state.Replace, Of: feed, Field: "a", Graph: new(graph.Build())},
-		{Kind: state.Link, Of: feed, Field: "a", From: x, To: append(keys, x)},
-		{Kind: state.Unlink, Of: feed, Field: "a", From: x, To: keys[:n/9]},
-		{Kind: state.Mark, Of: feed, Field: "a", From: x, Score: 5},
-		{Kind: state.Forget, Of: feed, Field: "a", From: sorted.Key{N: signBit + 2}},
-		{Kind: state.Link, Of: state.LinksID{Kind: state.EquatesMeasure}, From: x, To: keys[:n/3]},
+	change.Links = []link.Op{
+		{Kind: link.Replace, Of: feed, Field: "a", Graph: new(graph.Build())},
+		{Kind: link.Add, Of: feed, Field: "a", From: x, To: append(keys, x)},
+		{Kind: link.Remove, Of: feed, Field: "a", From: x, To: keys[:n/9]},
+		{Kind: link.Mark, Of: feed, Field: "a", From: x, Score: 5},
+		{Kind: link.Forget, Of: feed, Field: "a", From: sorted.Key{N: wire.IntegerZero + 2}},
+		{Kind: link.Add, Of: link.ID{Kind: link.EquatesMeasure}, From: x, To: keys[:n/3]},
 	}
 	return change
 }
@@ -115,27 +125,39 @@ func requireUsable(t *testing.T, v *state.Version) {
 	require.Equal(t, snapshotOf(t, v), snapshotOf(t, again))
 
 	for _, f := range v.Fields {
-		run := plan.Start(t.Context(), plan.Target{Version: v})
-		if result, err := run.Find(plan.Query{Order: expr.Order{{Field: f.Name}}, Limit: math.MaxInt}); err == nil {
+		run := query.Start(t.Context(), query.Target{Version: v})
+		if result, err := run.Find(&expr.Query{Order: expr.Order{{Field: f.Name}}, Limit: math.MaxInt}); err == nil {
 			require.Len(t, result.Rows, v.Live.Len())
 		}
 		run.Close()
 	}
 	draft := v.Draft()
 	for _, row := range v.Live.AppendRows(nil) {
-		require.NoError(t, draft.Apply(state.Op{Kind: state.Delete, ID: v.IDs.Key(row)}))
+		require.NoError(t, draft.Apply(mutation.Op{Kind: mutation.Delete, ID: v.IDs.Key(row)}))
 	}
 	for _, l := range v.Links {
-		for node := range state.InOrder(&l.Nodes) {
-			draft.ApplyLinks(state.LinkOp{Kind: state.Forget, Of: l.LinksID, Field: l.Field, From: l.Nodes.Key(node)})
+		for node := range bulk.InOrder(&l.Nodes) {
+			draft.ApplyLinks(link.Op{Kind: link.Forget, Of: l.ID, Field: l.Field, From: l.Nodes.Key(node)})
 		}
-		require.True(t, l.Folded || draft.Version().LinksOf(l.LinksID).Nodes.Len() == 0)
+		require.True(t, l.Folded || draft.Version().LinksOf(l.ID).Nodes.Len() == 0)
 	}
 	for _, f := range draft.Commit().Fields {
-		require.Zero(t, f.Members().Len()+f.Tags.Values.Len()+f.Text.Grams.Values.Len())
-		for named := range f.Names.All {
-			require.Zero(t, named.Members().Len()+named.Tags.Values.Len())
+		group := f.Group()
+		if group == nil {
+			requireEmpty(t, f.Reader())
+			continue
 		}
+		for named := range group.All {
+			requireEmpty(t, named)
+		}
+	}
+}
+
+// requireEmpty checks that a field has no members, and no values or trigrams left in its dictionary.
+func requireEmpty(t *testing.T, f field.Field) {
+	require.Zero(t, f.Members().Len()+f.DistinctValues())
+	if inverted, ok := f.Reader.(interface{ Postings() *postings.Index }); ok {
+		require.Zero(t, inverted.Postings().Values.Len())
 	}
 }
 
@@ -154,9 +176,9 @@ func FuzzSnapshot(f *testing.F) {
 
 func FuzzLog(f *testing.F) {
 	first := sample(f, 3)
-	f.Add(AppendChange(AppendChange(nil, first), state.Change{Schema: first.Schema, Ops: []state.Op{
-		{Kind: state.Delete, ID: first.Ops[0].ID},
-		{Kind: state.Set, ID: first.Ops[1].ID, Cells: []state.Cell{{Field: 2}}},
+	f.Add(AppendChange(AppendChange(nil, first), state.Change{Schema: first.Schema, Ops: []mutation.Op{
+		{Kind: mutation.Delete, ID: first.Ops[0].ID},
+		{Kind: mutation.Set, ID: first.Ops[1].ID, Cells: []mutation.Cell{{Field: 2}}},
 	}}))
 	f.Fuzz(func(t *testing.T, record []byte) {
 		if v, err := replayed(record); err == nil {

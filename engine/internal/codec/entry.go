@@ -1,170 +1,158 @@
 package codec
 
 import (
-	"fmt"
 	"time"
 
+	"github.com/shortlist/shortlist/engine/internal/link"
+	"github.com/shortlist/shortlist/engine/internal/mutation"
 	"github.com/shortlist/shortlist/engine/internal/schema"
 	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/engine/internal/value"
+	"github.com/shortlist/shortlist/engine/internal/wire"
 )
 
-// sharedFormat starts all that replicas pass to each other.
-const sharedFormat = 1
-
-func (d *decoder) sharedFormat() {
-	if found := d.uint(); d.err == nil && found != sharedFormat {
-		d.fail(fmt.Errorf("it has format %d, and this release reads only format %d; upgrade Shortlist", found, sharedFormat))
-	}
-}
-
-// An EntryKind is the form of an Entry. The numbers are stored in logs.
+// An EntryKind is the form of an [Entry].
 type EntryKind uint8
 
-// The forms. All but the first two are steps of a Job.
+// These numbers are stored in the log that replicas share, and must never change. All but the first two
+// kinds are steps of a [Job].
 const (
-	Write   EntryKind = iota + 1 // Change, with Adds, if the Facts hold
-	Drop                         // the collection is gone
-	Begin                        // a rebuild, or a load of Feed, is about to read its source
-	Renew                        // it is still at work
-	Abandon                      // it has failed
-	Rebuilt                      // it ends with Snapshot
-	Loaded                       // it ends with the one Replace in Change
+	Write   EntryKind = 1 // apply Change, with Adds, if the Preconditions hold
+	Drop    EntryKind = 2 // the collection is gone
+	Begin   EntryKind = 3 // a rebuild, or a load of Feed, is about to read its source
+	Renew   EntryKind = 4 // the job is still at work
+	Abandon EntryKind = 5 // the job has failed
+	Rebuilt EntryKind = 6 // the rebuild ends with Snapshot
+	Loaded  EntryKind = 7 // the load ends with the one Replace in Change
 )
 
-// An Entry is one step in the log that replicas share.
+// An Entry is one step in the log that replicas share. Its kind says which of the fields it has.
 type Entry struct {
 	Kind       EntryKind
 	Collection string
 	Job        string
 
-	Change state.Change // its Schema is the writer's
-	Adds   []Add
-	Facts  []state.Fact
+	Change        state.Change // its Schema is the writer's
+	Adds          []Add
+	Preconditions []state.Precondition
 
 	Feed string
-	// InTurn asks to Begin only if no rebuild is running, and the last is still the one that ended at Built.
-	InTurn bool
-	Built  time.Time
+	// IfDue asks to begin only if no rebuild is running, and the last one is still the one that ended at
+	// Built. So of several servers that find a rebuild due, only the first runs it.
+	IfDue bool
+	Built time.Time
 
 	Snapshot []byte
 }
 
-// An Add says that the Set at a place among the operations is the result of an addition, which is
-// to be made again on whatever score the item has by then.
+// An Add says that one of an entry's operations, a Set, is the result of an addition. Each replica makes
+// the addition again, on whatever score the item has by then.
 type Add struct {
-	Op    int
+	Op    int // an index into the change's operations
 	Delta value.Value
 }
 
-// AppendEntry appends the encoding of an entry. A snapshot is all that follows, so it may also be appended later.
+// AppendEntry appends the encoding of an entry.
 func AppendEntry(dst []byte, entry *Entry) []byte {
-	e := encoder(dst)
-	e.uint(sharedFormat)
-	e.uint(uint64(entry.Kind))
-	e.string(entry.Collection)
-	e.string(entry.Job)
+	e := wire.Encoder(dst)
+	e.Uint(sharedFormat)
+	e.Uint(uint64(entry.Kind))
+	e.Text(entry.Collection)
+	e.Text(entry.Job)
 	switch entry.Kind {
 	case Write, Loaded:
 		e = AppendChange(e, entry.Change)
-		e.count(len(entry.Adds))
-		for _, add := range entry.Adds {
-			bits, text := add.Delta.Parts()
-			e.count(add.Op)
-			e.uint(uint64(add.Delta.Type))
-			e.int(int64(bits))
-			e.string(text)
-		}
-		e.count(len(entry.Facts))
-		for _, fact := range entry.Facts {
-			e.linksID(fact.Of)
-			e.key(fact.From, signBit)
-			e.key(fact.To, 0)
-			e.bool(fact.Exists)
-		}
+		writeAdds(&e, entry.Adds)
+		writePreconditions(&e, entry.Preconditions)
 	case Begin:
-		e.string(entry.Feed)
-		e.bool(entry.InTurn)
-		e.int(entry.Built.UnixMicro())
+		e.Text(entry.Feed)
+		e.Bool(entry.IfDue)
+		e.Int(entry.Built.UnixMicro())
 	case Rebuilt:
 		e = append(e, entry.Snapshot...)
+	case Drop, Renew, Abandon: // these have no body
 	}
 	return e
 }
 
 // ReadEntry decodes an entry, whose Snapshot is part of data.
 func ReadEntry(data []byte) (*Entry, error) {
-	d := &decoder{rest: data}
-	d.sharedFormat()
-	entry := &Entry{Kind: EntryKind(d.below(int(Loaded) + 1)), Collection: string(d.bytes()), Job: string(d.bytes())}
-	switch d.fail(schema.CheckCollection(entry.Collection)); entry.Kind {
+	d := wire.NewDecoder(data)
+	readSharedFormat(d)
+	entry := new(Entry)
+	entry.Kind = EntryKind(d.Below(int(Loaded) + 1))
+	entry.Collection = d.Text()
+	entry.Job = d.Text()
+	d.Fail(schema.CheckCollection(entry.Collection))
+	switch entry.Kind {
 	case Write, Loaded:
-		entry.Change = d.change(nil)
-		entry.Adds, entry.Facts = d.adds(entry.Change.Ops), d.facts()
-		if links := entry.Change.Links; entry.Kind == Loaded && (len(links) != 1 || links[0].Kind != state.Replace) {
-			d.fail(errMalformed)
+		entry.Change = readChange(d, nil)
+		entry.Adds = readAdds(d, entry.Change.Ops)
+		entry.Preconditions = readPreconditions(d)
+		links := entry.Change.Links
+		if entry.Kind == Loaded && (len(links) != 1 || links[0].Kind != link.Replace) {
+			d.Fail(errMalformed)
 		}
 	case Begin:
-		entry.Feed, entry.InTurn, entry.Built = string(d.bytes()), d.bool(), time.UnixMicro(d.int())
+		entry.Feed = d.Text()
+		entry.IfDue = d.Bool()
+		entry.Built = time.UnixMicro(d.Int())
 	case Rebuilt:
-		entry.Snapshot, d.rest = d.rest, nil
-	case 0:
-		d.fail(errMalformed)
+		entry.Snapshot = d.Rest()
+	case Drop, Renew, Abandon: // these have no body
+	default:
+		d.Fail(errMalformed)
 	}
-	return entry, d.end()
+	return entry, d.End()
 }
 
-func (d *decoder) adds(ops []state.Op) (adds []Add) {
-	for n := d.count(); n > 0 && d.err == nil; n-- {
-		add := Add{d.below(len(ops)), value.OfParts(value.Type(d.below(int(value.String)+1)), uint64(d.int()), string(d.bytes()))}
-		if d.err == nil && (ops[add.Op].Kind != state.Set || len(adds) > 0 && adds[len(adds)-1].Op >= add.Op) {
-			d.fail(errMalformed)
+func writeAdds(e *wire.Encoder, adds []Add) {
+	e.Count(len(adds))
+	for _, add := range adds {
+		bits, text := add.Delta.Parts()
+		e.Count(add.Op)
+		e.Uint(uint64(add.Delta.Type))
+		e.Int(int64(bits))
+		e.Text(text)
+	}
+}
+
+// readAdds checks that the additions name Sets among some operations, in ascending order.
+func readAdds(d *wire.Decoder, ops []mutation.Op) []Add {
+	var adds []Add
+	previous := -1
+	for range d.Elements {
+		op := d.Below(len(ops))
+		deltaType := value.Type(d.Below(int(value.String) + 1))
+		bits := uint64(d.Int())
+		text := d.Text()
+		if d.Err() == nil && (op <= previous || ops[op].Kind != mutation.Set) {
+			d.Fail(errMalformed)
 		}
-		adds = append(adds, add)
+		adds = append(adds, Add{Op: op, Delta: value.OfParts(deltaType, bits, text)})
+		previous = op
 	}
 	return adds
 }
 
-func (d *decoder) facts() (facts []state.Fact) {
-	for n := d.count(); n > 0 && d.err == nil; n-- {
-		of := state.LinksID{Kind: state.LinkKind(d.below(int(state.EquatesMeasure) + 1)), Name: string(d.bytes())}
-		facts = append(facts, state.Fact{Of: of, From: d.key(signBit), To: d.key(0), Exists: d.bool()})
+func writePreconditions(e *wire.Encoder, preconditions []state.Precondition) {
+	e.Count(len(preconditions))
+	for _, p := range preconditions {
+		writeLinkID(e, p.Of)
+		e.Key(p.From, wire.IntegerZero)
+		e.Key(p.To, 0)
+		e.Bool(p.Exists)
 	}
-	return facts
 }
 
-// change reads one, and gives it a Schema: its own, or else that of the change before.
-func (d *decoder) change(before *schema.Schema) state.Change {
-	c := state.Change{Schema: before}
-	if d.bool() {
-		c.Schema = d.schema()
+func readPreconditions(d *wire.Decoder) []state.Precondition {
+	var preconditions []state.Precondition
+	for range d.Elements {
+		p := state.Precondition{Of: readOptionalLinkID(d)}
+		p.From = d.Key(wire.IntegerZero)
+		p.To = d.Key(0)
+		p.Exists = d.Bool()
+		preconditions = append(preconditions, p)
 	}
-	if c.Schema == nil {
-		d.fail(errUndefined)
-	}
-	for n := d.count(); n > 0 && d.err == nil; n-- {
-		c.Ops = append(c.Ops, d.op(c.Schema))
-	}
-	for n := d.count(); n > 0 && d.err == nil; n-- {
-		c.Links = append(c.Links, d.linkOp())
-	}
-	return c
-}
-
-// ReadChanges decodes a run of changes, and joins neighbours that have one schema.
-func ReadChanges(record []byte) (changes []state.Change, err error) {
-	d := &decoder{rest: record}
-	var last *schema.Schema
-	for len(d.rest) > 0 {
-		c := d.change(last)
-		switch {
-		case d.err != nil:
-			return nil, d.err
-		case last != nil && last.Equal(c.Schema):
-			changes[len(changes)-1].Extend(c)
-		default:
-			changes, last = append(changes, c), c.Schema
-		}
-	}
-	return changes, nil
+	return preconditions
 }

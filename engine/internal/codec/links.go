@@ -3,111 +3,142 @@ package codec
 import (
 	"errors"
 
-	"github.com/shortlist/shortlist/engine/internal/state"
+	"github.com/shortlist/shortlist/engine/internal/bulk"
+	"github.com/shortlist/shortlist/engine/internal/link"
+	"github.com/shortlist/shortlist/engine/internal/value"
+	"github.com/shortlist/shortlist/engine/internal/wire"
 	"github.com/shortlist/shortlist/index"
 	"github.com/shortlist/shortlist/sorted"
 )
 
-func (s *snapshotWriter) links(all []*state.Links) {
-	s.count(len(all))
-	for _, l := range all {
-		s.linksID(l.LinksID)
-		s.string(l.Field)
-		s.bool(l.Folded)
-		s.graph(&l.Graph)
-		s.keys(&l.Markers.Readers, func(row uint32) { s.int(int64(l.Markers.Scores.Get(row) - signBit)) })
+func writeLinks(w *wire.Writer, sets []*link.Set) {
+	w.Count(len(sets))
+	for _, set := range sets {
+		writeLinkID(&w.Encoder, set.ID)
+		w.Text(set.Field)
+		w.Bool(set.Folded)
+		writeGraph(w, &set.Graph)
+		w.Keys(&set.Markers.Readers, func(row uint32) { writeTime(&w.Encoder, set.Markers.Scores.Get(row)) })
 	}
 }
 
-func (d *decoder) links() (all []*state.Links) {
-	for n := d.count(); n > 0 && d.err == nil; n-- {
-		l := &state.Links{LinksID: d.linksID(), Field: string(d.bytes()), Folded: d.bool(), Graph: d.graph()}
-		if len(all) > 0 && all[len(all)-1].Compare(l.LinksID) >= 0 {
-			d.fail(errors.New("sets of links are out of order"))
+func readLinks(d *wire.Decoder) []*link.Set {
+	var sets []*link.Set
+	for range d.Elements {
+		set := &link.Set{ID: readLinkID(d)}
+		if len(sets) > 0 && sets[len(sets)-1].Compare(set.ID) >= 0 {
+			d.Fail(errors.New("sets of links are out of order"))
 		}
-		var scores []uint64
-		readers, err := sorted.LoadKeys(d.keys(func() { scores = append(scores, signBit+uint64(d.int())) }))
-		d.fail(err)
-		l.Markers = state.Markers{Readers: readers, Scores: index.ColumnOf(scores)}
-		all = append(all, l)
+		set.Field = d.Text()
+		set.Folded = d.Bool()
+		set.Graph = readGraph(d)
+		set.Markers = readMarkers(d)
+		sets = append(sets, set)
 	}
-	return all
+	return sets
 }
 
-func (e *encoder) linksID(id state.LinksID) {
-	e.uint(uint64(id.Kind))
-	e.string(id.Name)
+func readMarkers(d *wire.Decoder) link.Markers {
+	var scores []uint64
+	keys := d.Keys(func() { scores = append(scores, readTime(d)) })
+	readers, err := sorted.LoadKeys(keys)
+	d.Fail(err)
+	return link.Markers{Readers: readers, Scores: index.ColumnOf(scores)}
 }
 
-func (d *decoder) linksID() state.LinksID {
-	id := state.LinksID{Kind: state.LinkKind(d.below(int(state.EquatesMeasure) + 1)), Name: string(d.bytes())}
+// writeTime writes the score of a time as microseconds since 1970.
+func writeTime(e *wire.Encoder, score uint64) { e.Int(value.Micros(score)) }
+
+func readTime(d *wire.Decoder) (score uint64) { return value.TimeScore(d.Int()) }
+
+func writeLinkID(e *wire.Encoder, id link.ID) {
+	e.Uint(uint64(id.Kind))
+	e.Text(id.Name)
+}
+
+// readOptionalLinkID reads an id whose kind may be 0.
+func readOptionalLinkID(d *wire.Decoder) link.ID {
+	kind := link.Kind(d.Below(int(link.EquatesMeasure) + 1))
+	return link.ID{Kind: kind, Name: d.Text()}
+}
+
+func readLinkID(d *wire.Decoder) link.ID {
+	id := readOptionalLinkID(d)
 	if id.Kind == 0 {
-		d.fail(errors.New("links have no kind"))
+		d.Fail(errors.New("links have no kind"))
 	}
 	return id
 }
 
-func (s *snapshotWriter) graph(g *state.Graph) {
-	s.renumber(&g.Nodes)
-	for node := range state.InOrder(&g.Nodes) {
-		if s.set(g.Out(node)); !s.flush(flushBytes) {
+// writeGraph writes the values in order, and then for each the set of those that it leads to.
+func writeGraph(w *wire.Writer, g *link.Graph) {
+	w.Renumber(&g.Nodes)
+	for node := range bulk.InOrder(&g.Nodes) {
+		if !w.Continue() {
 			return
 		}
+		w.Set(g.Out(node))
 	}
 }
 
-func (d *decoder) graph() (g state.Graph) {
-	values := d.keys(func() {})
+func readGraph(d *wire.Decoder) link.Graph {
+	values := d.Keys(nil)
 	out := make([][]uint32, len(values))
-	for node := 0; node < len(out) && d.err == nil; node++ {
-		out[node] = d.set(len(values))
+	for node := 0; node < len(out) && d.Err() == nil; node++ {
+		out[node] = d.Set(len(values))
 	}
-	if d.err == nil {
-		var err error
-		g, err = state.LoadGraph(values, out)
-		d.fail(err)
+	if d.Err() != nil {
+		return link.Graph{}
 	}
+	g, err := link.LoadGraph(values, out)
+	d.Fail(err)
 	return g
 }
 
-func (e *encoder) linkOp(op *state.LinkOp) {
-	e.uint(uint64(op.Kind))
-	e.linksID(op.Of)
-	e.string(op.Field)
-	if op.Kind == state.Replace {
-		s := snapshotWriter{encoder: *e}
-		s.graph(op.Graph)
-		*e = s.encoder
-		return
-	}
-	e.key(op.From, signBit)
+func writeLinkOp(e *wire.Encoder, op *link.Op) {
+	e.Uint(uint64(op.Kind))
+	writeLinkID(e, op.Of)
+	e.Text(op.Field)
 	switch op.Kind {
-	case state.Link, state.Unlink:
-		e.count(len(op.To))
+	case link.Add, link.Remove:
+		e.Key(op.From, wire.IntegerZero)
+		e.Count(len(op.To))
 		for _, key := range op.To {
-			e.key(key, signBit)
+			e.Key(key, wire.IntegerZero)
 		}
-	case state.Mark:
-		e.int(int64(op.Score - signBit))
+	case link.Mark:
+		e.Key(op.From, wire.IntegerZero)
+		writeTime(e, op.Score)
+	case link.Forget:
+		e.Key(op.From, wire.IntegerZero)
+	case link.Replace:
+		w := wire.Writer{Encoder: *e}
+		writeGraph(&w, op.Graph)
+		*e = w.Encoder
 	}
 }
 
-func (d *decoder) linkOp() state.LinkOp {
-	op := state.LinkOp{Kind: state.LinkOpKind(d.below(int(state.Replace) + 1)), Of: d.linksID(), Field: string(d.bytes())}
-	if op.Kind == state.Replace {
-		op.Graph = new(d.graph())
-		return op
-	}
-	switch op.From = d.key(signBit); op.Kind {
-	case state.Link, state.Unlink:
-		op.To = make([]sorted.Key, d.count())
+func readLinkOp(d *wire.Decoder) link.Op {
+	var op link.Op
+	op.Kind = link.OpKind(d.Below(int(link.Replace) + 1))
+	op.Of = readLinkID(d)
+	op.Field = d.Text()
+	switch op.Kind {
+	case link.Add, link.Remove:
+		op.From = d.Key(wire.IntegerZero)
+		op.To = make([]sorted.Key, d.Count())
 		for i := range op.To {
-			op.To[i] = d.key(signBit)
+			op.To[i] = d.Key(wire.IntegerZero)
 		}
-	case state.Mark:
-		op.Score = signBit + uint64(d.int())
-	case 0:
-		d.fail(errMalformed)
+	case link.Mark:
+		op.From = d.Key(wire.IntegerZero)
+		op.Score = readTime(d)
+	case link.Forget:
+		op.From = d.Key(wire.IntegerZero)
+	case link.Replace:
+		op.Graph = new(readGraph(d))
+	default:
+		d.Fail(errMalformed)
 	}
 	return op
 }

@@ -3,6 +3,7 @@ package codec
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -10,7 +11,19 @@ import (
 
 	"github.com/shortlist/shortlist/engine/internal/schema"
 	"github.com/shortlist/shortlist/engine/internal/state"
+	"github.com/shortlist/shortlist/engine/internal/wire"
 )
+
+// sharedFormat is the format's number, which starts all that replicas pass to each other. The meaning of
+// a number must never change.
+const sharedFormat = 1
+
+func readSharedFormat(d *wire.Decoder) {
+	found := d.Uint()
+	if found != sharedFormat {
+		d.Fail(fmt.Errorf("it has format %d, and this release reads only format %d; upgrade Shortlist", found, sharedFormat))
+	}
+}
 
 // A Job is a rebuild, or a load of a feed, that some replica has begun and not ended.
 type Job struct {
@@ -25,65 +38,73 @@ type Job struct {
 	Schema *schema.Schema
 }
 
-func (e *encoder) jobs(jobs []Job) {
-	e.count(len(jobs))
+// writeJobs leaves out the journals.
+func writeJobs(e *wire.Encoder, jobs []Job) {
+	e.Count(len(jobs))
 	for _, job := range jobs {
-		e.string(job.ID)
-		e.string(job.Collection)
-		e.string(job.Feed)
-		e.int(job.Renewed.UnixMicro())
-		e.bool(job.Superseded)
+		e.Text(job.ID)
+		e.Text(job.Collection)
+		e.Text(job.Feed)
+		e.Int(job.Renewed.UnixMicro())
+		e.Bool(job.Superseded)
 	}
 }
 
-func (d *decoder) jobs() (jobs []Job) {
-	for n := d.count(); n > 0 && d.err == nil; n-- {
-		jobs = append(jobs, Job{
-			ID: string(d.bytes()), Collection: string(d.bytes()), Feed: string(d.bytes()), Renewed: time.UnixMicro(d.int()), Superseded: d.bool(),
-		})
+func readJobs(d *wire.Decoder) []Job {
+	var jobs []Job
+	for range d.Elements {
+		var job Job
+		job.ID = d.Text()
+		job.Collection = d.Text()
+		job.Feed = d.Text()
+		job.Renewed = time.UnixMicro(d.Int())
+		job.Superseded = d.Bool()
+		jobs = append(jobs, job)
 	}
 	return jobs
 }
 
 // EncodeNote returns what a replica's file holds beside its collections and journals.
 func EncodeNote(bookmark []byte, jobs []Job) []byte {
-	var e encoder
-	e.uint(sharedFormat)
-	e.string(string(bookmark))
-	e.jobs(jobs)
+	var e wire.Encoder
+	e.Uint(sharedFormat)
+	e.Bytes(bookmark)
+	writeJobs(&e, jobs)
 	return e
 }
 
-// ReadNote is the inverse of EncodeNote.
+// ReadNote is the inverse of EncodeNote. The bookmark is part of the note.
 func ReadNote(note []byte) (bookmark []byte, jobs []Job, err error) {
-	d := &decoder{rest: note}
-	d.sharedFormat()
-	bookmark, jobs = d.bytes(), d.jobs()
-	return bookmark, jobs, d.end()
+	d := wire.NewDecoder(note)
+	readSharedFormat(d)
+	bookmark = d.Bytes()
+	jobs = readJobs(d)
+	return bookmark, jobs, d.End()
 }
 
 // WriteDatabase writes all that a replica needs to go on from some point of the log.
 func WriteDatabase(ctx context.Context, w io.Writer, versions map[string]*state.Version, jobs []Job) error {
-	var e encoder
-	e.uint(sharedFormat)
-	e.jobs(jobs)
+	var e wire.Encoder
+	e.Uint(sharedFormat)
+	writeJobs(&e, jobs)
 	for _, job := range jobs {
-		e.string(string(job.Journal))
+		e.Bytes(job.Journal)
 	}
-	e.count(len(versions))
+	e.Count(len(versions))
 	if _, err := w.Write(e); err != nil {
 		return err
 	}
+
 	var snapshot bytes.Buffer
 	for _, name := range slices.Sorted(maps.Keys(versions)) {
 		snapshot.Reset()
 		if err := WriteSnapshot(ctx, &snapshot, versions[name]); err != nil {
 			return err
 		}
-		e = e[:0]
-		e.string(name)
-		e.count(snapshot.Len())
-		if _, err := io.Copy(w, io.MultiReader(bytes.NewReader(e), &snapshot)); err != nil {
+		var header wire.Encoder
+		header.Text(name)
+		header.Count(snapshot.Len())
+		if _, err := io.Copy(w, io.MultiReader(bytes.NewReader(header), &snapshot)); err != nil {
 			return err
 		}
 	}
@@ -92,19 +113,24 @@ func WriteDatabase(ctx context.Context, w io.Writer, versions map[string]*state.
 
 // ReadDatabase is the inverse of WriteDatabase. Its results do not refer to data.
 func ReadDatabase(ctx context.Context, data []byte) (map[string]*state.Version, []Job, error) {
-	d := &decoder{rest: data}
-	d.sharedFormat()
-	versions, jobs := map[string]*state.Version{}, d.jobs()
+	d := wire.NewDecoder(data)
+	readSharedFormat(d)
+	jobs := readJobs(d)
 	for i := range jobs {
-		jobs[i].Journal = slices.Clone(d.bytes())
+		jobs[i].Journal = slices.Clone(d.Bytes())
 	}
-	for n := d.count(); n > 0 && d.err == nil; n-- {
-		name, snapshot := string(d.bytes()), d.bytes()
-		if d.fail(schema.CheckCollection(name)); d.err == nil {
-			var err error
-			versions[name], err = ReadSnapshot(ctx, snapshot)
-			d.fail(err)
+
+	versions := map[string]*state.Version{}
+	for range d.Elements {
+		name := d.Text()
+		snapshot := d.Bytes()
+		d.Fail(schema.CheckCollection(name))
+		if d.Err() != nil {
+			break
 		}
+		v, err := ReadSnapshot(ctx, snapshot)
+		d.Fail(err)
+		versions[name] = v
 	}
-	return versions, jobs, d.end()
+	return versions, jobs, d.End()
 }

@@ -1,9 +1,77 @@
-// Package field says what a kind of field must provide.
+// Package field says what a kind of field must provide. Each kind implements that in a package below
+// this one, and package kinds lists them all.
+//
+// A kind owns everything about itself: how a value becomes a key, its index, building that in bulk,
+// editing it in a transaction, its bytes on disk, its conditions and sort key, and its memory use.
+// No other package asks which kind a field is. It asks the kind's [Traits], or whether the field
+// implements one of the small interfaces here.
 package field
 
-// A Kind is one way to index a property of items.
+import (
+	"context"
+
+	"github.com/shortlist/shortlist/engine/internal/order"
+	"github.com/shortlist/shortlist/engine/internal/value"
+	"github.com/shortlist/shortlist/engine/internal/wire"
+	"github.com/shortlist/shortlist/sorted"
+)
+
+// A Kind is one way to index a property of items. Kinds are compared by address.
 type Kind struct {
+	// ID is stored in files and is in the checksums of cursors, so it must never change.
+	ID uint8
 	// Name is the public constructor's name in lower case. Statistics and messages show it.
 	Name string
 	Traits
+
+	// Types lists the types of value that a field can have.
+	Types []value.Type
+	// MaxLength is the most bytes in one value.
+	MaxLength int
+	// Member is the kind of the fields that the data names, if Prefix is set.
+	Member *Kind
+
+	Indexer
 }
+
+func (k *Kind) String() string { return k.Name }
+
+// An Indexer makes the keys and the indexes of one kind of field.
+type Indexer interface {
+	// Key returns the key that a write stores for a value. The value is neither absent nor too long.
+	// If it still comes to mean "no value", present is false.
+	Key(def *Def, v value.Value) (key sorted.Key, present bool, err error)
+	// CheckKey refuses a key from a log that Key could not have made, if the index relies on that.
+	CheckKey(key sorted.Key) error
+
+	// Empty returns an index with no items.
+	Empty(def *Def) Index
+	// NewBuilder returns a builder with no items, for the field at a position in its schema.
+	NewBuilder(def *Def, position int) Builder
+	// Read restores what [Index.Write] wrote, for a version in which row i has the i-th lowest of ids.
+	// It must refuse whatever would make the index inconsistent, and must not keep the decoder's bytes.
+	Read(ctx context.Context, def *Def, d *wire.Decoder, ids *sorted.Keys) (Index, error)
+}
+
+// A Def is all that can be stored of a field's definition. If any part of it changes, so may the values.
+type Def struct {
+	Name        string
+	Kind        *Kind
+	Type        value.Type
+	Fold        bool
+	Conditional bool
+	Version     int
+}
+
+// Named returns the definition of the field that a name stands for. For a prefix that is one of the
+// fields that the data names. Any other definition stands for itself.
+func (d Def) Named(name string) Def {
+	if d.Kind.Prefix {
+		d.Name = name
+		d.Kind = d.Kind.Member
+	}
+	return d
+}
+
+// ID returns the part of the definition that a cursor is bound to.
+func (d *Def) ID() order.FieldID { return order.FieldID{Name: d.Name, Kind: d.Kind.ID, Type: d.Type} }

@@ -20,4 +20,8 @@ type Traits struct {
 	Temporal bool
 	// Boolean is set if the only values are true and false.
 	Boolean bool
+	// Foldable is set if a definition may ask for the values to be folded.
+	Foldable bool
+	// Followable is set if the field can hold the authors that a feed's readers follow.
+	Followable bool
 }

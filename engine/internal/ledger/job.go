@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/shortlist/shortlist/engine/internal/codec"
+	"github.com/shortlist/shortlist/engine/internal/link"
 	"github.com/shortlist/shortlist/engine/internal/state"
 )
 
@@ -18,7 +19,7 @@ func (r *Round) begin(v *state.Version, entry *codec.Entry, at time.Time) bool {
 	if v != nil {
 		built = v.Built
 	}
-	if entry.InTurn && (!built.Equal(entry.Built) || Rebuilding(r.Jobs, entry.Collection)) {
+	if entry.IfDue && (!built.Equal(entry.Built) || Rebuilding(r.Jobs, entry.Collection)) {
 		return false
 	}
 	r.Jobs = append(r.Jobs, codec.Job{ID: entry.Job, Collection: entry.Collection, Feed: entry.Feed, Renewed: at})
@@ -38,8 +39,8 @@ func (r *Round) journal(collection string, c state.Change) {
 		if job.Collection != collection || job.Superseded {
 			continue
 		} else if job.Feed != "" {
-			of := state.LinksID{Kind: state.Follows, Name: job.Feed}
-			kept = state.Change{Links: slices.DeleteFunc(slices.Clone(c.Links), func(op state.LinkOp) bool { return !op.Outlasts(of) })}
+			of := link.ID{Kind: link.Follows, Name: job.Feed}
+			kept = state.Change{Links: slices.DeleteFunc(slices.Clone(c.Links), func(op link.Op) bool { return !op.SurvivesLoad(of) })}
 		}
 		if kept.Empty() {
 			continue
@@ -75,11 +76,11 @@ func (r *Round) advance(ctx context.Context, v *state.Version, entry *codec.Entr
 	if err != nil {
 		return false, err
 	}
-	if next, err = repeat(next, since); err != nil || v.FoldsAlike(next.Schema, nil) != nil {
+	if next, err = repeat(next, since); err != nil || v.CheckFolding(next.Schema, nil) != nil {
 		return false, nil //nolint:nilerr // the same on every replica: the rebuild would lose a write or a link
 	}
 	if v != nil {
-		next.Adopt(v.Links)
+		next.AdoptLinks(v.Links)
 	}
 	for i, earlier := range r.Jobs[:place] {
 		if earlier.Collection == job.Collection && earlier.Feed == "" {
@@ -110,7 +111,7 @@ func (r *Round) load(v *state.Version, entry *codec.Entry, since []state.Change)
 		all.Extend(c)
 	}
 	if v != nil {
-		entry.Change.Links = v.AfterLoad(entry.Change.Links[0], all.Links)
+		entry.Change.Links = v.OpsToEndLoad(entry.Change.Links[0], all.Links)
 	}
 	return r.write(v, entry)
 }

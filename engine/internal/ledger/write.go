@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/shortlist/shortlist/engine/internal/codec"
+	"github.com/shortlist/shortlist/engine/internal/link"
+	"github.com/shortlist/shortlist/engine/internal/mutation"
 	"github.com/shortlist/shortlist/engine/internal/schema"
 	"github.com/shortlist/shortlist/engine/internal/state"
 )
@@ -12,18 +14,18 @@ import (
 // Its writer then runs it again, and either succeeds or learns why not.
 func (r *Round) write(v *state.Version, entry *codec.Entry) bool {
 	writer := entry.Change
-	for _, fact := range entry.Facts {
+	for _, fact := range entry.Preconditions {
 		if fact.Exists != (v != nil && v.Has(fact)) {
 			return false
 		}
 	}
 	feeds := map[string]string{}
 	for _, op := range writer.Links {
-		if op.Of.Kind == state.Follows {
+		if op.Of.Kind == link.Follows {
 			feeds[op.Of.Name] = op.Field
 		}
 	}
-	if v.FoldsAlike(writer.Schema, feeds) != nil {
+	if v.CheckFolding(writer.Schema, feeds) != nil {
 		return false
 	} else if writer.Empty() {
 		return true
@@ -33,11 +35,11 @@ func (r *Round) write(v *state.Version, entry *codec.Entry) bool {
 		return false
 	}
 	for _, op := range writer.Ops {
-		if op.Kind != state.Set {
+		if op.Kind != mutation.Set {
 			continue
 		}
 		def := writer.Schema.Fields[op.Cells[0].Field]
-		if f, err := base.Field(def.Name); err != nil || f.Field != def {
+		if f, err := base.Field(def.Name); err != nil || *f.Def != def {
 			return false
 		}
 	}
@@ -50,7 +52,7 @@ func (r *Round) write(v *state.Version, entry *codec.Entry) bool {
 		if applied < add.Op && d.Apply(change.Ops[applied:add.Op]...) != nil {
 			return false
 		}
-		if *op, err = d.AddOp(op.ID, def.Name, add.Delta, def.Kind == schema.Time); err != nil {
+		if *op, err = d.AddOp(op.ID, def.Name, add.Delta, def.Kind.Temporal); err != nil {
 			return false
 		}
 		writer.Ops[add.Op].Cells[0].Value, applied = op.Cells[0].Value, add.Op
@@ -78,15 +80,15 @@ func fit(v *state.Version, c state.Change) (_ *state.Version, redefined bool, er
 	case v.Schema.Equal(c.Schema) && (v.Live.Len() > 0 || v.Complete()):
 		return v, false, nil
 	}
-	spoils := func(op state.Op) bool {
-		if op.Kind != state.Set {
-			return op.Kind == state.Put
+	spoils := func(op mutation.Op) bool {
+		if op.Kind != mutation.Set {
+			return op.Kind == mutation.Put
 		}
 		own := c.Schema.Fields[op.Cells[0].Field]
 		stored, found := v.Schema.Definition(own.Name)
 		return found && stored != own
 	}
-	foldsOtherwise := func(op state.LinkOp) bool {
+	foldsOtherwise := func(op link.Op) bool {
 		own, defined := c.Schema.Definition(op.Field)
 		stored, found := v.Schema.Definition(op.Field)
 		return defined && own.Fold != (found && stored.Fold)
@@ -100,19 +102,19 @@ func fit(v *state.Version, c state.Change) (_ *state.Version, redefined bool, er
 
 // translate returns a change's operations for a schema that fit has chosen. It leaves out the Sets
 // of fields that the schema lacks.
-func translate(c state.Change, s *schema.Schema) []state.Op {
+func translate(c state.Change, s *schema.Schema) []mutation.Op {
 	if s.Equal(c.Schema) {
 		return slices.Clone(c.Ops)
 	}
-	ops := make([]state.Op, 0, len(c.Ops))
+	ops := make([]mutation.Op, 0, len(c.Ops))
 	for _, op := range c.Ops {
-		if op.Kind == state.Set {
+		if op.Kind == mutation.Set {
 			def := c.Schema.Fields[op.Cells[0].Field]
-			place, found := s.Place(def.Name)
+			place, found := s.Position(def.Name)
 			if !found || s.Fields[place] != def {
 				continue
 			}
-			op.Cells = []state.Cell{{Field: place, Value: op.Cells[0].Value}}
+			op.Cells = []mutation.Cell{{Field: place, Value: op.Cells[0].Value}}
 		}
 		ops = append(ops, op)
 	}

@@ -1,47 +1,62 @@
 package plan
 
-import "math"
+import (
+	"math"
+
+	"github.com/shortlist/shortlist/engine/internal/tuning"
+)
 
 // A budget says when a walk gives way to the plan behind it.
 type budget struct {
-	trial       cost // what it may spend however badly it goes, since the matches may begin after a gap
-	alternative cost
+	// trial is what the walk may spend however badly it goes, since the matches may begin after a gap.
+	trial tuning.Cost
+	// alternative is the estimated cost of the plan behind it.
+	alternative tuning.Cost
 }
 
 var unlimited = budget{trial: math.Inf(1), alternative: math.Inf(1)}
 
-// budgetFor returns the budget of a walk, given its estimate and that of the alternative. Even a walk
-// that looks worse gets a short trial: the matches may crowd the start of the order.
-func (r *route) budgetFor(walking, alternative cost) (b budget, worthwhile bool) {
+// budgetFor returns the budget of a walk along the path, given its estimate and that of the alternative.
+// Even a walk that looks worse gets a short trial, because the matches may crowd the start of the order.
+func (p *path) budgetFor(walking, alternative tuning.Cost) (b budget, worthwhile bool) {
+	b.alternative = alternative
 	if walking < alternative {
-		return budget{trial: alternative / 2, alternative: alternative}, true
+		b.trial = alternative * tuning.TrialShare
+		return b, true
 	}
-	b = budget{trial: alternative/5 - r.wasted/2, alternative: alternative}
-	return b, b.trial > 4*seekOrder
+	b.trial = alternative*tuning.LongShotShare - p.wasted*tuning.WastePenalty
+	return b, b.trial > tuning.MinTrialSeeks*tuning.SeekOrder
 }
 
-// promising reports whether to go on. After its trial a walk must be on course to end for less than
-// the alternative, by a margin that grows with what it has spent, as the matches may also end in a gap.
+// promising reports whether a walk should go on.
+//
+// After its trial, a walk must be on course to end for less than the alternative. The margin that it needs
+// grows with what it has spent, because the matches may also end in a gap.
 func (w *walker) promising() bool {
-	const convincing = 32 // matches
+	n := w.matches
 	onTrial := w.spent <= w.budget.trial
-	if onTrial && (w.seen < convincing || w.matches.settled() || w.budget == unlimited) {
+	// Enough matches give a rate to go by, and so may show early that a scan would be faster.
+	mayPreferScan := w.passed.matches >= tuning.ConvincingMatches && !n.Materialized()
+	if onTrial && (!mayPreferScan || w.budget == unlimited) {
 		return true
 	}
-	// The estimate counts as much as having seen one match.
-	r := w.route
-	rowsPerMatch := (float64(w.passed) + float64(r.length)/r.matches(w.matches)) / float64(w.seen+1)
-	rows := min(float64(r.length-w.passed), (float64(w.skip)+float64(w.want))*rowsPerMatch)
-	rest := rows * w.spent / float64(w.passed-w.resumed)
-	if !w.matches.settled() && rest > 2*w.matches.fill && rest > 1.5*(w.matches.fill+r.passingCost(rows)) && w.seen >= convincing {
-		return false // the matches are there, but a scan would reach them sooner
+
+	rows, rest := w.projection()
+	if mayPreferScan && rest > tuning.SwitchToScanFinds*n.FindCost {
+		scanning := n.FindCost + w.path.passingCost(rows)
+		if rest > tuning.SwitchToScanMargin*scanning {
+			return false
+		}
 	}
-	r.failed = !onTrial && w.spent*2/3+rest >= w.budget.alternative
-	return !r.failed
+	w.path.barren = !onTrial && w.spent*tuning.SunkCostShare+rest >= w.budget.alternative
+	return !w.path.barren
 }
 
-// spent is the cost of the query's work so far.
-func (x *Run) spent() cost {
-	w := &x.work
-	return x.probing + cost(w.WordsRead)*2*readWord + cost(w.RowsListed)*listRow + cost(w.RowsScored)*pickRow + cost(w.SetsOpened)*openSet
+// projection returns how many more rows the walk will pass, and at what cost, going by its rate so far.
+// The estimate of the matches counts for as much as having seen one of them.
+func (w *walker) projection() (rows float64, cost tuning.Cost) {
+	estimatedGap := float64(w.path.length) / w.path.expectedMatches(w.matches)
+	rowsPerMatch := (float64(w.passed.rows) + estimatedGap) / float64(w.passed.matches+1)
+	rows = min(float64(w.path.length-w.passed.rows), w.out.Needed()*rowsPerMatch)
+	return rows, rows * w.spent / float64(w.passed.rows-w.resumedAt)
 }

@@ -3,128 +3,158 @@ package plan
 import (
 	"slices"
 
+	"github.com/shortlist/shortlist/engine/internal/collect"
+	"github.com/shortlist/shortlist/engine/internal/exec"
+	"github.com/shortlist/shortlist/engine/internal/match"
+	"github.com/shortlist/shortlist/engine/internal/tuning"
 	"github.com/shortlist/shortlist/sorted"
 )
 
-// A walker is one walk under way.
+// A walker follows a path, tests its rows against a filter, and gives the matches to a collector.
+// With the matches at hand as a bitmap it counts whole blocks instead, and the plan is called a scan.
 type walker struct {
-	*Run
-	matches, filter *node // the filter holds only what the route does not imply
-	route           *route
-	budget          budget
-	offset          int // the matches that lie before the page
+	env     *exec.Env
+	out     *collect.Collector
+	matches *match.Node
+	filter  *match.Node // the part of matches that the path does not imply
+	path    *path
+	budget  budget
 
-	progress      // from the start of the route
-	resumed   int // rows that earlier walks passed
-	spent     cost
-	stride    int  // rows to test at a time
-	dry       bool // the last block had no matches
-	abandoned bool
+	offset    int      // the matches that lie before the page
+	passed    progress // from the start of the path
+	resumedAt int      // the rows that earlier walks had passed
+	spent     tuning.Cost
+	inGap     bool // the last rows had no matches
+	gaveUp    bool
+
+	batchRows int      // how many rows to test next
+	hits      []uint32 // space for the matches of one batch
 }
 
-// walk follows a route and adds the matches to the page. If it runs out of budget first, it undoes
-// its additions and returns false.
-func (x *Run) walk(plan Plan, n *node, r *route, b budget) bool {
-	start, want, walked := len(x.page), x.want, x.work.RowsWalked
-	w := walker{Run: x, matches: n, filter: x.testFor(n, r), route: r, budget: b, offset: x.skip, progress: r.progress, resumed: r.passed}
-	// Most pages end within a block, so start with no more rows than this one should need.
-	w.stride = int(min(x.expected(n, r)*1.25+16, b.trial/max(w.filter.probe, probeWords)+16, siftRows))
-	x.hits, x.skip = slices.Grow(x.hits[:0], siftRows), x.skip-r.seen
-	skipped := r.order.ScanRows(r.ahead(), r.descending, n.mayHold, w.visit)
-	x.work.BlocksSkipped += skipped
+// walk fills a collector from a path. If it runs out of budget first, it undoes what it added and
+// returns false. The path then remembers how far the next walk may skip.
+func walk(plan exec.Plan, out *collect.Collector, n *match.Node, p *path, b budget) (finished bool) {
+	env := n.Env()
+	space := env.Borrow()
+	defer env.Release(space)
+	space.Rows = slices.Grow(space.Rows, tuning.BatchRows)
+	w := walker{
+		env:       env,
+		out:       out,
+		matches:   n,
+		filter:    p.filter(n),
+		path:      p,
+		budget:    b,
+		offset:    out.Offset(),
+		passed:    p.skipped,
+		resumedAt: p.skipped.rows,
+		hits:      space.Rows,
+	}
+	w.batchRows = w.firstBatchRows()
 
-	if w.abandoned {
-		x.page, x.skip, x.want = x.page[:start], w.offset, want
-		r.wasted += w.spent
-		x.note("give up following the order after %d rows", x.work.RowsWalked-walked)
+	mark := out.Mark()
+	walkedBefore := env.Work.RowsWalked
+	out.Skip(p.skipped.matches)
+	skippedBlocks := p.order.ScanRows(p.ahead(), p.descending, n.MayHold, w.visit)
+	env.Work.BlocksSkipped += skippedBlocks
+	walked := env.Work.RowsWalked - walkedBefore
+
+	if w.gaveUp {
+		out.Rollback(mark)
+		p.wasted += w.spent
+		env.Note("give up following the order after %d rows", walked)
 		return false
 	}
-	x.note("follow the order, testing %d rows", x.work.RowsWalked-walked)
-	x.finished(plan)
+	env.Note("follow the order, testing %d rows", walked)
+	env.Finished(plan)
 	return true
 }
 
-// advance takes account of some neighbours on the route, and decides whether to go on.
-func (w *walker) advance(rows []uint32, matches int) {
-	w.passed, w.seen, w.dry = w.passed+len(rows), w.seen+matches, matches == 0
-	if w.edge = rows[len(rows)-1]; w.route.descending {
-		w.edge = rows[0]
-	}
-	if w.seen <= w.offset {
-		w.route.progress = w.progress
-	}
-	w.abandoned = !w.done() && !w.promising()
+// firstBatchRows is no more than the page should need, or the trial allows. Most pages end within a block.
+func (w *walker) firstBatchRows() int {
+	needed := w.path.expectedRows(w.matches, w.out) * tuning.FirstBatchMargin
+	allowed := w.budget.trial / max(w.filter.ProbeCost, tuning.ProbeDense)
+	return int(min(min(needed, allowed)+tuning.FirstBatchExtra, tuning.BatchRows))
 }
 
-func (w *walker) done() bool { return w.want == 0 || w.matches.exact && w.seen == w.matches.size }
-
+// visit takes one block of the order, and reports whether to go on.
 func (w *walker) visit(b sorted.Block) bool {
-	if count, known := w.countWhole(b); known && count <= w.skip {
-		w.skip -= count
-		w.work.BlocksSkipped++
+	count, counted := w.countBlock(b)
+	if counted && w.out.Skip(count) {
+		w.env.Work.BlocksSkipped++
 		w.advance(b.Rows, count)
 	} else {
 		w.test(b.Rows)
 	}
-	return !w.done() && !w.abandoned && !w.stopped()
+	return !w.done() && !w.gaveUp && !w.env.Stopped()
 }
 
-// countWhole counts a block's matches, if that is cheaper than listing them and may be enough.
-func (w *walker) countWhole(b sorted.Block) (count int, known bool) {
-	switch {
-	case w.isEverything(w.filter):
+// countBlock counts a block's matches, if that is cheaper than listing them and may let it be skipped.
+func (w *walker) countBlock(b sorted.Block) (count int, counted bool) {
+	if w.filter.IsEverything() {
 		return len(b.Rows), true
-	case !isWords(w.filter):
+	}
+	bitmap := w.filter.Bitmap()
+	if bitmap == nil {
 		return 0, false
 	}
-	// Where the order follows the rows, as times mostly do, a few words cover the block.
-	if span := int(b.Last - b.First); b.Narrow() || w.dry && span < 16*len(b.Rows) {
-		w.spent += stepBlock + cost(span/64)
-		if count = w.filter.dense.CountBetween(b.First, b.Last); count == 0 || w.holdsAllBetween(b) {
+
+	// Where the order follows the rows, as times mostly do, a few words of the bitmap cover the block.
+	spread := int(b.Last - b.First)
+	if b.Narrow() || w.inGap && spread < tuning.GapBlockSpread*len(b.Rows) {
+		w.spent += tuning.StepBlock + float64(spread/64)*tuning.CountWord
+		count = bitmap.CountBetween(b.First, b.Last)
+		if count == 0 || match.IsContiguous(w.env, b) {
 			return count, true
 		}
 	}
-	if w.skip < len(b.Rows) {
-		return 0, false
+	if w.out.Offset() < len(b.Rows) {
+		return 0, false // the page may start in this block
 	}
-	w.spent += cost(len(b.Rows)) * probeWords
-	w.work.RowsWalked += len(b.Rows)
-	w.work.RowsProbed += len(b.Rows)
-	return w.filter.dense.CountAmong(b.Rows), true
+	w.spent += float64(len(b.Rows)) * tuning.ProbeDense
+	w.env.Work.RowsWalked += len(b.Rows)
+	w.env.Work.RowsProbed += len(b.Rows)
+	return bitmap.CountAmong(b.Rows), true
 }
 
-// holdsAllBetween reports whether a block has every item from its first row to its last.
-func (x *Run) holdsAllBetween(b sorted.Block) bool {
-	live := x.v.Live.Dense()
-	return full(b) || live != nil && b.Narrow() && live.CountBetween(b.First, b.Last) == len(b.Rows)
-}
-
+// test filters a block's rows in growing batches, and gives the matches to the collector.
 func (w *walker) test(rows []uint32) {
-	for len(rows) > 0 && !w.done() && !w.abandoned {
+	for len(rows) > 0 && !w.done() && !w.gaveUp {
 		var batch []uint32
-		if size := min(w.stride, len(rows)); w.route.descending {
-			rows, batch = rows[:len(rows)-size], rows[len(rows)-size:]
-		} else {
-			batch, rows = rows[:size], rows[size:]
-		}
-		w.stride = min(2*w.stride, siftRows)
-		w.work.RowsWalked += len(batch)
+		batch, rows = collect.CutBatch(rows, w.batchRows, w.path.descending)
+		w.batchRows = min(2*w.batchRows, tuning.BatchRows)
+		w.env.Work.RowsWalked += len(batch)
 
-		before := w.probing
-		hits := w.siftBatch(w.hits, batch, w.filter, true)
-		w.spent += w.probing - before
-		if w.route.descending && len(hits) > w.skip {
+		costBefore := w.env.ProbeCost
+		hits := w.filter.FilterBatch(w.hits, batch, true)
+		w.spent += w.env.ProbeCost - costBefore
+
+		// A block's rows ascend in either direction. Their order does not matter if all are skipped.
+		if w.path.descending && len(hits) > w.out.Offset() {
 			slices.Reverse(hits)
 		}
-		w.deliver(hits)
+		w.out.Add(hits)
 		w.advance(batch, len(hits))
 	}
 }
 
-// deliver takes the next matches in order: first to be skipped, then for the page.
-func (x *Run) deliver(rows []uint32) {
-	skipped := min(x.skip, len(rows))
-	taken := min(x.want, len(rows)-skipped)
-	x.page = append(x.page, rows[skipped:skipped+taken]...)
-	x.skip, x.want = x.skip-skipped, x.want-taken
+// advance moves past some neighbouring rows that held so many matches, and decides whether to give up.
+func (w *walker) advance(rows []uint32, matches int) {
+	w.passed.rows += len(rows)
+	w.passed.matches += matches
+	if w.path.descending {
+		w.passed.lastRow = rows[0]
+	} else {
+		w.passed.lastRow = rows[len(rows)-1]
+	}
+	w.inGap = matches == 0
+	if w.passed.matches <= w.offset {
+		w.path.skipped = w.passed // none of it is on the page, so no later walk need see it again
+	}
+	w.gaveUp = !w.done() && !w.promising()
+}
+
+// done reports whether the page is full, or there can be no more matches.
+func (w *walker) done() bool {
+	return w.out.Full() || w.matches.Exact && w.passed.matches == w.matches.Size
 }

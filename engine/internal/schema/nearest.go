@@ -7,31 +7,39 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/value"
 )
 
+// comparedBytes is how much of two names is compared, which bounds the quadratic work of editDistance.
+const comparedBytes = 64
+
 // Nearest returns the first of the known names that takes the fewest edits to become name.
 func Nearest(name string, known []string) string {
 	typed := strings.ToLower(name[:min(len(name), value.MaxLength)])
-	nearest, fewest := "", math.MaxInt
+	nearest := ""
+	fewest := math.MaxInt
 	for _, candidate := range known {
-		if edits := distance(differing(typed, strings.ToLower(candidate))); edits < fewest {
-			nearest, fewest = candidate, edits
+		edits := editDistance(afterCommonPrefix(typed, strings.ToLower(candidate)))
+		if edits < fewest {
+			nearest = candidate
+			fewest = edits
 		}
 	}
 	return nearest
 }
 
-// differing returns some letters of two names from where they part: a survey's questions can share a
-// long start. The cut bounds the quadratic work of distance.
-func differing(a, b string) (_, _ []rune) {
-	const most = 64
+// afterCommonPrefix returns some letters of two names, from where they first differ. The questions of a
+// survey often share a long start.
+func afterCommonPrefix(a, b string) (_, _ []rune) {
 	for a != "" && b != "" && a[0] == b[0] {
 		a, b = a[1:], b[1:]
 	}
-	return []rune(a[:min(len(a), most)]), []rune(b[:min(len(b), most)])
+	return []rune(a[:min(len(a), comparedBytes)]), []rune(b[:min(len(b), comparedBytes)])
 }
 
-// distance counts insertions, deletions, replacements and swaps of neighbours.
-func distance(a, b []rune) int {
-	older, previous, current := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+// editDistance counts insertions, deletions, replacements and swaps of neighbours.
+func editDistance(a, b []rune) int {
+	// These are the last three rows of the usual table.
+	older := make([]int, len(b)+1)
+	previous := make([]int, len(b)+1)
+	current := make([]int, len(b)+1)
 	for j := range current {
 		current[j] = j
 	}

@@ -8,133 +8,79 @@ import (
 	"strings"
 
 	"github.com/shortlist/shortlist/engine/internal/fault"
+	"github.com/shortlist/shortlist/engine/internal/field"
+	"github.com/shortlist/shortlist/engine/internal/field/kinds"
 	"github.com/shortlist/shortlist/engine/internal/value"
 )
 
 // MaxFields is the most fields in a collection.
 const MaxFields = 10_000
 
-// A Kind says how a field is indexed. The numbers are stored in files.
-type Kind uint8
+var idTypes = []value.Type{value.Int, value.Uint, value.String, value.UUID}
 
-// The kinds.
-const (
-	Tag Kind = iota + 1
-	Tags
-	Flag
-	Number
-	Time
-	Text
-	Dynamic // stands for any number of Tags fields; its name is the prefix of theirs
-)
-
-func (k Kind) String() string {
-	return [...]string{"", "tag", "tags", "flag", "number", "time", "text", "dynamic"}[k]
-}
-
-// Tagged reports whether fields of this kind hold tag values.
-func (k Kind) Tagged() bool { return k == Tag || k == Tags || k == Flag }
-
-// Scored reports whether fields of this kind hold a score.
-func (k Kind) Scored() bool { return k == Number || k == Time }
-
-func (k Kind) takes(t value.Type) bool {
-	switch k {
-	case Tag, Tags, Dynamic:
-		return t.Valid() && t != value.Float && t != value.Time
-	case Flag:
-		return t == value.Bool
-	case Number:
-		return t == value.Int || t == value.Uint || t == value.Float
-	case Time:
-		return t == value.Time
-	case Text:
-		return t == value.String
-	}
-	return false
-}
-
-// A Field is all that can be stored of a field's definition. If any part changes, so may the values.
-type Field struct {
-	Name        string
-	Kind        Kind
-	Type        value.Type
-	Fold        bool
-	Conditional bool
-	Version     int
-}
-
-// A Schema is immutable.
+// A Schema is immutable. A field's position is its index in Fields.
 type Schema struct {
-	ID      value.Type
-	Fields  []Field
-	places  map[string]int // of all but the dynamic fields
-	dynamic []int          // the places of those, longest prefix first
+	ID     value.Type
+	Fields []field.Def
+
+	positions map[string]int // by name, of all but the prefixes
+	prefixes  []int          // the positions of those, longest prefix first
 }
 
 // New checks a definition and returns its Schema.
-func New(id value.Type, fields []Field) (*Schema, error) {
-	if !slices.Contains([]value.Type{value.Int, value.Uint, value.String, value.UUID}, id) {
+func New(id value.Type, fields []field.Def) (*Schema, error) {
+	if !slices.Contains(idTypes, id) {
 		return nil, errors.New("ids must be integers, strings or UUIDs")
 	}
 	if len(fields) > MaxFields {
 		return nil, fmt.Errorf("%d fields are more than the limit of %d", len(fields), MaxFields)
 	}
-	s := &Schema{ID: id, Fields: fields, places: make(map[string]int, len(fields))}
-	for i, f := range fields {
-		if err := CheckName(f.Name); err != nil && (f.Kind != Dynamic || f.Name != "") {
-			return nil, fmt.Errorf("field %d: %w", i+1, err)
+	s := &Schema{ID: id, Fields: fields, positions: make(map[string]int, len(fields))}
+	for position := range fields {
+		if err := checkField(&fields[position], position); err != nil {
+			return nil, err
 		}
-		if !f.Kind.takes(f.Type) {
-			return nil, fmt.Errorf("field %q has a type that its kind cannot hold", f.Name)
-		}
-		if f.Fold && f.Kind != Tag && f.Kind != Tags && f.Kind != Text && f.Kind != Dynamic {
-			return nil, fmt.Errorf("field %q is a %s field, and Fold is only for tags", f.Name, f.Kind)
-		}
-		if err := s.register(i); err != nil {
+		if err := s.register(position); err != nil {
 			return nil, err
 		}
 	}
-	slices.SortFunc(s.dynamic, func(a, b int) int { return len(fields[b].Name) - len(fields[a].Name) })
+	slices.SortFunc(s.prefixes, func(a, b int) int { return len(fields[b].Name) - len(fields[a].Name) })
 	return s, nil
 }
 
-func (s *Schema) register(place int) error {
-	name := s.Fields[place].Name
-	if s.Fields[place].Kind == Dynamic {
-		if slices.ContainsFunc(s.dynamic, func(other int) bool { return s.Fields[other].Name == name }) {
+func checkField(def *field.Def, position int) error {
+	// A kind that is missing from the table could be saved, but never read back.
+	if !slices.Contains(kinds.All, def.Kind) {
+		return fmt.Errorf("field %d is of an unknown kind", position+1)
+	}
+	if emptyPrefix := def.Kind.Prefix && def.Name == ""; !emptyPrefix {
+		if err := CheckName(def.Name); err != nil {
+			return fmt.Errorf("field %d: %w", position+1, err)
+		}
+	}
+	if !slices.Contains(def.Kind.Types, def.Type) {
+		return fmt.Errorf("field %q has a type that its kind cannot hold", def.Name)
+	}
+	if def.Fold && !def.Kind.Foldable {
+		return fmt.Errorf("field %q is a %s field, and Fold is only for tags", def.Name, def.Kind)
+	}
+	return nil
+}
+
+func (s *Schema) register(position int) error {
+	name := s.Fields[position].Name
+	if s.Fields[position].Kind.Prefix {
+		if slices.ContainsFunc(s.prefixes, func(other int) bool { return s.Fields[other].Name == name }) {
 			return fmt.Errorf("two dynamic fields have the prefix %q", name)
 		}
-		s.dynamic = append(s.dynamic, place)
+		s.prefixes = append(s.prefixes, position)
 		return nil
 	}
-	if _, taken := s.places[name]; taken {
+	if _, taken := s.positions[name]; taken {
 		return fmt.Errorf("two fields are named %q", name)
 	}
-	s.places[name] = place
+	s.positions[name] = position
 	return nil
-}
-
-// CheckName checks the name of a field or a feed.
-func CheckName(name string) error {
-	if name == "" {
-		return errors.New("the name is empty")
-	}
-	if len(name) > value.MaxLength {
-		return fmt.Errorf("the name %s is longer than the limit of %d bytes", fault.Quote(name), value.MaxLength)
-	}
-	return nil
-}
-
-// Reserved starts the names under which a file holds what is no collection.
-const Reserved = "\x00"
-
-// CheckCollection checks the name of a collection.
-func CheckCollection(name string) error {
-	if strings.HasPrefix(name, Reserved) {
-		return errors.New("the name starts with a zero byte")
-	}
-	return CheckName(name)
 }
 
 // Equal reports whether two schemas define the same fields in the same order.
@@ -142,45 +88,43 @@ func (s *Schema) Equal(other *Schema) bool {
 	return s == other || s.ID == other.ID && slices.Equal(s.Fields, other.Fields)
 }
 
-// Place returns the position of the field that a name belongs to: the one of that name, or else the
-// dynamic field with the longest prefix of it.
-func (s *Schema) Place(name string) (place int, found bool) {
-	if place, found = s.places[name]; found || name == "" {
-		return place, found
+// Position returns the position of the field that a name belongs to. That is the field of that name, or
+// else the one whose name is the longest prefix of it.
+func (s *Schema) Position(name string) (position int, found bool) {
+	if position, found := s.positions[name]; found {
+		return position, true
 	}
-	for _, place := range s.dynamic {
-		if strings.HasPrefix(name, s.Fields[place].Name) {
-			return place, true
+	if name == "" {
+		return 0, false
+	}
+	for _, position := range s.prefixes {
+		if strings.HasPrefix(name, s.Fields[position].Name) {
+			return position, true
 		}
 	}
 	return 0, false
 }
 
 // Definition returns the definition of the field with a name, which may be one that no item has had yet.
-func (s *Schema) Definition(name string) (Field, bool) {
-	if place, found := s.Place(name); found {
-		return s.Fields[place].Named(name), true
+func (s *Schema) Definition(name string) (def field.Def, found bool) {
+	position, found := s.Position(name)
+	if !found {
+		return field.Def{}, false
 	}
-	return Field{}, false
+	return s.Fields[position].Named(name), true
 }
 
-// Named returns the field that a name of a dynamic field stands for. Any other field stands for itself.
-func (f Field) Named(name string) Field {
-	if f.Kind == Dynamic {
-		f.Name, f.Kind = name, Tags
-	}
-	return f
-}
-
-// Unknown returns the ErrQuery for a name that is no field's. Items have had the given dynamic names.
-func (s *Schema) Unknown(name string, dynamic ...string) error {
+// Unknown returns the ErrQuery for a name that is no field's. It suggests the nearest name among the
+// schema's and some others, which items have had under a prefix.
+func (s *Schema) Unknown(name string, others ...string) error {
 	var names []string
-	for _, f := range s.Fields {
-		if f.Kind != Dynamic {
-			names = append(names, f.Name)
+	for _, def := range s.Fields {
+		if !def.Kind.Prefix {
+			names = append(names, def.Name)
 		}
 	}
-	if names = append(names, dynamic...); len(names) == 0 {
+	names = append(names, others...)
+	if len(names) == 0 {
 		return fault.Query("unknown field %s: the collection has no fields", fault.Quote(name))
 	}
 	return fault.Query("unknown field %s; the nearest is %s", fault.Quote(name), fault.Quote(Nearest(name, names)))

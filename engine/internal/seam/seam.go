@@ -1,22 +1,22 @@
-// Package seam lets the packages beside engine see inside its types, which nothing else can.
+// Package seam lets the packages beside engine see inside its public types, which no other package can.
 package seam
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
-	"github.com/shortlist/shortlist/engine/internal/plan"
+	"github.com/shortlist/shortlist/engine/internal/exec"
+	"github.com/shortlist/shortlist/engine/internal/query"
 	"github.com/shortlist/shortlist/engine/internal/store"
 )
 
-// Sealed is the underlying type of a public type whose insides those packages need. It gives that
-// type no exported field or method.
+// Sealed is the underlying type of a public type whose inside those packages need. It gives that type no
+// exported field or method.
 type Sealed[T any] struct {
 	inside T
 }
 
-// Seal returns what converts to a public type.
+// Seal returns a value that converts to a public type.
 func Seal[T any](inside T) Sealed[T] { return Sealed[T]{inside} }
 
 // Open returns the inside of a public type.
@@ -26,36 +26,46 @@ func Open[T any, Public ~struct{ inside T }](public Public) T { return Sealed[T]
 type View struct {
 	Collection *store.Collection // nil in the zero View
 	store.View
-	Force      plan.Plan
+	Force      exec.Plan
 	Harmonized bool
 }
 
 // ViewOf returns a collection as it is now.
 func ViewOf(c *store.Collection) View { return View{Collection: c, View: c.Current()} }
 
-// Usable reports why the view's version cannot be read, if so.
+// Usable returns the reason why the view's version cannot be read, or nil if it can.
 func (v View) Usable() error {
 	if v.Collection == nil {
 		return errors.New("the zero View belongs to no collection")
 	}
-	return cmp.Or(v.Collection.DB().Err(), v.Err)
+	if err := v.Collection.DB().Err(); err != nil {
+		return err
+	}
+	return v.Err
 }
 
-// Start returns a run on the view, which the caller closes.
-func (v View) Start(ctx context.Context) (*plan.Run, error) {
+// Start returns a runner for one query on the view. The caller closes it.
+func (v View) Start(ctx context.Context) (*query.Runner, error) {
 	if err := v.Usable(); err != nil {
 		return nil, err
 	}
-	return plan.Start(ctx, plan.Target{
-		Version: v.Version, Name: v.Collection.Name(), Feeds: v.Collection.Feeds(), Force: v.Force, Harmonized: v.Harmonized,
+	return query.Start(ctx, query.Target{
+		Version:    v.Version,
+		Name:       v.Collection.Name(),
+		Feeds:      v.Collection.Feeds(),
+		Force:      v.Force,
+		Harmonized: v.Harmonized,
 	}), nil
 }
 
-// EachPlan returns, for tests, a view once as it is and once forced to each plan.
+// EachPlan is for tests. It returns a view under the name "chosen", and forced to each plan under that
+// plan's name.
 func EachPlan[Public ~struct{ inside View }](view Public) map[string]Public {
-	views, forced := map[string]Public{"chosen": view}, Open(view)
-	for _, forced.Force = range [...]plan.Plan{plan.Walk, plan.Pick, plan.Scan, plan.Head} {
-		views[forced.Force.String()] = Public(Seal(forced))
+	views := map[string]Public{"chosen": view}
+	for _, plan := range [...]exec.Plan{exec.Walk, exec.Pick, exec.Scan, exec.Head} {
+		forced := Open(view)
+		forced.Force = plan
+		views[plan.String()] = Public(Seal(forced))
 	}
 	return views
 }

@@ -4,161 +4,163 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/shortlist/shortlist/engine/internal/schema"
-	"github.com/shortlist/shortlist/engine/internal/value"
+	"github.com/shortlist/shortlist/engine/internal/field"
+	"github.com/shortlist/shortlist/engine/internal/mutation"
 	"github.com/shortlist/shortlist/index"
 )
 
-// A Draft is a version in the making, private to one writer. It copies each page that it changes
-// once, so dropping it leaves no trace.
-type Draft struct {
-	next  Version
-	edit  *index.Edit   // of the ids and the links
-	edits []*index.Edit // of each field that the draft has its own copy of
+// parallelWrites is the size from which a batch is worth more than one processor.
+const parallelWrites = 128
 
-	clock     uint64 // of the version that it started from
-	ownsLinks bool   // whether next.Links is its own slice
+// A Draft is a version in the making, private to one writer. It copies each page that it changes, once,
+// so dropping it leaves no trace.
+type Draft struct {
+	base *Version
+	next Version
+
+	edit *index.Edit
+	// fieldEdits is nil until a batch is applied in parallel. From then on each field has an edit of its
+	// own, since one edit cannot serve two goroutines.
+	fieldEdits []*index.Edit
+
+	// These are set once next has its own copy of the slice.
+	ownsFields, ownsLinks bool
 }
 
 // Draft starts a transaction on v.
-func (v *Version) Draft() *Draft {
-	d := &Draft{next: *v, edit: new(index.Edit), edits: make([]*index.Edit, len(v.Fields)), clock: v.Clock}
-	d.next.Fields = slices.Clone(v.Fields)
-	return d
-}
-
-// Commit returns the new version. The Draft must not be used again.
-func (d *Draft) Commit() *Version {
-	d.edit.Done()
-	for _, e := range d.edits {
-		if e != nil {
-			e.Done()
-		}
-	}
-	return new(d.next)
-}
+func (v *Version) Draft() *Draft { return &Draft{base: v, next: *v, edit: new(index.Edit)} }
 
 // Version returns the draft as it stands, for reading until its next write.
 func (d *Draft) Version() *Version { return &d.next }
 
-// A step is an operation with its item's row.
-type step struct {
-	*Op
-	row   uint32
-	fresh bool // the row is new to the item
+// Commit returns the new version. The Draft must not be used again.
+func (d *Draft) Commit() *Version {
+	d.edit.Done()
+	for _, edit := range d.fieldEdits {
+		edit.Done()
+	}
+	return new(d.next)
 }
 
-// parallelSteps is the size from which a batch is worth more than one processor.
-const parallelSteps = 128
-
-// Apply performs valid operations. After an error the Draft must be dropped.
+// Apply performs valid operations on items. After an error the Draft must be dropped.
 //
-// It works a field at a time and in order of id, so that neighbouring writes share their pages, and
-// a large batch can give its fields to several processors.
-func (d *Draft) Apply(ops ...Op) (err error) {
-	v := &d.next
-	v.Clock = d.clock + 1
-	steps := netEffect(ops)
-	found := steps[:0]
-	for _, s := range steps {
-		exists := true
-		if s.Kind != Put {
-			s.row, exists = v.IDs.Row(s.ID)
-		} else if s.row, s.fresh = v.IDs.Add(d.edit, s.ID); s.fresh {
-			if v.Live.Add(d.edit, s.row); v.Live.Len() > MaxItems {
-				return errFull
-			}
-		}
-		if exists {
-			found = append(found, s)
-		}
-	}
-
-	apply := func(place int) error {
-		if v.Fields[place].Unbuilt {
-			return nil
-		} else if v.Fields[place].Kind != schema.Dynamic {
-			d.applyTo(place, found)
-			return nil
-		}
-		f, e := d.editField(place)
-		if f.applyNames(e, place, ops, found, v.IDs.Rows()); f.Names.Len() > MaxNames {
-			return errNames
-		}
+// It works on one field at a time and in order of id, so that neighbouring writes share their pages,
+// and a large batch can give its fields to several processors.
+func (d *Draft) Apply(ops ...mutation.Op) error {
+	if len(ops) == 0 {
 		return nil
 	}
-	if len(found) >= parallelSteps {
-		err = eachField(v, apply)
-	}
-	for place := 0; len(found) < parallelSteps && place < len(v.Fields) && err == nil; place++ {
-		err = apply(place)
-	}
+	writes, err := d.findRows(netEffect(ops))
 	if err != nil {
 		return err
 	}
-	d.pairAuthors(found)
+	if err := d.applyToFields(field.Batch{Writes: writes, Ops: ops, IDs: &d.next.IDs}); err != nil {
+		return err
+	}
+	d.mapAuthors(writes)
 
-	// Last, because sorted sets need an item's id to find it.
-	for _, s := range found {
-		if s.Kind == Delete {
-			v.Live.Remove(d.edit, s.row)
-			v.IDs.Remove(d.edit, s.ID)
+	// Ids are removed last, because a sorted set needs an item's id to find its row.
+	for _, w := range writes {
+		if w.Kind == mutation.Delete {
+			d.next.Live.Remove(d.edit, w.Row)
+			d.next.IDs.Remove(d.edit, w.ID)
 		}
 	}
 	return nil
 }
 
-// netEffect orders operations by id, and leaves out those that a later Put or Delete undoes.
-func netEffect(ops []Op) []step {
-	steps := make([]step, len(ops))
+// netEffect orders operations by id, and leaves out those that have no effect: any before a later Put or
+// Delete of the same item, and any Set after a Delete. The rows of the result are not yet filled in.
+func netEffect(ops []mutation.Op) []field.Write {
+	// Row holds the operation's index for now, which makes the sort stable.
+	writes := make([]field.Write, len(ops))
 	for i := range ops {
-		steps[i] = step{Op: &ops[i], row: uint32(i)}
+		writes[i] = field.Write{Op: &ops[i], Row: uint32(i)}
 	}
-	slices.SortFunc(steps, func(a, b step) int { return cmp.Or(a.ID.Compare(b.ID), cmp.Compare(a.row, b.row)) })
-	kept, first := steps[:0], 0 // first is where the kept steps of this id start
-	for _, s := range steps {
+	slices.SortFunc(writes, func(a, b field.Write) int { return cmp.Or(a.ID.Compare(b.ID), cmp.Compare(a.Row, b.Row)) })
+
+	kept := writes[:0]
+	first := 0 // where the kept writes of the present id start
+	for _, w := range writes {
 		switch {
-		case len(kept) == 0 || kept[first].ID != s.ID:
+		case len(kept) == 0 || kept[first].ID != w.ID:
 			first = len(kept)
-		case s.Kind != Set:
+		case w.Kind != mutation.Set:
 			kept = kept[:first]
-		case kept[first].Kind == Delete:
+		case kept[first].Kind == mutation.Delete:
 			continue
 		}
-		kept = append(kept, s)
+		kept = append(kept, w)
 	}
 	return kept
 }
 
-// editField returns the draft's own copy of a field.
-func (d *Draft) editField(place int) (*Field, *index.Edit) {
-	if d.edits[place] == nil {
-		d.next.Fields[place], d.edits[place] = new(*d.next.Fields[place]), new(index.Edit)
+// findRows fills in the row of each write, and gives one to each new item. It drops the other writes to
+// items that do not exist.
+func (d *Draft) findRows(writes []field.Write) ([]field.Write, error) {
+	kept := writes[:0]
+	for _, w := range writes {
+		exists := true
+		if w.Kind == mutation.Put {
+			w.Row, w.NewRow = d.next.IDs.Add(d.edit, w.ID)
+		} else {
+			w.Row, exists = d.next.IDs.Row(w.ID)
+		}
+		if w.NewRow {
+			d.next.Live.Add(d.edit, w.Row)
+		}
+		if d.next.Live.Len() > MaxItems {
+			return nil, errFull
+		}
+		if exists {
+			kept = append(kept, w)
+		}
 	}
-	return d.next.Fields[place], d.edits[place]
+	return kept, nil
 }
 
-// applyTo touches nothing of the draft but one field.
-func (d *Draft) applyTo(place int, steps []step) {
-	kind, ids := d.next.Fields[place].Kind, &d.next.IDs
-	for _, s := range steps {
-		cells := cellsOf(s.Cells, place)
-		if s.Kind == Set && len(cells) == 0 && !kind.Tagged() {
-			continue
+func (d *Draft) applyToFields(batch field.Batch) error {
+	if !d.ownsFields {
+		d.next.Fields = slices.Clone(d.next.Fields)
+		d.ownsFields = true
+	}
+	if len(batch.Writes) < parallelWrites {
+		for position := range d.next.Fields {
+			if err := d.applyToField(position, batch); err != nil {
+				return err
+			}
 		}
-		switch f, e := d.editField(place); {
-		case f.Kind.Tagged() && s.Kind == Set:
-			f.Tags.touch(e, d.next.Clock, s.row, make([]uint32, 0, 8))
-		case f.Kind.Tagged():
-			f.Tags.assign(e, d.next.Clock, s.row, s.fresh, cells)
-		case len(cells) == 0:
-			f.Scores.Remove(e, ids, s.row)
-			f.Text.assign(e, s.row, "")
-		case f.Kind == schema.Text:
-			f.Scores.Put(e, ids, s.row, value.TextScore(cells[0].Value.S))
-			f.Text.assign(e, s.row, cells[0].Value.S)
-		default:
-			f.Scores.Put(e, ids, s.row, cells[0].Value.N)
+		return nil
+	}
+	for len(d.fieldEdits) < len(d.next.Fields) {
+		d.fieldEdits = append(d.fieldEdits, new(index.Edit))
+	}
+	return inParallel(len(d.next.Fields), func(position int) error { return d.applyToField(position, batch) })
+}
+
+// applyToField changes nothing of the draft but one field, so several can run at once.
+func (d *Draft) applyToField(position int, batch field.Batch) error {
+	f := &d.next.Fields[position]
+	if f.Unbuilt || !affects(batch.Ops, position) {
+		return nil
+	}
+	if f.Index == d.base.Fields[position].Index {
+		f.Index = f.Index.Clone()
+	}
+	edit := d.edit
+	if d.fieldEdits != nil {
+		edit = d.fieldEdits[position]
+	}
+	batch.Position = position
+	return f.Index.Apply(edit, batch)
+}
+
+// affects reports whether any of the operations can change the field at a position.
+func affects(ops []mutation.Op, position int) bool {
+	for i := range ops {
+		if ops[i].Kind != mutation.Set || ops[i].Cells[0].Field == position {
+			return true
 		}
 	}
+	return false
 }

@@ -4,45 +4,60 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/shortlist/shortlist/engine/internal/link"
+	"github.com/shortlist/shortlist/engine/internal/mutation"
 	"github.com/shortlist/shortlist/sorted"
 )
 
-// A Journal remembers the writes made during a rebuild, to be repeated on its result. Of writes to
+// A Journal remembers the writes made during a rebuild, to be repeated on its result. Of the writes to
 // items it keeps only those that still matter, so it grows with the items touched and not with time.
 // The zero Journal is empty.
 type Journal struct {
-	byID  map[sorted.Key][]Op
-	Links []LinkOp
+	byID  map[sorted.Key][]mutation.Op
+	Links []link.Op
 
-	// A dynamic name stays known after its item is replaced, so the first write with each is kept.
-	named  map[string]bool
-	naming []Op
+	// A name that the data gave a field stays known after its item is replaced. So the first write with
+	// each name is kept too.
+	names      map[string]bool
+	firstNamed []mutation.Op
 }
 
-// Record adds a change. Changes come in the order in which they happened.
+// Record adds a change. Changes must come in the order in which they happened.
 func (j *Journal) Record(c Change) {
 	if j.byID == nil {
-		j.byID, j.named = map[sorted.Key][]Op{}, map[string]bool{}
+		j.byID = map[sorted.Key][]mutation.Op{}
+		j.names = map[string]bool{}
 	}
 	j.Links = append(j.Links, c.Links...)
 	for _, op := range c.Ops {
-		known := len(j.named)
-		for _, a := range op.Answers {
-			j.named[a.Name] = true
-		}
-		if len(j.named) > known {
-			j.naming = append(j.naming, op)
-		}
-		earlier := slices.DeleteFunc(j.byID[op.ID], func(old Op) bool {
-			return op.Kind != Set || old.Kind == Set && old.Cells[0].Field == op.Cells[0].Field
-		})
+		j.recordNames(op)
+		earlier := slices.DeleteFunc(j.byID[op.ID], func(old mutation.Op) bool { return overwrites(op, old) })
 		j.byID[op.ID] = append(earlier, op)
 	}
 }
 
-// Change returns one with the effect of all that were recorded.
+func (j *Journal) recordNames(op mutation.Op) {
+	known := len(j.names)
+	for _, cell := range op.Named {
+		j.names[cell.Name] = true
+	}
+	if len(j.names) > known {
+		j.firstNamed = append(j.firstNamed, op)
+	}
+}
+
+// overwrites reports whether an operation leaves no trace of an earlier one on the same item.
+func overwrites(op, earlier mutation.Op) bool {
+	if op.Kind != mutation.Set {
+		return true
+	}
+	return earlier.Kind == mutation.Set && earlier.Cells[0].Field == op.Cells[0].Field
+}
+
+// Change returns one change with the effect of all that were recorded.
 func (j *Journal) Change() Change {
-	c := Change{Ops: slices.Clone(j.naming), Links: j.Links} // later operations on their ids replace these
+	// The writes that are kept for their names come first, so that later ones replace their items.
+	c := Change{Ops: slices.Clone(j.firstNamed), Links: j.Links}
 	for _, id := range slices.SortedFunc(maps.Keys(j.byID), sorted.Key.Compare) {
 		c.Ops = append(c.Ops, j.byID[id]...)
 	}

@@ -5,15 +5,16 @@ import (
 	"fmt"
 
 	"github.com/shortlist/shortlist/engine/internal/fault"
-	"github.com/shortlist/shortlist/engine/internal/schema"
+	"github.com/shortlist/shortlist/engine/internal/field"
+	"github.com/shortlist/shortlist/engine/internal/mutation"
 	"github.com/shortlist/shortlist/engine/internal/value"
 	"github.com/shortlist/shortlist/sorted"
 )
 
 // SetOp returns the operation that gives an item a score.
-func (d *Draft) SetOp(id sorted.Key, field string, v value.Value) (Op, error) {
-	return d.rescore(id, field, func(f *Field, _ uint32) (uint64, error) {
-		if f.Kind == schema.Time && v.Absent() {
+func (d *Draft) SetOp(id sorted.Key, name string, v value.Value) (mutation.Op, error) {
+	return d.next.rescore(id, name, func(f field.Field, _ uint32) (uint64, error) {
+		if f.Kind.Temporal && v.Absent() {
 			return 0, errors.New("the zero time is no value; use Put to take a time away")
 		}
 		return value.Score(f.Type, v)
@@ -21,13 +22,13 @@ func (d *Draft) SetOp(id sorted.Key, field string, v value.Value) (Op, error) {
 }
 
 // AddOp returns the operation that raises an item's score. A missing number counts as 0.
-func (d *Draft) AddOp(id sorted.Key, field string, delta value.Value, isDuration bool) (Op, error) {
-	return d.rescore(id, field, func(f *Field, row uint32) (uint64, error) {
-		score, scored := f.Scores.Score(row)
+func (d *Draft) AddOp(id sorted.Key, name string, delta value.Value, isDuration bool) (mutation.Op, error) {
+	return d.next.rescore(id, name, func(f field.Field, row uint32) (uint64, error) {
+		score, scored := f.Scores().Score(row)
 		switch {
-		case f.Kind == schema.Time && !isDuration:
+		case f.Kind.Temporal && !isDuration:
 			return 0, errors.New("only a time.Duration can be added to a time")
-		case f.Kind == schema.Time && !scored:
+		case f.Kind.Temporal && !scored:
 			return 0, errors.New("the item has no time to add to")
 		case !scored:
 			score, _ = value.Score(f.Type, value.Of(0)) // every type of number holds 0
@@ -36,22 +37,24 @@ func (d *Draft) AddOp(id sorted.Key, field string, delta value.Value, isDuration
 	})
 }
 
-func (d *Draft) rescore(id sorted.Key, field string, newScore func(*Field, uint32) (uint64, error)) (Op, error) {
-	f, err := d.next.Field(field)
+// rescore returns the Set that gives an item the score which newScore works out for its row.
+func (v *Version) rescore(id sorted.Key, name string, newScore func(field.Field, uint32) (uint64, error)) (mutation.Op, error) {
+	f, err := v.Field(name)
 	if err != nil {
-		return Op{}, err
+		return mutation.Op{}, err
 	}
-	if !f.Kind.Scored() {
-		return Op{}, fault.Query("%q is a %s field, and only a number or a time has a score", field, f.Kind)
+	if !f.Kind.Scored {
+		return mutation.Op{}, fault.Query("%q is a %s field, and only a number or a time has a score", name, f.Kind)
 	}
-	row, found := d.next.IDs.Row(id)
+	row, found := v.IDs.Row(id)
 	if !found {
-		return Op{}, fault.ErrNotFound
+		return mutation.Op{}, fault.ErrNotFound
 	}
 	score, err := newScore(f, row)
 	if err != nil {
-		return Op{}, fmt.Errorf("field %q: %w", field, err)
+		return mutation.Op{}, fmt.Errorf("field %q: %w", name, err)
 	}
-	place, _ := d.next.Schema.Place(field)
-	return Op{Kind: Set, ID: id, Cells: []Cell{{Field: place, Value: sorted.Key{N: score}}}}, nil
+	position, _ := v.Schema.Position(name)
+	cell := mutation.Cell{Field: position, Value: sorted.Key{N: score}}
+	return mutation.Op{Kind: mutation.Set, ID: id, Cells: []mutation.Cell{cell}}, nil
 }

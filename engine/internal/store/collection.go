@@ -9,6 +9,7 @@ import (
 
 	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/engine/internal/schema"
+	"github.com/shortlist/shortlist/engine/internal/stamp"
 	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/persist"
 )
@@ -47,6 +48,7 @@ type Collection struct {
 type View struct {
 	Version *state.Version
 	Err     error
+	Clocks  *stamp.Clocks
 }
 
 // Current returns the newest visible version. It takes no lock.
@@ -69,18 +71,24 @@ func (c *Collection) Schema() *schema.Schema {
 }
 
 // publish makes a version visible. The caller holds db.mu.
-func (c *Collection) publish(v *state.Version) {
+func (c *Collection) publish(v *state.Version, change ...state.Change) {
+	view := &View{Version: v}
+	stored := c.published
 	if c.published = v; c.db.shared != nil && c.schema != nil {
-		c.current.Store(c.defined(v)) // another definition may have written it
-	} else {
-		c.current.Store(&View{Version: v})
+		view = c.defined(v)
 	}
+	if old := c.current.Load(); len(change) > 0 && stored != nil && v != nil && stored.Schema == v.Schema && old.Err == nil && view.Err == nil {
+		view.Clocks = old.Clocks.After(old.Version, view.Version, &change[0])
+	} else {
+		view.Clocks = stamp.New()
+	}
+	c.current.Store(view)
 }
 
 // defined returns what readers under the definition see of a stored version.
 func (c *Collection) defined(stored *state.Version) *View {
 	if c.db.shared != nil {
-		if err := stored.FoldsAlike(c.schema, c.Feeds()); err != nil {
+		if err := stored.CheckFolding(c.schema, c.Feeds()); err != nil {
 			return &View{Err: err}
 		}
 	}
@@ -88,14 +96,8 @@ func (c *Collection) defined(stored *state.Version) *View {
 	if err != nil {
 		return &View{Err: err}
 	}
-	if redefined && stored != nil {
-		// Its stamps follow the stored version's, and equal none of them.
-		v.Epoch, v.Clock, v.LinkClock = stored.Epoch, stored.Clock, stored.LinkClock
-		if v.Epoch[0]++; v.Live.Len() == 0 { // whose fields start afresh, clocks and all
-			v.Epoch[1]++
-		}
-	}
-	return &View{Version: v, Err: c.accept(v)}
+	_ = redefined
+	return &View{Version: v, Err: c.accept(v), Clocks: stamp.New()}
 }
 
 // underSchema returns a stored version as the definition sees it, and whether that differs.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"maps"
 
-	"github.com/shortlist/shortlist/engine/internal/state"
+	"github.com/shortlist/shortlist/engine/internal/link"
 )
 
 // DeclareFeed makes a feed known to filters before anything has been written to it.
@@ -19,7 +19,7 @@ func (c *Collection) DeclareFeed(name, authors string) error {
 	feeds := map[string]string{name: authors}
 	maps.Copy(feeds, c.Feeds())
 	if c.db.shared != nil && c.schema != nil {
-		if err := c.published.FoldsAlike(c.schema, feeds); err != nil {
+		if err := c.published.CheckFolding(c.schema, feeds); err != nil {
 			return err
 		}
 	}
@@ -31,7 +31,7 @@ func (c *Collection) DeclareFeed(name, authors string) error {
 func (c *Collection) Feeds() map[string]string { return *c.feeds.Load() }
 
 // Link runs operations on links as one transaction.
-func (c *Collection) Link(ops ...state.LinkOp) error {
+func (c *Collection) Link(ops ...link.Op) error {
 	return c.Update(func(tx *Tx) error {
 		tx.ApplyLinks(ops...)
 		return nil
@@ -40,13 +40,13 @@ func (c *Collection) Link(ops ...state.LinkOp) error {
 
 // A load reads a whole graph while writes to the present one go on, and repeats them on its own.
 type load struct {
-	of    state.LinksID
-	since []state.LinkOp // guarded by db.mu
+	of    link.ID
+	since []link.Op // guarded by db.mu
 }
 
-func (l *load) record(ops []state.LinkOp) {
+func (l *load) record(ops []link.Op) {
 	for _, op := range ops {
-		if op.Outlasts(l.of) {
+		if op.SurvivesLoad(l.of) {
 			l.since = append(l.since, op)
 		}
 	}
@@ -54,7 +54,7 @@ func (l *load) record(ops []state.LinkOp) {
 
 // Load replaces the edges of some links with the graph that read returns, all at once. Writes to
 // single edges made meanwhile win over it, and markers stay as they are.
-func (c *Collection) Load(ctx context.Context, of state.LinksID, field string, read func(context.Context) (state.Graph, error)) error {
+func (c *Collection) Load(ctx context.Context, of link.ID, field string, read func(context.Context) (link.Graph, error)) error {
 	if c.db.shared != nil {
 		return c.loadShared(ctx, of, field, read)
 	}
@@ -86,7 +86,7 @@ func (c *Collection) Load(ctx context.Context, of state.LinksID, field string, r
 		db.mu.Lock()
 		since := l.since
 		db.mu.Unlock()
-		tx.ApplyLinks(tx.Version().AfterLoad(state.LinkOp{Kind: state.Replace, Of: of, Field: field, Graph: &graph}, since)...)
+		tx.ApplyLinks(tx.Version().OpsToEndLoad(link.Op{Kind: link.Replace, Of: of, Field: field, Graph: &graph}, since)...)
 		return nil
 	})
 }

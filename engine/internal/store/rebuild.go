@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/shortlist/shortlist/engine/internal/codec"
+	"github.com/shortlist/shortlist/engine/internal/mutation"
 	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/persist"
 )
@@ -73,7 +74,7 @@ func (r *rebuild) adoptLinks() {
 	r.journal.Links = nil
 	r.c.db.mu.Unlock()
 	if published != nil {
-		r.version.Adopt(published.Links)
+		r.version.AdoptLinks(published.Links)
 	}
 }
 
@@ -89,7 +90,7 @@ func (r *rebuild) catchUp() (int, error) {
 		return 0, nil
 	}
 	// Deletions go first, so that the other items can take rows near their neighbours'.
-	deletions := state.Change{Ops: slices.DeleteFunc(slices.Clone(change.Ops), func(op state.Op) bool { return op.Kind != state.Delete })}
+	deletions := state.Change{Ops: slices.DeleteFunc(slices.Clone(change.Ops), func(op mutation.Op) bool { return op.Kind != mutation.Delete })}
 	next, err := r.version.Apply(deletions)
 	if err == nil {
 		next, err = next.Apply(change)

@@ -173,7 +173,11 @@ func (db *DB) install(effects map[string]*ledger.Effect, at *place) error {
 		if c.head = effect.Version; c.head == nil && c.schema == nil {
 			c.retire()
 		} else {
-			c.reveal(effect.Version, effect.Change)
+			if effect.Whole {
+				c.publish(effect.Version)
+			} else {
+				c.reveal(effect.Version, effect.Change)
+			}
 		}
 		if db.file != nil {
 			db.enqueue(part{c: c, whole: effect.Whole, record: effect.Record, version: effect.Version, weight: effect.Change.Weight()})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/shortlist/shortlist/engine/internal/codec"
 	"github.com/shortlist/shortlist/engine/internal/ledger"
+	"github.com/shortlist/shortlist/engine/internal/link"
 	"github.com/shortlist/shortlist/engine/internal/state"
 )
 
@@ -39,7 +40,7 @@ var (
 func (c *Collection) rebuildShared(ctx context.Context, turn *Turn, build Build) error {
 	begin := &codec.Entry{Kind: codec.Begin}
 	if turn != nil {
-		begin.InTurn, begin.Built = true, turn.after
+		begin.IfDue, begin.Built = true, turn.after
 	}
 	return c.runJob(ctx, begin, func(ctx context.Context) (*codec.Entry, error) {
 		v, err := build(ctx, state.NewBuilder(c.Schema()))
@@ -53,11 +54,11 @@ func (c *Collection) rebuildShared(ctx context.Context, turn *Turn, build Build)
 	})
 }
 
-func (c *Collection) loadShared(ctx context.Context, of state.LinksID, field string, read func(context.Context) (state.Graph, error)) error {
+func (c *Collection) loadShared(ctx context.Context, of link.ID, field string, read func(context.Context) (link.Graph, error)) error {
 	return c.runJob(ctx, &codec.Entry{Kind: codec.Begin, Feed: of.Name}, func(ctx context.Context) (*codec.Entry, error) {
 		graph, err := read(ctx)
-		replace := state.LinkOp{Kind: state.Replace, Of: of, Field: field, Graph: &graph}
-		return &codec.Entry{Kind: codec.Loaded, Change: state.Change{Schema: c.Schema(), Links: []state.LinkOp{replace}}}, cmp.Or(err, c.Current().Err)
+		replace := link.Op{Kind: link.Replace, Of: of, Field: field, Graph: &graph}
+		return &codec.Entry{Kind: codec.Loaded, Change: state.Change{Schema: c.Schema(), Links: []link.Op{replace}}}, cmp.Or(err, c.Current().Err)
 	})
 }
 

@@ -45,11 +45,11 @@ func (c *Collection) propose(write func(*Tx) error) (*codec.Entry, error) {
 		tx.change, tx.adds = state.Change{}, nil
 	}
 	// What is missing here may only not have arrived, so even a transaction that came to nothing asks the log.
-	if tx.change.Empty() && !slices.ContainsFunc(tx.facts, func(f state.Fact) bool { return !f.Exists }) {
+	if tx.change.Empty() && !slices.ContainsFunc(tx.facts, func(f state.Precondition) bool { return !f.Exists }) {
 		return nil, err
 	}
 	tx.change.Schema = view.Version.Schema
-	return &codec.Entry{Kind: codec.Write, Change: tx.change, Adds: tx.adds, Facts: tx.facts}, err
+	return &codec.Entry{Kind: codec.Write, Change: tx.change, Adds: tx.adds, Preconditions: tx.facts}, err
 }
 
 func (c *Collection) commit(ctx context.Context, entry *codec.Entry) (accepted bool, err error) {

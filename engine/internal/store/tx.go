@@ -8,6 +8,8 @@ import (
 
 	"github.com/shortlist/shortlist/engine/internal/codec"
 	"github.com/shortlist/shortlist/engine/internal/fault"
+	"github.com/shortlist/shortlist/engine/internal/link"
+	"github.com/shortlist/shortlist/engine/internal/mutation"
 	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/engine/internal/value"
 	"github.com/shortlist/shortlist/sorted"
@@ -22,12 +24,12 @@ type Tx struct {
 	base    *state.Version      // nil on any other database
 	writing *semaphore.Weighted // held for each edit, and never while the user's function runs
 	adds    []codec.Add
-	facts   []state.Fact
+	facts   []state.Precondition
 }
 
 // Add raises an item's score.
 func (tx *Tx) Add(id sorted.Key, field string, delta value.Value, isDuration bool) error {
-	tx.saw(state.Fact{From: id})
+	tx.saw(state.Precondition{From: id})
 	op, err := tx.AddOp(id, field, delta, isDuration)
 	if err != nil {
 		return err
@@ -40,7 +42,7 @@ func (tx *Tx) Add(id sorted.Key, field string, delta value.Value, isDuration boo
 
 // Set gives an item a score.
 func (tx *Tx) Set(id sorted.Key, field string, score value.Value) error {
-	tx.saw(state.Fact{From: id})
+	tx.saw(state.Precondition{From: id})
 	op, err := tx.SetOp(id, field, score)
 	if err != nil {
 		return err
@@ -49,14 +51,14 @@ func (tx *Tx) Set(id sorted.Key, field string, score value.Value) error {
 }
 
 // Linked reports whether there is an edge.
-func (tx *Tx) Linked(of state.LinksID, from, to sorted.Key) bool {
-	fact := state.Fact{Of: of, From: from, To: to}
+func (tx *Tx) Linked(of link.ID, from, to sorted.Key) bool {
+	fact := state.Precondition{Of: of, From: from, To: to}
 	tx.saw(fact)
 	return tx.Version().Has(fact)
 }
 
 // saw keeps a fact as it was before the transaction, whose own writes are the same everywhere.
-func (tx *Tx) saw(fact state.Fact) {
+func (tx *Tx) saw(fact state.Precondition) {
 	if tx.base != nil {
 		fact.Exists = tx.base.Has(fact)
 		tx.facts = append(tx.facts, fact)
@@ -73,14 +75,14 @@ func (tx *Tx) editing() (done func()) {
 }
 
 // Apply performs operations, and keeps them.
-func (tx *Tx) Apply(ops ...state.Op) error {
+func (tx *Tx) Apply(ops ...mutation.Op) error {
 	defer tx.editing()()
 	tx.change.Ops = append(tx.change.Ops, ops...)
 	return tx.Draft.Apply(ops...)
 }
 
 // ApplyLinks performs operations on links, and keeps them.
-func (tx *Tx) ApplyLinks(ops ...state.LinkOp) {
+func (tx *Tx) ApplyLinks(ops ...link.Op) {
 	defer tx.editing()()
 	tx.change.Links = append(tx.change.Links, ops...)
 	tx.Draft.ApplyLinks(ops...)
@@ -164,7 +166,7 @@ func (c *Collection) update(write func(*Tx) error) (b *batch, full bool, err err
 // reveal publishes a transaction's version and tells running rebuilds and loads what it did.
 // The caller holds db.mu.
 func (c *Collection) reveal(v *state.Version, change state.Change) {
-	c.publish(v)
+	c.publish(v, change)
 	for r := range c.rebuilds {
 		r.journal.Record(change)
 	}

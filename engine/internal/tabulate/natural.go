@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/collate"
 	"golang.org/x/text/language"
 
-	"github.com/shortlist/shortlist/engine/internal/plan"
+	"github.com/shortlist/shortlist/engine/internal/aggregate"
 )
 
 var leadingNumber = regexp.MustCompile(`^[-+]?\d+(,\d{3})*(\.\d+)?`)
@@ -20,19 +20,21 @@ var leadingNumber = regexp.MustCompile(`^[-+]?\d+(,\d{3})*(\.\d+)?`)
 // Natural sorts counts in place as a reader expects. Values that start with a number come first, by
 // that number, since a collation knows neither signs nor fractions. The rest are alphabetical, with
 // runs of digits read as numbers.
-func Natural(counts []plan.ValueCount) []plan.ValueCount {
+func Natural(counts []aggregate.ValueCount) []aggregate.ValueCount {
 	if ascendingIntegers(counts) {
 		return counts
 	}
 	type keyed struct {
-		plan.ValueCount
+		aggregate.ValueCount
 		number float64
 		key    []byte
 	}
-	collator, space := collate.New(language.Und, collate.Numeric), new(collate.Buffer)
+	collator := collate.New(language.Und, collate.Numeric)
+	space := new(collate.Buffer)
 	all := make([]keyed, len(counts))
 	for i, count := range counts {
-		number, err := strconv.ParseFloat(strings.ReplaceAll(leadingNumber.FindString(count.Value), ",", ""), 64)
+		digits := strings.ReplaceAll(leadingNumber.FindString(count.Value), ",", "")
+		number, err := strconv.ParseFloat(digits, 64)
 		if err != nil {
 			number = math.Inf(1)
 		}
@@ -47,8 +49,9 @@ func Natural(counts []plan.ValueCount) []plan.ValueCount {
 	return counts
 }
 
-// ascendingIntegers spares scales and ages, which the index has in order, the cost of collating.
-func ascendingIntegers(counts []plan.ValueCount) bool {
+// ascendingIntegers reports whether the values are integers in order. The index gives scales and ages that
+// way, and they need no collating.
+func ascendingIntegers(counts []aggregate.ValueCount) bool {
 	previous := math.MinInt32
 	for _, count := range counts {
 		n, err := strconv.Atoi(count.Value)

@@ -1,25 +1,40 @@
-// Package kinds is the one table of the kinds of field.
+// Package kinds is the one table of the kinds of field. A kind that is not in it cannot be defined.
 package kinds
 
-import "github.com/shortlist/shortlist/engine/internal/field"
+import (
+	"slices"
+
+	"github.com/shortlist/shortlist/engine/internal/field"
+	"github.com/shortlist/shortlist/engine/internal/field/dynamic"
+	"github.com/shortlist/shortlist/engine/internal/field/score"
+	"github.com/shortlist/shortlist/engine/internal/field/tag"
+	"github.com/shortlist/shortlist/engine/internal/field/text"
+)
 
 // All lists every kind.
 var All = []*field.Kind{
-	{Name: "tag", Traits: field.Traits{Sortable: true, Tagged: true}},
-	{Name: "tags", Traits: field.Traits{Tagged: true, MultiValued: true}},
-	{Name: "flag", Traits: field.Traits{Sortable: true, Tagged: true, Boolean: true}},
-	{Name: "number", Traits: field.Traits{Sortable: true, Scored: true}},
-	{Name: "time", Traits: field.Traits{Sortable: true, Scored: true, Temporal: true}},
-	{Name: "text", Traits: field.Traits{Sortable: true, Searchable: true}},
-	{Name: "dynamic", Traits: field.Traits{Tagged: true, MultiValued: true, Prefix: true}},
+	tag.One,
+	tag.Many,
+	tag.Flag,
+	score.Number,
+	score.Time,
+	text.Kind,
+	dynamic.Kind,
+}
+
+// ByID returns the kind that a file names by a number, or nil if there is none.
+func ByID(id uint8) *field.Kind {
+	return find(func(kind *field.Kind) bool { return kind.ID == id })
 }
 
 // ByName returns the kind with a name, or nil if there is none.
 func ByName(name string) *field.Kind {
-	for _, kind := range All {
-		if kind.Name == name {
-			return kind
-		}
+	return find(func(kind *field.Kind) bool { return kind.Name == name })
+}
+
+func find(wanted func(*field.Kind) bool) *field.Kind {
+	if i := slices.IndexFunc(All, wanted); i >= 0 {
+		return All[i]
 	}
 	return nil
 }

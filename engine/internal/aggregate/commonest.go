@@ -1,0 +1,58 @@
+package aggregate
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/shortlist/shortlist/engine/internal/value"
+	"github.com/shortlist/shortlist/sorted"
+)
+
+// commonest sorts counts in place, largest first and ties by value. It returns the first limit of them,
+// or all of them if limit is 0.
+func commonest(counts []codeCount, dictionary *sorted.Keys, limit int) []codeCount {
+	compare := func(a, b codeCount) int {
+		if a.count != b.count {
+			return b.count - a.count
+		}
+		return dictionary.Compare(a.code, b.code)
+	}
+	if limit == 0 || limit >= len(counts) {
+		if dictionary.RanksDiffer() { // the codes are then in the order of their values
+			slices.SortFunc(counts, func(a, b codeCount) int { return cmp.Compare(a.packed(), b.packed()) })
+		} else {
+			slices.SortFunc(counts, compare)
+		}
+		return counts
+	}
+
+	// Only the counts that beat the worst one kept so far are sorted, and only when they have doubled.
+	kept := counts[:limit]
+	slices.SortFunc(kept, compare)
+	for _, next := range counts[limit:] {
+		if compare(next, kept[limit-1]) >= 0 {
+			continue
+		}
+		kept = append(kept, next)
+		if len(kept) >= 2*limit {
+			slices.SortFunc(kept, compare)
+			kept = kept[:limit]
+		}
+	}
+	slices.SortFunc(kept, compare)
+	return kept[:limit]
+}
+
+// packed returns one number that orders by count, largest first, and then by code.
+func (c codeCount) packed() uint64 { return uint64(^uint32(c.count))<<32 | uint64(c.code) }
+
+// withText returns counts with their values as text.
+func withText(counts []codeCount, dictionary *sorted.Keys) []ValueCount {
+	named := make([]ValueCount, len(counts))
+	for i, c := range counts {
+		named[i] = ValueCount{Value: textOf(dictionary.Key(c.code)), Count: c.count}
+	}
+	return named
+}
+
+func textOf(tag sorted.Key) string { return value.OfTag(tag).String() }

@@ -1,0 +1,115 @@
+// Package aggregate counts and sums the matches of a filter: facets, buckets, summaries, and the
+// distributions, cross-tabs and means of surveys. It reads prepared nodes, and never orders rows.
+package aggregate
+
+import (
+	"math"
+
+	"github.com/shortlist/shortlist/engine/internal/exec"
+	"github.com/shortlist/shortlist/engine/internal/field"
+	"github.com/shortlist/shortlist/engine/internal/field/postings"
+	"github.com/shortlist/shortlist/engine/internal/match"
+	"github.com/shortlist/shortlist/engine/internal/tuning"
+	"github.com/shortlist/shortlist/sorted"
+)
+
+// A ValueCount is a value as text, and how many rows have it.
+type ValueCount struct {
+	Value string
+	Count int
+}
+
+// A codeCount is how many rows have the tag value with a dictionary code.
+type codeCount struct {
+	code  uint32
+	count int
+}
+
+// A Counter counts rows by their tag values. It keeps its working space from one query to the next.
+// The zero Counter is ready to use.
+type Counter struct {
+	result []codeCount
+	// byCode has a count for each code plus one, with the rows that have no value at 0. It is all zeros
+	// between uses, so only what a use has touched needs clearing.
+	byCode []int32
+}
+
+// count counts a node's rows by their values. The result is in no order, has no zeros, and is valid until
+// the Counter is next used. With a limit, it may leave out values that cannot be among that many commonest.
+func (c *Counter) count(n *match.Node, tags field.Tagged, limit int) []codeCount {
+	n.Materialize()
+	c.result = c.result[:0]
+	switch chooseMethod(n, tags) {
+	case byColumn:
+		c.countByColumn(n, tags)
+	case byRows:
+		c.countByRows(n, tags)
+	case bySets:
+		env := n.Env()
+		codes := env.Borrow()
+		defer env.Release(codes)
+		codes.Rows = tags.Postings().AppendCodes(codes.Rows, sorted.Span{})
+		c.countBySets(n, tags, codes.Rows, limit)
+	}
+	return c.result
+}
+
+// A method is a way to count rows by their values.
+type method uint8
+
+const (
+	bySets   method = iota // intersect the set of each value with the matches: for few values
+	byColumn               // read the column beside the matches' bitmap: for many matches and many values
+	byRows                 // read the values of each match: for few matches
+)
+
+// chooseMethod returns the cheapest way to count a materialized node. Forcing a plan forces a method too,
+// so that the model tests check each of them.
+func chooseMethod(n *match.Node, tags field.Tagged) method {
+	force := n.Env().Force
+	switch {
+	case tags.SetsOnly(), force == exec.Walk:
+		return bySets
+	case force == exec.Scan && !tags.MultiValued():
+		return byColumn
+	case force != exec.Auto:
+		return byRows
+	case n.IsEverything():
+		return bySets
+	}
+
+	rowsCost := float64(n.Size) * (tuning.ListRow + tags.ProbeCost())
+	columnCost := math.Inf(1)
+	if !tags.MultiValued() && n.Bitmap() != nil {
+		columnCost = float64(n.Size)*tuning.TallyRow + float64(tags.Postings().Values.Rows())*tuning.ReadCount + n.StoreCost()
+	}
+	switch {
+	case setsCostLess(n, tags.Postings(), min(rowsCost, columnCost)):
+		return bySets
+	case columnCost < rowsCost:
+		return byColumn
+	}
+	return byRows
+}
+
+// setsCostLess adds up the cost of counting by sets, and stops as soon as that passes the alternative.
+func setsCostLess(n *match.Node, values *postings.Index, alternative tuning.Cost) bool {
+	total := float64(values.Values.Len()) * tuning.OpenSet
+	for code := 0; code < values.Values.Rows() && total < alternative; code++ {
+		if set := values.Set(uint32(code)); set.Dense() != nil {
+			total += tuning.CountPasses * n.PassCost()
+		} else {
+			total += float64(set.Len()) * tuning.CountSparseRow
+		}
+	}
+	return total < alternative
+}
+
+// zeroedCounts returns byCode, with room for every code of a field.
+func (c *Counter) zeroedCounts(tags field.Tagged) []int32 {
+	size := tags.Postings().Values.Rows() + 1
+	if missing := size - len(c.byCode); missing > 0 {
+		c.byCode = append(c.byCode, make([]int32, missing)...)
+	}
+	return c.byCode[:size]
+}

@@ -1,0 +1,59 @@
+package codec
+
+import (
+	"math"
+
+	"github.com/shortlist/shortlist/engine/internal/field"
+	"github.com/shortlist/shortlist/engine/internal/field/kinds"
+	"github.com/shortlist/shortlist/engine/internal/schema"
+	"github.com/shortlist/shortlist/engine/internal/value"
+	"github.com/shortlist/shortlist/engine/internal/wire"
+)
+
+// A field's modifiers are stored as the sum of these bits, which must never change.
+const (
+	foldBit        = 1
+	conditionalBit = 2
+	allModifiers   = foldBit | conditionalBit
+)
+
+func writeSchema(e *wire.Encoder, s *schema.Schema) {
+	e.Uint(uint64(s.ID))
+	e.Count(len(s.Fields))
+	for _, def := range s.Fields {
+		var modifiers uint64
+		if def.Fold {
+			modifiers |= foldBit
+		}
+		if def.Conditional {
+			modifiers |= conditionalBit
+		}
+		e.Text(def.Name)
+		e.Uint(uint64(def.Kind.ID))
+		e.Uint(uint64(def.Type))
+		e.Uint(modifiers)
+		e.Int(int64(def.Version))
+	}
+}
+
+// readSchema returns nil after an error.
+func readSchema(d *wire.Decoder) *schema.Schema {
+	id := value.Type(d.Below(math.MaxUint8))
+	defs := make([]field.Def, d.Count())
+	for i := range defs {
+		def := &defs[i]
+		def.Name = d.Text()
+		def.Kind = kinds.ByID(uint8(d.Below(math.MaxUint8)))
+		def.Type = value.Type(d.Below(math.MaxUint8))
+		modifiers := d.Below(allModifiers + 1)
+		def.Fold = modifiers&foldBit != 0
+		def.Conditional = modifiers&conditionalBit != 0
+		def.Version = int(d.Int())
+	}
+	if d.Err() != nil {
+		return nil
+	}
+	s, err := schema.New(id, defs)
+	d.Fail(err)
+	return s
+}

@@ -1,0 +1,56 @@
+package compile
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/shortlist/shortlist/engine/internal/fault"
+	"github.com/shortlist/shortlist/engine/internal/link"
+	"github.com/shortlist/shortlist/engine/internal/match"
+	"github.com/shortlist/shortlist/engine/internal/schema"
+	"github.com/shortlist/shortlist/engine/internal/value"
+)
+
+// feed returns the node for the posts of the authors whom a reader follows.
+func (c *Compiler) feed(name string, reader value.Value) (*match.Node, error) {
+	follows := c.Version.LinksOf(link.ID{Kind: link.Follows, Name: name})
+	fieldName, declared := c.Feeds[name]
+	if !declared {
+		if follows == nil {
+			return nil, c.unknownFeed(name)
+		}
+		fieldName = follows.Field
+	}
+	authors, err := c.Version.Field(fieldName)
+	if err != nil {
+		return nil, err
+	}
+	if !authors.Kind.Followable {
+		return nil, fault.Query("the authors of feed %s are in %q, which is now a %s field", fault.Quote(name), fieldName, authors.Kind)
+	}
+	key, present, err := value.Tag(authors.Type, false, reader)
+	if err != nil {
+		return nil, fault.Query("the reader of feed %s: %w", fault.Quote(name), err)
+	}
+	if follows == nil || !present {
+		return match.Nothing(c.Env), nil
+	}
+	if follows.Field != fieldName {
+		// The program has moved the feed to another field, which the next write to the feed will record.
+		follows = c.Version.Bound(follows, fieldName)
+	}
+	return follows.Followed(c.Env, authors.Tags(), key), nil
+}
+
+func (c *Compiler) unknownFeed(name string) error {
+	known := slices.Sorted(maps.Keys(c.Feeds))
+	for _, set := range c.Version.Links {
+		if set.Kind == link.Follows {
+			known = append(known, set.Name)
+		}
+	}
+	if len(known) == 0 {
+		return fault.Query("unknown feed %s: the collection has none", fault.Quote(name))
+	}
+	return fault.Query("unknown feed %s; the nearest is %s", fault.Quote(name), fault.Quote(schema.Nearest(name, known)))
+}

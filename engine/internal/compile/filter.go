@@ -1,0 +1,79 @@
+// Package compile gives the names and values in a query their meaning in one version. It turns a filter
+// into nodes, an order into sort keys, and a facet or a cap into the index that it reads.
+//
+// Every mistake in a query is found here, before any row is read. Errors are recorded in the query's
+// [exec.Env], and a result must not be used until that has been checked.
+package compile
+
+import (
+	"fmt"
+
+	"github.com/shortlist/shortlist/engine/internal/exec"
+	"github.com/shortlist/shortlist/engine/internal/expr"
+	"github.com/shortlist/shortlist/engine/internal/harmony"
+	"github.com/shortlist/shortlist/engine/internal/match"
+	"github.com/shortlist/shortlist/engine/internal/state"
+)
+
+// A Compiler compiles the parts of one query.
+type Compiler struct {
+	Env     *exec.Env
+	Version *state.Version
+	// Feeds has the authors' field of each feed that the program has declared.
+	Feeds map[string]string
+	// Sources, unless nil, makes conditions follow the links between values and between measures, and
+	// collects what those bring in.
+	Sources *harmony.Sources
+}
+
+// Filter returns the prepared node for a filter. A nil filter matches every item.
+func (c *Compiler) Filter(f *expr.Filter) *match.Node { return c.node(f).Prepare() }
+
+// node visits every condition, even one beside an empty set: a wrong name must fail whatever the data.
+func (c *Compiler) node(f *expr.Filter) *match.Node {
+	if f == nil {
+		return match.Everything(c.Env)
+	}
+	c.Env.Fail(f.Err)
+	if c.Env.Stopped() {
+		return match.Nothing(c.Env)
+	}
+	switch f.Op { //nolint:exhaustive // every other form is a single condition
+	case expr.OpAnd:
+		and := match.NewAnd(c.Env)
+		for _, part := range f.Parts {
+			and.Require(c.node(part))
+		}
+		return and.Node()
+	case expr.OpOr:
+		or := match.NewOr(c.Env)
+		for _, part := range f.Parts {
+			or.Add(c.node(part))
+		}
+		return or.Node()
+	case expr.OpNot:
+		and := match.NewAnd(c.Env)
+		and.Exclude(c.node(f.Parts[0]))
+		return and.Node()
+	}
+
+	n, err := c.condition(f)
+	if err != nil {
+		c.Env.Fail(err)
+		return match.Nothing(c.Env)
+	}
+	if c.Env.Trace != nil {
+		c.trace(f)
+	}
+	return n
+}
+
+// trace records the size of a valid condition. It measures a second node for the condition, and does not
+// count that work, because measuring the query's own node would change the plan that is being explained.
+func (c *Compiler) trace(f *expr.Filter) {
+	work := c.Env.Work
+	n, _ := c.condition(f) // it has just compiled
+	n.Prepare().Refine()
+	c.Env.Work = work
+	c.Env.Trace.Sets = append(c.Env.Trace.Sets, exec.SetSize{Condition: fmt.Sprintf("%.200s", f), Size: n.Size})
+}

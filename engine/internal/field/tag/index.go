@@ -1,0 +1,141 @@
+package tag
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/shortlist/shortlist/engine/internal/bulk"
+	"github.com/shortlist/shortlist/engine/internal/exec"
+	"github.com/shortlist/shortlist/engine/internal/field"
+	"github.com/shortlist/shortlist/engine/internal/field/postings"
+	"github.com/shortlist/shortlist/engine/internal/tuning"
+	"github.com/shortlist/shortlist/engine/internal/value"
+	"github.com/shortlist/shortlist/index"
+)
+
+// A tagIndex indexes a field both ways. The postings give each value's rows. The forward index gives
+// each row's values: it finds the sets that a write must leave, and lets a query test a row against
+// thousands of values with one look-up.
+type tagIndex struct {
+	def      *field.Def
+	postings postings.Index
+	members  index.Set
+
+	multiValued bool
+	setsOnly    bool // there is no forward index; see Sparse
+
+	// The forward index is one of these.
+	column index.Column // unless multiValued: each row's code plus one, or 0
+	lists  index.Texts  // if multiValued: each row's codes, ascending, as varints
+}
+
+func newIndex(def *field.Def) *tagIndex {
+	return &tagIndex{def: def, multiValued: def.Kind.MultiValued}
+}
+
+func (x *tagIndex) Members() index.Set { return x.members }
+
+func (x *tagIndex) Postings() *postings.Index { return &x.postings }
+
+func (x *tagIndex) MultiValued() bool { return x.multiValued }
+
+func (x *tagIndex) SetsOnly() bool { return x.setsOnly }
+
+func (x *tagIndex) Column() *index.Column {
+	if x.multiValued || x.setsOnly {
+		return nil
+	}
+	return &x.column
+}
+
+func (x *tagIndex) ProbeCost() tuning.Cost {
+	switch {
+	case x.setsOnly:
+		return tuning.ProbeSparse
+	case x.multiValued:
+		return tuning.ProbeList
+	}
+	return tuning.ProbeColumn
+}
+
+// code returns the code of a row's value from the column.
+func (x *tagIndex) code(row uint32) (code uint32, found bool) {
+	plusOne := x.column.Get(row)
+	return uint32(plusOne - 1), plusOne != 0
+}
+
+func (x *tagIndex) AppendCodes(dst, rows []uint32) []uint32 {
+	for _, row := range rows {
+		dst = x.appendCodesOf(dst, row)
+	}
+	return dst
+}
+
+// appendCodesOf appends the codes of one row's values, in ascending order.
+func (x *tagIndex) appendCodesOf(dst []uint32, row uint32) []uint32 {
+	if !x.multiValued {
+		if code, found := x.code(row); found {
+			dst = append(dst, code)
+		}
+		return dst
+	}
+	list := []byte(x.lists.Get(row))
+	for len(list) > 0 {
+		code, size := binary.Uvarint(list)
+		dst = append(dst, uint32(code))
+		list = list[size:]
+	}
+	return dst
+}
+
+func (x *tagIndex) EachValue(env *exec.Env, rows []uint32, visit func(row uint32, text string)) {
+	if x.setsOnly {
+		x.eachValueBySets(env, rows, visit)
+		return
+	}
+	for _, row := range rows {
+		if !x.members.Contains(row) {
+			continue
+		}
+		env.Codes = x.appendCodesOf(env.Codes[:0], row)
+		slices.SortFunc(env.Codes, x.postings.Values.Compare)
+		for _, code := range env.Codes {
+			visit(row, x.text(code))
+		}
+	}
+}
+
+// eachValueBySets looks for the rows in the set of every value.
+func (x *tagIndex) eachValueBySets(env *exec.Env, rows []uint32, visit func(row uint32, text string)) {
+	wanted := index.Of(rows)
+	var found []uint32
+	for code := range bulk.InOrder(&x.postings.Values) {
+		if env.Stopped() {
+			return
+		}
+		found = intersect(found, x.postings.Set(code), wanted, rows)
+		for _, row := range found {
+			visit(row, x.text(code))
+		}
+	}
+}
+
+// intersect overwrites dst with the rows that two sets share. The rows of the second are also given as
+// a list. It reads the smaller set, which bounds the work.
+func intersect(dst []uint32, set, other index.Set, otherRows []uint32) []uint32 {
+	dst = dst[:0]
+	switch {
+	case len(otherRows) == 0:
+		return dst
+	case len(otherRows) < set.Len():
+		return set.Sift(slices.Grow(dst, len(otherRows)), otherRows, true)
+	}
+	dst = set.AppendRows(dst)
+	return other.Sift(dst, dst, true)
+}
+
+func (x *tagIndex) text(code uint32) string { return value.OfTag(x.postings.Values.Key(code)).String() }
+
+func (x *tagIndex) Bytes() int {
+	return x.postings.Bytes() + x.members.Bytes() + x.column.Bytes() + x.lists.Bytes()
+}

@@ -1,0 +1,49 @@
+package link
+
+import (
+	"github.com/shortlist/shortlist/engine/internal/bulk"
+	"github.com/shortlist/shortlist/engine/internal/field"
+	"github.com/shortlist/shortlist/engine/internal/value"
+	"github.com/shortlist/shortlist/index"
+)
+
+// A Binding is what a [Set] needs to know of its field, as that is in one version.
+type Binding struct {
+	// Defined is false if the schema has no such field. Links outlive their field.
+	Defined bool
+	Fold    bool
+	// Authors is the field's index if the set is a feed's and the field can be followed, or else nil.
+	Authors field.Tagged
+}
+
+// Bind fits an editable set to a field, which may be another one than before, or have changed since.
+func (s *Set) Bind(edit *index.Edit, name string, b Binding) {
+	s.Field = name
+	if b.Defined {
+		if b.Fold && !s.Folded {
+			s.fold(edit)
+		}
+		s.Folded = b.Fold
+	}
+	s.authors = authorMap{}
+	if b.Authors != nil {
+		for node := range bulk.InOrder(&s.Nodes) {
+			s.mapNode(edit, b.Authors, node)
+		}
+	}
+}
+
+// fold merges the values that a field which has become folded can no longer tell apart.
+func (s *Set) fold(edit *index.Edit) {
+	var builder GraphBuilder
+	for from, to := range s.Edges() {
+		_ = builder.Add(value.FoldTag(from), value.FoldTag(to)) // memory runs out long before the limit
+	}
+	s.Graph = builder.Build()
+
+	old := s.Markers
+	s.Markers = Markers{}
+	for row := range bulk.InOrder(&old.Readers) {
+		s.Markers.raise(edit, value.FoldTag(old.Readers.Key(row)), old.Scores.Get(row))
+	}
+}

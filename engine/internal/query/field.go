@@ -1,0 +1,83 @@
+package query
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/shortlist/shortlist/engine/internal/aggregate"
+	"github.com/shortlist/shortlist/engine/internal/expr"
+	"github.com/shortlist/shortlist/engine/internal/fault"
+	"github.com/shortlist/shortlist/engine/internal/field"
+	"github.com/shortlist/shortlist/engine/internal/value"
+)
+
+// This file has the queries that are about one field.
+
+// field returns the field with a name, unless the query has already failed.
+func (r *Runner) field(name string) (field.Field, error) {
+	if err := r.env.Err(); err != nil {
+		return field.Field{}, err
+	}
+	return r.compiler.Version.Field(name)
+}
+
+// Suggest returns the commonest values of a tag that start with a prefix, among the matches.
+func (r *Runner) Suggest(where *expr.Filter, name, prefix string, limit int) ([]aggregate.ValueCount, error) {
+	n := r.compiler.Filter(where)
+	f, err := r.field(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case !f.Kind.Tagged:
+		return nil, fault.Query("cannot suggest values of %q, a %s field: it takes a tag", name, f.Kind)
+	case limit < 0:
+		return nil, fault.Query("the limit %d is negative", limit)
+	case len(prefix) > value.MaxLength:
+		return nil, fault.Query("the prefix is longer than the limit of %d bytes", value.MaxLength)
+	}
+	counts := r.counter.Suggest(n, f, prefix, limit)
+	return counts, r.env.Err()
+}
+
+// Summarize describes a field's scores among the matches.
+func (r *Runner) Summarize(where *expr.Filter, name string) (aggregate.Summary, error) {
+	n := r.compiler.Filter(where)
+	f, err := r.field(name)
+	if err != nil {
+		return aggregate.Summary{}, err
+	}
+	if !f.Kind.Scored {
+		return aggregate.Summary{}, fault.Query("cannot summarize %q, a %s field: it takes a number or a time", name, f.Kind)
+	}
+	summary := aggregate.Summarize(n, f)
+	if err := r.env.Err(); err != nil {
+		return aggregate.Summary{}, err
+	}
+	return summary, nil
+}
+
+// Values returns, for each id, the text of its values in a field.
+func (r *Runner) Values(name string, ids []value.Value) ([][]string, error) {
+	f, err := r.field(name)
+	if err != nil {
+		return nil, err
+	}
+	values := make([][]string, len(ids))
+	askedAt := map[uint32][]int{} // for each row, the indexes at which its id was given
+	for i, id := range ids {
+		values[i] = []string{}
+		row, found, err := r.compiler.Row(id)
+		if err != nil {
+			return nil, err
+		}
+		if found {
+			askedAt[row] = append(askedAt[row], i)
+		}
+	}
+	f.EachValue(&r.env, slices.Sorted(maps.Keys(askedAt)), func(row uint32, text string) {
+		for _, i := range askedAt[row] {
+			values[i] = append(values[i], text)
+		}
+	})
+	return values, r.env.Err()
+}

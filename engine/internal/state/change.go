@@ -1,0 +1,35 @@
+package state
+
+import (
+	"github.com/shortlist/shortlist/engine/internal/link"
+	"github.com/shortlist/shortlist/engine/internal/mutation"
+	"github.com/shortlist/shortlist/engine/internal/schema"
+)
+
+// A Change is a transaction as data. It speaks of ids and values and never of rows, so it means the
+// same on any version with the same items: after a restore, or on top of a rebuild.
+type Change struct {
+	Schema *schema.Schema // unless nil, replaces the schema before the operations
+	// Items and links do not affect each other, so the two lists need no common order.
+	Ops   []mutation.Op
+	Links []link.Op
+}
+
+// Empty reports whether the change has no operations.
+func (c *Change) Empty() bool { return len(c.Ops) == 0 && len(c.Links) == 0 }
+
+// Extend adds the operations of a later change.
+func (c *Change) Extend(later Change) {
+	c.Ops = append(c.Ops, later.Ops...)
+	c.Links = append(c.Links, later.Links...)
+}
+
+// Apply returns the version after the operations of a change. It ignores the change's Schema.
+func (v *Version) Apply(c Change) (*Version, error) {
+	d := v.Draft()
+	if err := d.Apply(c.Ops...); err != nil {
+		return nil, err
+	}
+	d.ApplyLinks(c.Links...)
+	return d.Commit(), nil
+}

@@ -1,0 +1,67 @@
+package state
+
+import (
+	"fmt"
+
+	"github.com/shortlist/shortlist/engine/internal/fault"
+	"github.com/shortlist/shortlist/engine/internal/field"
+)
+
+// Field returns the field that a query means by a name: a declared one, or one that the data has named
+// under a prefix. It fails if there is none, or it is not built.
+func (v *Version) Field(name string) (field.Field, error) {
+	f, found, err := v.Lookup(name)
+	if found || err != nil {
+		return f, err
+	}
+	var names []string
+	for named := range v.NamedFields {
+		names = append(names, named.Name)
+	}
+	return field.Field{}, v.Schema.Unknown(name, names...)
+}
+
+// Lookup is Field, but an unknown name is no error.
+func (v *Version) Lookup(name string) (f field.Field, found bool, err error) {
+	position, found := v.Schema.Position(name)
+	if !found {
+		return field.Field{}, false, nil
+	}
+	declared := &v.Fields[position]
+	if declared.Unbuilt && v.Live.Len() > 0 {
+		return field.Field{}, false, fmt.Errorf("%w: field %q is new or changed since the last rebuild", fault.ErrNotBuilt, name)
+	}
+	if group := declared.Group(); group != nil {
+		f, found = group.Lookup(name)
+		return f, found, nil
+	}
+	return declared.Reader(), true, nil
+}
+
+// NamedFields yields the fields that the data has named under a prefix. It leaves out any whose name a
+// later definition has taken over.
+func (v *Version) NamedFields(yield func(field.Field) bool) {
+	for position := range v.Fields {
+		group := v.Fields[position].Group()
+		if group == nil {
+			continue
+		}
+		for f := range group.All {
+			owner, _ := v.Schema.Position(f.Name)
+			if owner == position && !yield(f) {
+				return
+			}
+		}
+	}
+}
+
+// Group returns the fields that the data has named under the field's prefix, or nil if it is not a prefix.
+func (f *Field) Group() field.Group {
+	if !f.Kind.Prefix {
+		return nil
+	}
+	return f.Index.(field.Group)
+}
+
+// Reader returns the field as queries see it. It must not be a prefix.
+func (f *Field) Reader() field.Field { return field.Field{Def: f.Def, Reader: f.Index.(field.Reader)} }
