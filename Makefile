@@ -1,7 +1,10 @@
 # The root's ./... skips the nested modules, which keep drivers, NATS and peers out of its go.mod.
-PURE := engine/replica cmd/petitions engine/internal/browsertest engine/internal/releasetest
+INTEGRATION := internal/integration
+MODULES := engine/replica cmd/petitions bench/peers $(INTEGRATION)
+# The folders of those modules' tests. Each is a target of its own, so that it can be skipped or ordered.
+PURE := engine/replica cmd/petitions $(INTEGRATION)/browsertest $(INTEGRATION)/releasetest
 # These need a C and a C++ compiler, as does the race detector.
-NATIVE := engine/internal/sqltest bench/peers
+NATIVE := $(INTEGRATION)/sqltest bench/peers
 HAS_COMPILERS := $(and $(filter 1,$(shell go env CGO_ENABLED)),$(shell command -v $$(go env CXX)))
 RACE := $(if $(HAS_COMPILERS),-race)
 # One tag for all, so that SQLite is compiled once.
@@ -10,13 +13,13 @@ FUZZTIME ?= 3m
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
 MODULE_TESTS := $(addprefix test/,$(PURE) $(NATIVE))
-MODULE_LINTS := $(addprefix lint/,. $(PURE) $(NATIVE))
+MODULE_LINTS := $(addprefix lint/,. $(MODULES))
 .PHONY: test test/root test/race test/purego $(MODULE_TESTS) lint $(MODULE_LINTS) build dist install-test api fuzz bench cliffs soak
 
 # Every test. What cannot run for lack of a compiler, a server or data is named, and fails if CI is set.
 # The manual's commands come last, when what they build has been compiled.
 test: test/root test/race test/purego $(filter-out %/releasetest,$(MODULE_TESTS))
-	@$(MAKE) --no-print-directory test/engine/internal/releasetest
+	@$(MAKE) --no-print-directory test/$(INTEGRATION)/releasetest
 
 without_compilers = @echo "SKIP $(1): it needs a C and a C++ compiler"; test -z "$$CI"
 
@@ -33,8 +36,8 @@ test/purego:
 
 # The nested modules run verbosely, to name any test that skips.
 test/engine/replica: FLAGS = $(RACE)
-# These read files and build programs outside their modules, which the test cache does not see.
-test/engine/internal/releasetest test/engine/internal/browsertest test/engine/internal/sqltest: FLAGS = -count=1
+# These read files and build programs outside their module, which the test cache does not see.
+test/$(INTEGRATION)/%: FLAGS = -count=1
 $(addprefix test/,$(PURE)):
 	go test -C $(@:test/%=%) -tags $(TAGS) $(FLAGS) -v ./...
 
@@ -66,11 +69,11 @@ dist:
 
 # Installs the last commit, and the package for this machine, as a user would. It takes a few minutes.
 install-test:
-	go test -C engine/internal/releasetest -tags install -count=1 -v -run Install .
+	go test -C $(INTEGRATION)/releasetest -tags install -count=1 -v -run Install .
 
 # Records names that were added. It refuses to record a break.
 api:
-	RECORD_API=1 go test -C engine/internal/releasetest -count=1 -run API .
+	RECORD_API=1 go test -C $(INTEGRATION)/releasetest -count=1 -run API .
 
 fuzz:
 	go test -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME) ./engine/internal/expr

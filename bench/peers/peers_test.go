@@ -15,19 +15,12 @@ import (
 
 	"github.com/shortlist/shortlist/bench/internal/workload"
 	"github.com/shortlist/shortlist/engine"
+	"github.com/shortlist/shortlist/internal/need"
 )
-
-// missing skips a test that lacks a server or data, except in CI, where that is a failure.
-func missing(t *testing.T, what string) {
-	if os.Getenv("CI") != "" {
-		t.Fatal(what)
-	}
-	t.Skip(what)
-}
 
 func needRedis(t *testing.T) {
 	if _, err := exec.LookPath("redis-server"); err != nil {
-		missing(t, "redis-server is not on the PATH")
+		need.Missing(t, "redis-server is not on the PATH")
 	}
 }
 

@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortlist/shortlist/engine"
-	"github.com/shortlist/shortlist/engine/internal/need"
+	"github.com/shortlist/shortlist/internal/need"
 )
 
 // A record is a real book or game.

@@ -1,4 +1,5 @@
-// Package need lets tests ask for data and servers that a machine may lack.
+// Package need lets tests ask for data and servers that a machine may lack. It is part of the
+// root module, so that the tests of every module in this repository can import it.
 package need
 
 import (

@@ -18,7 +18,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortlist/shortlist/engine/internal/need"
+	"github.com/shortlist/shortlist/internal/need"
 )
 
 // buildTool compiles the tool, and returns a function that runs it as a process of its own.

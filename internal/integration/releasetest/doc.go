@@ -1,5 +1,5 @@
 // Package releasetest checks what a user meets first: the manual's commands and snippets, the
-// recorded API, and installation. It is a module of its own because it needs engine/replica.
+// recorded API, and installation.
 //
 // Run it with -count=1. The go command does not see that the manual, outside this module, has changed.
 package releasetest

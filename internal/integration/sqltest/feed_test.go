@@ -13,7 +13,7 @@ import (
 
 	"github.com/shortlist/shortlist/engine"
 	"github.com/shortlist/shortlist/engine/feed"
-	"github.com/shortlist/shortlist/engine/internal/need"
+	"github.com/shortlist/shortlist/internal/need"
 )
 
 func TestFeedsOnARealGraphAgreeWithSQLite(t *testing.T) {

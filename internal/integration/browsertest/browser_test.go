@@ -24,7 +24,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortlist/shortlist/engine/internal/need"
+	"github.com/shortlist/shortlist/internal/need"
 )
 
 func TestMain(m *testing.M) {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortlist/shortlist/engine/internal/need"
+	"github.com/shortlist/shortlist/internal/need"
 )
 
 func TestTablesOfARealSurveyAgreeWithSQLite(t *testing.T) {

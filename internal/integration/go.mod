@@ -1,24 +1,38 @@
-module github.com/shortlist/shortlist/engine/internal/releasetest
+module github.com/shortlist/shortlist/internal/integration
 
 go 1.26.0
 
 require (
+	github.com/chromedp/cdproto v0.161.4
+	github.com/chromedp/chromedp v0.24.8
+	github.com/google/uuid v1.6.0
+	github.com/jackc/pgx/v5 v5.13.0
+	github.com/mattn/go-sqlite3 v1.14.53
+	github.com/prometheus/common v0.74.0
 	github.com/shortlist/shortlist v0.0.0
 	github.com/shortlist/shortlist/engine/replica v0.0.0
 	github.com/stretchr/testify v1.12.1
+	golang.org/x/text v0.45.0
 )
 
 require (
 	github.com/RoaringBitmap/roaring/v2 v2.33.3 // indirect
 	github.com/VictoriaMetrics/metrics v1.45.1 // indirect
 	github.com/bits-and-blooms/bitset v1.24.4 // indirect
+	github.com/go-json-experiment/json v0.0.0-20260213210345-44df1a37e875 // indirect
 	github.com/google/btree v1.1.3 // indirect
+	github.com/jackc/pgpassfile v1.0.0 // indirect
+	github.com/jackc/pgservicefile v0.0.0-20240606120523-5a60cdf6a761 // indirect
+	github.com/jackc/puddle/v2 v2.2.3 // indirect
 	github.com/klauspost/compress v1.20.4 // indirect
 	github.com/maypok86/otter/v2 v2.4.0 // indirect
 	github.com/mschoch/smat v0.2.0 // indirect
+	github.com/munnerz/goautoneg v0.0.0-20191010083416-a7dc8b61c822 // indirect
 	github.com/nats-io/nats.go v1.56.0 // indirect
 	github.com/nats-io/nkeys v0.4.17 // indirect
 	github.com/nats-io/nuid v1.0.1 // indirect
+	github.com/pandatix/go-abnf v0.5.5 // indirect
+	github.com/prometheus/client_model v0.6.3 // indirect
 	github.com/valyala/fastrand v1.1.0 // indirect
 	github.com/valyala/histogram v1.2.0 // indirect
 	go.etcd.io/bbolt v1.5.1 // indirect
@@ -28,12 +42,12 @@ require (
 	golang.org/x/mod v0.43.0 // indirect
 	golang.org/x/sync v0.25.0 // indirect
 	golang.org/x/sys v0.51.0 // indirect
-	golang.org/x/text v0.45.0 // indirect
 	golang.org/x/tools v0.53.0 // indirect
+	google.golang.org/protobuf v1.36.12 // indirect
 )
 
-replace github.com/shortlist/shortlist => ../../..
+replace github.com/shortlist/shortlist => ../..
 
-replace github.com/shortlist/shortlist/engine/replica => ../../replica
+replace github.com/shortlist/shortlist/engine/replica => ../../engine/replica
 
 tool golang.org/x/exp/cmd/apidiff

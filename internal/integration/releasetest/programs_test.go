@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortlist/shortlist/engine/internal/need"
+	"github.com/shortlist/shortlist/internal/need"
 )
 
 var binaries string // a folder

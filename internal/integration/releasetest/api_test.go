@@ -48,7 +48,7 @@ func public(name string) bool {
 
 // A program written against the recorded API must still compile. "make api" records additions.
 func TestTheAPIIsAsRecorded(t *testing.T) {
-	apidiff := outputIn(t, "engine/internal/releasetest", nil, "go", "tool", "-n", "apidiff")
+	apidiff := outputIn(t, "internal/integration/releasetest", nil, "go", "tool", "-n", "apidiff")
 	dir, err := filepath.Abs(filepath.Join("testdata", "api"))
 	require.NoError(t, err)
 	records, err := filepath.Glob(filepath.Join(dir, "*.export"))

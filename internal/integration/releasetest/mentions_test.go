@@ -59,7 +59,7 @@ func TestTheExampleServerHasTheFlagsInProse(t *testing.T) {
 }
 
 func TestPathsInProseExist(t *testing.T) {
-	inCheckout := regexp.MustCompile(`^(bench|cmd|docs|engine|\.ci)/[\w./]+$`)
+	inCheckout := regexp.MustCompile(`^(bench|cmd|docs|engine|internal|\.ci)/[\w./]+$`)
 	for _, p := range manual(t) {
 		for _, span := range spans(p.prose) {
 			if inCheckout.MatchString(span) {
