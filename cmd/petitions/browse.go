@@ -13,30 +13,45 @@ import (
 	"github.com/shortlist/shortlist/engine"
 )
 
-const pageSize = 12
+const (
+	pageSize = 12
+	// maxPage keeps the query's offset within 32 bits.
+	maxPage = 100_000_000
+	// maxSearchLength, in characters, bounds the work of a search, in which each word is a condition.
+	maxSearchLength = 200
+)
 
-// A sorting orders by a field of the index, from the highest down.
-type sorting struct{ field, label, period string }
+// A sortOption is an order that the visitor can choose.
+type sortOption struct {
+	field  string // the field of the index to sort by, highest first
+	label  string
+	period string // the period whose number of signatures each card shows, if any
+}
 
 var (
 	facetFields = []string{"status", "topic", "country", "locale"}
-	sortings    = []sorting{
-		{"day", "Day", "day"}, {"week", "Week", "week"}, {"month", "Month", "month"},
-		{"signatures", "All time", ""}, {"created", "Newest", ""},
+	sortOptions = []sortOption{
+		{field: "day", label: "Day", period: "day"},
+		{field: "week", label: "Week", period: "week"},
+		{field: "month", label: "Month", period: "month"},
+		{field: "signatures", label: "All time"},
+		{field: "created", label: "Newest"},
 	}
 )
 
+// A browsePage is the data for templates/browse.html.
 type browsePage struct {
 	list
 	Search         string
-	Kept           url.Values // what a new search keeps
+	Kept           url.Values // the parameters that the search form sends again with a new search
 	Sorts          []link
 	Groups         []facetGroup
-	Narrowed       bool
-	Number, Pages  int
-	Previous, Next string
+	Narrowed       bool   // whether a search or a facet filters the list
+	Number, Pages  int    // this page's number, and the number of pages
+	Previous, Next string // URLs, which are empty on the first and the last page
 }
 
+// A facetGroup has a link for each value of one facet.
 type facetGroup struct {
 	Field string
 	Links []link
@@ -48,77 +63,102 @@ type link struct {
 	Chosen     bool
 }
 
-// showBrowse answers a search, its facets, an order and a page number with one query.
+// showBrowse serves the browse page. One query does the search, the facets, the sorting and the paging.
 func (s *site) showBrowse(w http.ResponseWriter, r *http.Request) error {
-	b, err := parseBrowsing(r.URL.RawQuery)
+	b, err := parseBrowseRequest(r.URL.RawQuery)
 	if err != nil {
 		return err
 	}
-	found, err := s.list(r.Context(), s.index.petitions.View(), b.query(), b.sorting.period)
+	found, err := s.list(r.Context(), s.index.petitions.View(), b.query(), b.sort.period)
 	if err != nil {
 		return err
 	}
 	pages := max(1, (found.Total+pageSize-1)/pageSize)
 	if b.page > pages {
-		return refuse(http.StatusNotFound, "There is no page %d: the last is %d.", b.page, pages)
+		return requestErrorf(http.StatusNotFound, "There is no page %d: the last is %d.", b.page, pages)
 	}
-	return render(w, http.StatusOK, browseTemplate, b.present(found, pages))
+	return render(w, http.StatusOK, browseTemplate, b.templateData(found, pages))
 }
 
-// A browsing is what the URL asks for.
-type browsing struct {
-	params  url.Values // without the page, so that every other link leads to the first
-	sorting sorting
-	page    int
+// A browseRequest is the parsed query string of the browse page.
+type browseRequest struct {
+	// params omits "page", so that a link which changes the search, a facet or the order leads to page 1.
+	params url.Values
+	sort   sortOption
+	page   int
 }
 
-func parseBrowsing(rawQuery string) (browsing, error) {
+func parseBrowseRequest(rawQuery string) (browseRequest, error) {
 	params, err := url.ParseQuery(rawQuery)
 	if err != nil {
-		return browsing{}, refuse(http.StatusBadRequest, "The address is damaged: %v.", err)
+		return browseRequest{}, requestErrorf(http.StatusBadRequest, "The address is damaged: %v.", err)
 	}
-	sort := cmp.Or(params.Get("sort"), "week")
-	i := slices.IndexFunc(sortings, func(s sorting) bool { return s.field == sort })
-	if i < 0 {
-		return browsing{}, refuse(http.StatusBadRequest, "The sort %q is not one of day, week, month, signatures, created.", sort)
+	sort, err := parseSort(cmp.Or(params.Get("sort"), "week"))
+	if err != nil {
+		return browseRequest{}, err
 	}
-	const mostPages = 100_000_000 // keeps the offset within 32 bits
-	page, err := strconv.Atoi(cmp.Or(params.Get("page"), "1"))
-	if err != nil || page < 1 || page > mostPages {
-		return browsing{}, refuse(http.StatusBadRequest, "The page %q is not a number from 1 to %s.", params.Get("page"), number(mostPages))
+	page, err := parsePage(cmp.Or(params.Get("page"), "1"))
+	if err != nil {
+		return browseRequest{}, err
 	}
-	const longestSearch = 200 // each word is a condition to test
-	if utf8.RuneCountInString(params.Get("q")) > longestSearch {
-		return browsing{}, refuse(http.StatusBadRequest, "The search is longer than %d characters.", longestSearch)
+	if utf8.RuneCountInString(params.Get("q")) > maxSearchLength {
+		return browseRequest{}, requestErrorf(http.StatusBadRequest, "The search is longer than %d characters.", maxSearchLength)
 	}
 	params.Del("page")
-	maps.DeleteFunc(params, func(_ string, values []string) bool { return slices.Max(values) == "" }) // blanks choose nothing
-	return browsing{params, sortings[i], page}, nil
+	// A parameter whose values are all blank, as in "?topic=", is treated as absent.
+	maps.DeleteFunc(params, func(_ string, values []string) bool {
+		return !slices.ContainsFunc(values, func(value string) bool { return value != "" })
+	})
+	return browseRequest{params: params, sort: sort, page: page}, nil
 }
 
-func (b browsing) query() engine.Query {
+func parseSort(field string) (sortOption, error) {
+	for _, option := range sortOptions {
+		if option.field == field {
+			return option, nil
+		}
+	}
+	return sortOption{}, requestErrorf(http.StatusBadRequest, "The sort %q is not one of day, week, month, signatures, created.", field)
+}
+
+func parsePage(text string) (int, error) {
+	page, err := strconv.Atoi(text)
+	if err != nil || page < 1 || page > maxPage {
+		return 0, requestErrorf(http.StatusBadRequest, "The page %q is not a number from 1 to %s.", text, number(maxPage))
+	}
+	return page, nil
+}
+
+// query returns the query for the requested page. A title must contain every word of the search.
+func (b browseRequest) query() engine.Query {
 	var words []engine.Filter
 	for word := range strings.FieldsSeq(b.params.Get("q")) {
 		words = append(words, engine.Contains("title", word))
 	}
-	q := engine.Query{Where: engine.And(words...), Order: engine.Desc(b.sorting.field), Offset: (b.page - 1) * pageSize, Limit: pageSize}
+	q := engine.Query{
+		Where:  engine.And(words...),
+		Order:  engine.Desc(b.sort.field),
+		Offset: (b.page - 1) * pageSize,
+		Limit:  pageSize,
+	}
 	for _, field := range facetFields {
 		q.Facets = append(q.Facets, engine.Facet{Field: field, Chosen: b.params[field]})
 	}
 	return q
 }
 
-func (b browsing) present(found list, pages int) browsePage {
+// templateData adds to the results the links for sorting, facets and paging.
+func (b browseRequest) templateData(found list, pages int) browsePage {
 	page := browsePage{list: found, Search: b.params.Get("q"), Kept: maps.Clone(b.params), Number: b.page, Pages: pages}
 	page.Kept.Del("q")
 	page.Narrowed = page.Search != "" || slices.ContainsFunc(facetFields, b.params.Has)
-	for _, s := range sortings {
-		page.Sorts = append(page.Sorts, link{Label: s.label, URL: b.urlWith("sort", s.field), Chosen: s == b.sorting})
+	for _, s := range sortOptions {
+		page.Sorts = append(page.Sorts, link{Label: s.label, URL: b.urlWith("sort", s.field), Chosen: s == b.sort})
 	}
 	for _, field := range facetFields {
 		group := facetGroup{Field: field}
 		for _, count := range found.Facets[field] {
-			group.Links = append(group.Links, b.toggle(field, count))
+			group.Links = append(group.Links, b.facetLink(field, count))
 		}
 		page.Groups = append(page.Groups, group)
 	}
@@ -131,8 +171,8 @@ func (b browsing) present(found list, pages int) browsePage {
 	return page
 }
 
-// toggle returns the link that chooses a facet's value, or lets go of a chosen one.
-func (b browsing) toggle(field string, count engine.ValueCount) link {
+// facetLink returns the link that selects a facet's value, or deselects it if it is already selected.
+func (b browseRequest) facetLink(field string, count engine.ValueCount) link {
 	values := slices.DeleteFunc(slices.Clone(b.params[field]), func(value string) bool { return value == count.Value })
 	chosen := len(values) < len(b.params[field])
 	if !chosen {
@@ -141,7 +181,8 @@ func (b browsing) toggle(field string, count engine.ValueCount) link {
 	return link{Label: label(count.Value), URL: b.urlWith(field, values...), Count: count.Count, Chosen: chosen}
 }
 
-func (b browsing) urlWith(name string, values ...string) string {
+// urlWith returns the URL of this request with one parameter replaced.
+func (b browseRequest) urlWith(name string, values ...string) string {
 	params := maps.Clone(b.params)
 	params[name] = values
 	return strings.TrimSuffix("/petitions?"+params.Encode(), "?")

@@ -78,7 +78,7 @@ func (f *fixture) backUp(name string) map[string][]byte {
 }
 
 func (f *fixture) rebuild(options ...engine.RebuildOption) {
-	require.NoError(f.t, f.index.petitions.Rebuild(f.t.Context(), f.store.allEntries(f.t.Context()), options...))
+	require.NoError(f.t, f.index.petitions.Rebuild(f.t.Context(), f.store.allIndexItems(f.t.Context()), options...))
 }
 
 // edit changes the database, and lets the index follow.

@@ -130,7 +130,7 @@ func visitHome(random *rand.Rand) visit {
 // visitBrowse chooses any of the facets, an order, and one of the first five pages.
 func visitBrowse(random *rand.Rand) visit {
 	town := pick(random, towns)
-	params := url.Values{"sort": {pick(random, sortings).field}}
+	params := url.Values{"sort": {pick(random, sortOptions).field}}
 	values := map[string]string{
 		"status": pick(random, []string{"open", "victory"}), "topic": pick(random, topics).name, "country": town.country, "locale": town.locale,
 	}
@@ -150,5 +150,5 @@ func visitSearch(random *rand.Rand) visit {
 	if random.IntN(2) == 0 {
 		words += " " + town.name
 	}
-	return visit{http.MethodGet, "/petitions?" + url.Values{"q": {words}, "sort": {pick(random, sortings).field}}.Encode(), http.StatusOK}
+	return visit{http.MethodGet, "/petitions?" + url.Values{"q": {words}, "sort": {pick(random, sortOptions).field}}.Encode(), http.StatusOK}
 }

@@ -1,5 +1,5 @@
 // Petitions is an example site: SQLite holds the rows, and Shortlist makes every list.
-// docs/example.md is the tour.
+// docs/example.md says what each file shows.
 package main
 
 import (
@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
+// options holds the settings from the flags and the environment.
 type options struct {
 	address, folder string
 	petitions       int
@@ -34,13 +35,14 @@ func main() {
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	context.AfterFunc(ctx, stop) // With the handler removed, a second signal ends the process at once.
 	if err := run(ctx, o, flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "petitions:", err)
 		os.Exit(1)
 	}
 }
 
+// run checks the options, opens the site and serves it until ctx ends.
 func run(ctx context.Context, o options, arguments []string) error {
 	switch {
 	case len(arguments) > 0:
@@ -63,29 +65,39 @@ func run(ctx context.Context, o options, arguments []string) error {
 	return errors.Join(err, s.close())
 }
 
-// serve answers requests and rebuilds until ctx ends, and then lets the requests under way finish.
+// serve answers requests and rebuilds the index periodically until ctx ends. It then lets the
+// requests in progress finish.
 func (s *site) serve(ctx context.Context, listener net.Listener, o options) error {
 	server := &http.Server{
-		Handler:     s.routes(o.consolePassword),
-		ReadTimeout: 10 * time.Second, WriteTimeout: time.Minute, IdleTimeout: time.Minute,
+		Handler:        s.routes(o.consolePassword),
+		ReadTimeout:    10 * time.Second,
+		WriteTimeout:   time.Minute,
+		IdleTimeout:    time.Minute,
 		MaxHeaderBytes: 32 << 10,
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return s.index.rebuildEvery(ctx, o.rebuildEvery) })
 	group.Go(func() error {
-		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-			return err
+		err := server.Serve(listener)
+		if errors.Is(err, http.ErrServerClosed) {
+			return nil
 		}
-		return nil
+		return err
 	})
 	group.Go(func() error {
 		<-ctx.Done()
-		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 15*time.Second)
-		defer cancel()
-		if err := server.Shutdown(grace); err != nil {
-			return errors.Join(fmt.Errorf("wait for the last requests: %w", err), server.Close())
-		}
-		return nil
+		return shutDown(context.WithoutCancel(ctx), server)
 	})
 	return group.Wait()
+}
+
+// shutDown waits for the requests in progress, and closes their connections if they take too long.
+func shutDown(ctx context.Context, server *http.Server) error {
+	const gracePeriod = 15 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, gracePeriod)
+	defer cancel()
+	if err := server.Shutdown(ctx); err != nil {
+		return errors.Join(fmt.Errorf("wait for the last requests: %w", err), server.Close())
+	}
+	return nil
 }

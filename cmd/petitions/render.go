@@ -20,13 +20,15 @@ var (
 	errorTemplate    = parseTemplate("error.html")
 )
 
+// parseTemplate parses a page's template together with the layout that all pages share.
 func parseTemplate(name string) *template.Template {
 	functions := template.FuncMap{"number": number, "label": label, "goal": goal, "ago": humanize.Time, "statusText": http.StatusText}
 	return template.Must(template.New("layout.html").Funcs(functions).ParseFS(assets, "templates/layout.html", "templates/"+name))
 }
 
-// render writes nothing unless the whole page can be made.
-func render[Page homePage | browsePage | petitionPage | refusal](w http.ResponseWriter, status int, t *template.Template, page Page) error {
+// render executes a template and sends the page. It buffers the output, so that after an error nothing
+// has been sent and the caller can still send an error page.
+func render[Page homePage | browsePage | petitionPage | requestError](w http.ResponseWriter, status int, t *template.Template, page Page) error {
 	var body bytes.Buffer
 	if err := t.Execute(&body, page); err != nil {
 		return err
@@ -35,7 +37,7 @@ func render[Page homePage | browsePage | petitionPage | refusal](w http.Response
 	w.Header().Set("Cache-Control", "private, no-cache")
 	w.Header().Set("Content-Security-Policy", "default-src 'self'; script-src 'none'; form-action 'self'; frame-ancestors 'none'")
 	w.WriteHeader(status)
-	_, _ = body.WriteTo(w) // fails only if the visitor has gone
+	_, _ = body.WriteTo(w) // This fails only if the visitor has disconnected.
 	return nil
 }
 
@@ -47,12 +49,13 @@ var labels = map[string]string{
 	"topic": "Topic", "nature": "Nature", "transport": "Transport", "education": "Education", "health": "Health", "housing": "Housing", "culture": "Culture",
 }
 
-// label returns what a visitor reads for a field or a value.
+// label returns the display name of a field or a value.
 func label(name string) string { return cmp.Or(labels[name], name) }
 
+// number formats n with commas between the thousands.
 func number(n int) string { return humanize.Comma(int64(n)) }
 
-// goal returns the next milestone: 10, 20, 50, 100 and so on.
+// goal returns the first milestone above a number of signatures: 10, 20, 50, 100 and so on.
 func goal(signatures int) int {
 	for scale := 10; ; scale *= 10 {
 		for _, milestone := range []int{scale, 2 * scale, 5 * scale} {

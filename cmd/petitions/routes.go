@@ -9,6 +9,7 @@ import (
 	"github.com/shortlist/shortlist/engine/console"
 )
 
+// routes returns the site's handler. It serves the Shortlist console only if there is a password.
 func (s *site) routes(consolePassword string) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /{$}", s.handle(s.showHome))
@@ -20,39 +21,47 @@ func (s *site) routes(consolePassword string) http.Handler {
 		mux.Handle("/debug/shortlist/", requirePassword(consolePassword, console.New(s.index.db)))
 	}
 	mux.Handle("/", s.handle(func(_ http.ResponseWriter, r *http.Request) error {
-		return refuse(http.StatusNotFound, "There is nothing to %s at %s.", r.Method, r.URL.Path)
+		return requestErrorf(http.StatusNotFound, "There is nothing to %s at %s.", r.Method, r.URL.Path)
 	}))
 	return http.NewCrossOriginProtection().Handler(mux)
 }
 
-// A refusal is an error in a request, which the visitor may read.
-type refusal struct {
+// A requestError is an error that is safe to show to the visitor, with its HTTP status.
+type requestError struct {
 	Status int
 	Cause  string
 }
 
-func (r refusal) Error() string { return r.Cause }
+func (r requestError) Error() string { return r.Cause }
 
-func refuse(status int, format string, args ...any) error {
-	return refusal{status, fmt.Sprintf(format, args...)}
+func requestErrorf(status int, format string, args ...any) error {
+	return requestError{Status: status, Cause: fmt.Sprintf(format, args...)}
 }
 
-// handle turns a handler's error into a page.
+// handle adapts a handler that returns an error, by showing that error as a page.
 func (s *site) handle(handler func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		err := handler(w, r)
-		if err == nil || r.Context().Err() != nil {
+		disconnected := r.Context().Err() != nil
+		if err == nil || disconnected {
 			return
 		}
-		refused, ok := errors.AsType[refusal](err)
-		if errors.Is(err, engine.ErrQuery) {
-			refused = refusal{http.StatusBadRequest, err.Error()}
-		} else if !ok {
-			s.logger.ErrorContext(r.Context(), "request failed", "url", r.URL, "error", err)
-			refused = refusal{http.StatusInternalServerError, "The fault is ours, and is in the server's log."}
-		}
-		if err := render(w, refused.Status, errorTemplate, refused); err != nil {
-			http.Error(w, refused.Cause, refused.Status)
+		shown := s.errorToShow(r, err)
+		if err := render(w, shown.Status, errorTemplate, shown); err != nil {
+			http.Error(w, shown.Cause, shown.Status)
 		}
 	}
+}
+
+// errorToShow returns what the visitor is told about an error. If the request was not at fault, it
+// logs the error and hides the details.
+func (s *site) errorToShow(r *http.Request, err error) requestError {
+	if errors.Is(err, engine.ErrQuery) {
+		return requestError{Status: http.StatusBadRequest, Cause: err.Error()}
+	}
+	if shown, ok := errors.AsType[requestError](err); ok {
+		return shown
+	}
+	s.logger.ErrorContext(r.Context(), "request failed", "url", r.URL, "error", err)
+	return requestError{Status: http.StatusInternalServerError, Cause: "The fault is ours, and is in the server's log."}
 }

@@ -1,4 +1,4 @@
--- Times are seconds since 1970. No index here serves a list: those all come from Shortlist.
+-- Times are seconds since 1970. There are no SQL indexes for lists, because Shortlist makes them all.
 
 CREATE TABLE petitions (
 	id         INTEGER PRIMARY KEY,
@@ -22,8 +22,8 @@ CREATE TABLE signatures (
 
 CREATE INDEX signatures_by_time ON signatures (petition, signed);
 
--- The log that the index follows. The token tells a change from one with the same revision in
--- another database, or in a copy of this one that has gone its own way.
+-- The change log, which the index applies to stay up to date. The random token tells a change from
+-- one with the same revision in another database, or in a copy of this one that has diverged.
 CREATE TABLE changes (
 	revision INTEGER PRIMARY KEY AUTOINCREMENT,
 	token    INTEGER NOT NULL DEFAULT (random()),

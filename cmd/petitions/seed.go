@@ -17,16 +17,22 @@ var (
 	triggers string
 )
 
-// seedIfNew creates and fills the tables in one transaction, so an interrupted run leaves none.
+const secondsPerDay = 86400
+
+// seedIfNew creates and fills the tables, unless the database already has some. It uses one
+// transaction, so that an interrupted run leaves no tables and the next run starts again.
 func seedIfNew(ctx context.Context, s *store, petitions int, logger *slog.Logger) error {
 	tx, err := s.writer.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = tx.Rollback() }() // does nothing after Commit
+	defer func() { _ = tx.Rollback() }() // This does nothing after Commit.
 	var tables int
-	if err := tx.QueryRowContext(ctx, `SELECT count(*) FROM sqlite_schema`).Scan(&tables); err != nil || tables > 0 {
+	if err := tx.QueryRowContext(ctx, `SELECT count(*) FROM sqlite_schema`).Scan(&tables); err != nil {
 		return err
+	}
+	if tables > 0 {
+		return nil
 	}
 	logger.InfoContext(ctx, "generating data", "petitions", petitions)
 	if _, err := tx.ExecContext(ctx, schema); err != nil {
@@ -42,40 +48,66 @@ func seedIfNew(ctx context.Context, s *store, petitions int, logger *slog.Logger
 	return tx.Commit()
 }
 
-// insertGenerated writes the same petitions every time, dated back from now, and features three victories.
+// insertGenerated writes petitions and their signatures, and features three victories. The data is
+// the same on every run, except that its times are counted back from now.
 func insertGenerated(ctx context.Context, tx *sql.Tx, petitions int, now int64) error {
+	if err := insertPetitions(ctx, tx, petitions, now); err != nil {
+		return err
+	}
+	if err := insertSignatures(ctx, tx, now); err != nil {
+		return err
+	}
+	return featureVictories(ctx, tx)
+}
+
+func insertPetitions(ctx context.Context, tx *sql.Tx, petitions int, now int64) error {
 	insert, err := tx.PrepareContext(ctx, `INSERT INTO petitions (`+columns+`) VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?, ?)`)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = insert.Close() }()
-	random, lastUse := rand.New(rand.NewPCG(1, 1)), map[string]int{}
+
+	// There are few possible titles, so some repeat. A repeat is at least this many ids from the last use.
+	const titleGap = 1000
+	lastUse := map[string]int{} // the id of the last petition with each title
+	random := rand.New(rand.NewPCG(1, 1))
 	for id := 1; id <= petitions; id++ {
 		p := generatePetition(random)
-		for lastUse[p.Title] > max(0, id-1000) { // there are few titles, so keep their repeats far apart
+		for lastUse[p.Title] > max(0, id-titleGap) {
 			p = generatePetition(random)
 		}
 		lastUse[p.Title] = id
-		const year = 365 * 86400
-		age := 600 + int64(year*math.Pow(float64(petitions-id)/float64(petitions), 1.3))
-		if age < 7*86400 {
+
+		// Ages, in seconds, fall from about a year for the first id to ten minutes for the last.
+		const year = 365 * secondsPerDay
+		shareNewer := float64(petitions-id) / float64(petitions)
+		age := 600 + int64(year*math.Pow(shareNewer, 1.3))
+		if age < 7*secondsPerDay {
 			p.Status = "open"
 		}
-		if _, err := insert.ExecContext(ctx, id, p.Title, p.Summary, p.Topic, p.Country, p.Locale, p.Status, now-age, p.Signatures); err != nil {
+		_, err := insert.ExecContext(ctx, id, p.Title, p.Summary, p.Topic, p.Country, p.Locale, p.Status, now-age, p.Signatures)
+		if err != nil {
 			return err
 		}
 	}
-	// A petition's signatures are spread evenly over its life so far, or half of that if it has ended.
-	_, err = tx.ExecContext(ctx, `
+	return nil
+}
+
+// insertSignatures gives each petition as many signatures as its row says. They are spread evenly
+// from its creation until now, or over the first half of that time if it is no longer open.
+func insertSignatures(ctx context.Context, tx *sql.Tx, now int64) error {
+	_, err := tx.ExecContext(ctx, `
 		WITH RECURSIVE generated(petition, n, start, step) AS (
 			SELECT id, signatures, created, (? - created) / (signatures + 0.5) / iif(status = 'open', 1, 2) FROM petitions
 			UNION ALL
 			SELECT petition, n - 1, start, step FROM generated WHERE n > 1)
 		INSERT INTO signatures SELECT petition, n, start + CAST(n * step AS INTEGER) FROM generated ORDER BY petition`, now)
-	if err != nil {
-		return err
-	}
-	_, err = tx.ExecContext(ctx, `
+	return err
+}
+
+// featureVictories takes the most signed victory of each topic, and gives the top three of those a slot.
+func featureVictories(ctx context.Context, tx *sql.Tx) error {
+	_, err := tx.ExecContext(ctx, `
 		UPDATE petitions SET slot = place FROM (
 			SELECT id AS best, max(signatures), row_number() OVER (ORDER BY max(signatures) DESC) AS place
 			FROM petitions WHERE status = 'victory' GROUP BY topic)
@@ -84,14 +116,22 @@ func insertGenerated(ctx context.Context, tx *sql.Tx, petitions int, now int64) 
 }
 
 func generatePetition(random *rand.Rand) petition {
-	town, topic := pick(random, towns), pick(random, topics)
+	town := pick(random, towns)
+	topic := pick(random, topics)
 	words := topic.wording[town.locale]
+	titleFormat := pick(random, titleFormats[town.locale])
+	demand := pick(random, words.demands)
+	status := pick(random, []string{"open", "open", "open", "open", "open", "open", "open", "closed", "closed", "victory"})
+	// Most petitions get a few signatures, and a few get thousands.
+	signatures := 1 + int(3/math.Pow(random.Float64()+0.0003, 0.9))
 	return petition{
-		Title:   fmt.Sprintf(pick(random, districts[town.locale]), pick(random, words.demands), town.name),
-		Summary: words.reason, Topic: topic.name, Country: town.country, Locale: town.locale,
-		Status: pick(random, []string{"open", "open", "open", "open", "open", "open", "open", "closed", "closed", "victory"}),
-		// Most petitions get a few signatures, and a few get thousands.
-		Signatures: 1 + int(3/math.Pow(random.Float64()+0.0003, 0.9)),
+		Title:      fmt.Sprintf(titleFormat, demand, town.name),
+		Summary:    words.reason,
+		Topic:      topic.name,
+		Country:    town.country,
+		Locale:     town.locale,
+		Status:     status,
+		Signatures: signatures,
 	}
 }
 

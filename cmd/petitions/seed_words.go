@@ -9,13 +9,14 @@ var towns = []struct{ name, country, locale string }{
 	{"Málaga", "ES", "es"}, {"Bilbao", "ES", "es"}, {"Mérida", "MX", "es"},
 }
 
-// districts join a demand to a town, by locale.
-var districts = map[string][]string{
+// titleFormats holds, for each locale, the formats that make a title from a demand and a town.
+var titleFormats = map[string][]string{
 	"en": {"%s in %s", "%s across %s", "%s in central %s", "%s in north %s", "%s in south %s", "%s in east %s", "%s in west %s"},
 	"fr": {"%s à %s", "%s au centre de %s", "%s au nord de %s", "%s au sud de %s", "%s autour de %s"},
 	"es": {"%s en %s", "%s en el centro de %s", "%s en el norte de %s", "%s en el sur de %s"},
 }
 
+// A wording is the text for one topic in one language: demands for titles, and a reason for the summary.
 type wording struct {
 	demands []string
 	reason  string

@@ -13,7 +13,7 @@ import (
 	"github.com/shortlist/shortlist/engine/cache"
 )
 
-// A site is the database, the index of it, and the cache of rows.
+// A site holds the SQLite database, the Shortlist index of it, and a cache of pages of rows.
 type site struct {
 	store  *store
 	index  *index
@@ -21,7 +21,8 @@ type site struct {
 	logger *slog.Logger
 }
 
-// openSite restores the site in a folder, or generates one with that many petitions.
+// openSite opens the site that is stored in folder. If there is none, it creates one with the given
+// number of generated petitions.
 func openSite(ctx context.Context, folder string, petitions int, now func() time.Time, logger *slog.Logger) (*site, error) {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, err
@@ -30,7 +31,8 @@ func openSite(ctx context.Context, folder string, petitions int, now func() time
 	if err != nil {
 		return nil, err
 	}
-	// The index's lock keeps a second server out of the folder, so it is taken before any write.
+	// Opening the index locks its file, which keeps a second server out of the folder. It must
+	// therefore come before any write to SQLite.
 	index, err := openIndex(filepath.Join(folder, "index.db"), store, logger)
 	if err != nil {
 		return nil, errors.Join(err, store.close())
@@ -42,27 +44,32 @@ func openSite(ctx context.Context, folder string, petitions int, now func() time
 	return s, nil
 }
 
-func (s *site) prepare(ctx context.Context, petitions int) (err error) {
+// prepare fills a new database, creates the cache and brings the index up to date.
+func (s *site) prepare(ctx context.Context, petitions int) error {
 	if err := seedIfNew(ctx, s.store, petitions, s.logger); err != nil {
 		return fmt.Errorf("petitions.db: %w", err)
 	}
-	if s.pages, err = cache.New[petition](s.index.petitions, cache.Options{}); err != nil {
+	pages, err := cache.New[petition](s.index.petitions, cache.Options{})
+	if err != nil {
 		return err
 	}
+	s.pages = pages
 	return s.index.catchUp(ctx)
 }
 
 func (s *site) close() error { return errors.Join(s.index.db.Close(), s.store.close()) }
 
-// sign commits to SQLite first and writes to the index second. That write drops the cached pages
-// which it spoils, and those who load them again find the new row.
+// sign records a signature. It commits to SQLite first and writes to the index second. The order
+// matters: the index write invalidates the cached pages that it affects, and the requests that
+// reload those pages must find the new row in SQLite.
 func (s *site) sign(ctx context.Context, id int64, signer string) error {
-	ctx = context.WithoutCancel(ctx) // a visitor who hangs up must not come between the two steps
+	// A visitor who disconnects must not cancel the second write after the first has committed.
+	ctx = context.WithoutCancel(ctx)
 	if err := s.store.addSignature(ctx, id, signer); err != nil {
 		return err
 	}
 	if err := s.index.catchUp(ctx); err != nil {
-		// The signature is safe, and the next call takes it from the log.
+		// The signature is safe in SQLite, and the next catchUp will read it from the change log.
 		s.logger.ErrorContext(ctx, "the index is behind", "error", err)
 	}
 	return nil
@@ -74,14 +81,18 @@ type list struct {
 	Cards []card
 }
 
-// A card is a petition in a list. Recent is its signatures in a Period such as "week", if it has one.
+// A card is one petition in a list.
 type card struct {
-	Petition petition // named, since templates are slow to find the fields of an embedded struct
-	Recent   int
-	Period   string
+	// Petition is not embedded, because templates are slow to find the fields of an embedded struct.
+	Petition petition
+	// Recent is the number of signatures in Period, which is "day", "week" or "month". Period is
+	// empty in a list that shows no such number.
+	Recent int
+	Period string
 }
 
-// list takes ids from a view and their rows from SQLite, or both from the cache.
+// list runs a query on a view and loads the matching rows from SQLite, unless the page is cached.
+// If period is not empty, each card also gets its petition's number of signatures in that period.
 func (s *site) list(ctx context.Context, view engine.View[int64], q engine.Query, period string) (list, error) {
 	page, err := s.pages.GetAt(ctx, view, q, s.store.petitions)
 	if err != nil {
@@ -90,16 +101,19 @@ func (s *site) list(ctx context.Context, view engine.View[int64], q engine.Query
 	cards := make([]card, len(page.Rows))
 	for i, p := range page.Rows {
 		cards[i] = card{Petition: p, Period: period}
-		if period != "" {
-			if cards[i].Recent, err = score(ctx, view, p.ID, period); err != nil {
-				return list{}, err
-			}
+		if period == "" {
+			continue
+		}
+		cards[i].Recent, err = score(ctx, view, p.ID, period)
+		if err != nil {
+			return list{}, err
 		}
 	}
-	return list{page.Page, cards}, nil
+	return list{Page: page.Page, Cards: cards}, nil
 }
 
-// score reads a number from the view, so that the figures beside a list are those that ordered it.
+// score returns one petition's value of a number field. It reads the view and not SQLite, so that
+// the numbers shown in a list are the ones that the list was sorted by.
 func score(ctx context.Context, view engine.View[int64], id int64, field string) (int, error) {
 	summary, err := view.Summarize(ctx, engine.IDs(id), field)
 	return int(summary.Sum), err

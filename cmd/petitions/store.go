@@ -15,7 +15,7 @@ import (
 	"github.com/shortlist/shortlist/engine"
 )
 
-// A petition is a row of the table.
+// A petition is a row of the petitions table. schema.sql describes its columns.
 type petition struct {
 	ID                             int64
 	Title, Summary                 string
@@ -27,18 +27,24 @@ type petition struct {
 
 func petitionID(p petition) int64 { return p.ID }
 
-// An entry is what the index is told: a petition, and its signatures in the past 1, 7 and 30 days.
-type entry struct {
+// An indexItem is a petition as it is given to the index: its row, and its numbers of signatures in
+// the past 1, 7 and 30 days.
+type indexItem struct {
 	petition
 	Day, Week, Month int
 }
 
-// A change is a line of the log that triggers.sql keeps.
-type change struct{ revision, token, petition int64 }
+// A change is a row of the change log, which the triggers in triggers.sql write.
+type change struct {
+	revision int64 // its position in the log
+	token    int64 // a random number that tells it from another database's change with the same revision
+	petition int64 // the id of the petition that changed
+}
 
 // A store is the SQLite database, the source of truth.
 type store struct {
-	// SQLite takes one writer at a time. With one connection they queue here, and do not poll its lock.
+	// SQLite allows one writer at a time. The writer pool has a single connection, so that concurrent
+	// writes queue for it instead of polling SQLite's lock.
 	writer, readers *sql.DB
 	now             func() time.Time
 }
@@ -53,7 +59,7 @@ func openStore(path string, now func() time.Time) (*store, error) {
 	if err != nil {
 		return nil, errors.Join(err, writer.Close())
 	}
-	connections := 2 + runtime.GOMAXPROCS(0) // a rebuild holds one throughout
+	connections := 2 + runtime.GOMAXPROCS(0) // A rebuild holds one for as long as it runs.
 	writer.SetMaxOpenConns(1)
 	readers.SetMaxOpenConns(connections)
 	readers.SetMaxIdleConns(connections)
@@ -63,8 +69,8 @@ func openStore(path string, now func() time.Time) (*store, error) {
 func (s *store) close() error { return errors.Join(s.readers.Close(), s.writer.Close()) }
 
 const (
-	columns       = `id, title, summary, topic, country, locale, status, slot, created, signatures`
-	selectEntries = `SELECT ` + columns + `,
+	columns          = `id, title, summary, topic, country, locale, status, slot, created, signatures`
+	selectIndexItems = `SELECT ` + columns + `,
 		(SELECT count(*) FROM signatures WHERE petition = id AND signed > :now - 86400),
 		(SELECT count(*) FROM signatures WHERE petition = id AND signed > :now - 86400 * 7),
 		(SELECT count(*) FROM signatures WHERE petition = id AND signed > :now - 86400 * 30)
@@ -74,24 +80,28 @@ const (
 
 // petitions fetches rows by primary key, in the order of the ids.
 func (s *store) petitions(ctx context.Context, ids []int64) ([]petition, error) {
-	rows, err := collect(engine.SQL(ctx, s.readers, scanPetition, `SELECT `+columns+` FROM petitions`+whereIDs, idList(ids)))
+	const query = `SELECT ` + columns + ` FROM petitions` + whereIDs
+	rows, err := collect(engine.SQL(ctx, s.readers, scanPetition, query, idList(ids)))
 	return engine.Arrange(ids, rows, petitionID), err
 }
 
-// entries counts the recent signatures of some petitions.
-func (s *store) entries(ctx context.Context, ids []int64) ([]entry, error) {
-	return collect(engine.SQL(ctx, s.readers, scanEntry, selectEntries+whereIDs, sql.Named("now", s.now().Unix()), idList(ids)))
+// indexItems fetches the petitions with the given ids, and counts their recent signatures.
+func (s *store) indexItems(ctx context.Context, ids []int64) ([]indexItem, error) {
+	now := sql.Named("now", s.now().Unix())
+	return collect(engine.SQL(ctx, s.readers, scanIndexItem, selectIndexItems+whereIDs, now, idList(ids)))
 }
 
-// allEntries is the source of a rebuild. It reads the clock whenever it is iterated, so that the
-// windows move on from one rebuild to the next.
-func (s *store) allEntries(ctx context.Context) iter.Seq2[entry, error] {
-	return func(yield func(entry, error) bool) {
-		engine.SQL(ctx, s.readers, scanEntry, selectEntries, sql.Named("now", s.now().Unix()))(yield)
+// allIndexItems returns the source of a rebuild. The source reads the clock each time that it is
+// iterated, so that every rebuild counts the past day, week and month from its own start.
+func (s *store) allIndexItems(ctx context.Context) iter.Seq2[indexItem, error] {
+	return func(yield func(indexItem, error) bool) {
+		now := sql.Named("now", s.now().Unix())
+		items := engine.SQL(ctx, s.readers, scanIndexItem, selectIndexItems, now)
+		items(yield)
 	}
 }
 
-// addSignature does nothing if the petition is not open, or the signer has signed it.
+// addSignature inserts a signature, unless the petition is not open or the signer has already signed it.
 func (s *store) addSignature(ctx context.Context, id int64, signer string) error {
 	_, err := s.writer.ExecContext(ctx, `
 		INSERT INTO signatures (petition, signer, signed)
@@ -101,11 +111,13 @@ func (s *store) addSignature(ctx context.Context, id int64, signer string) error
 }
 
 func (s *store) hasSigned(ctx context.Context, id int64, signer string) (signed bool, err error) {
-	err = s.readers.QueryRowContext(ctx, `SELECT count(*) FROM signatures WHERE petition = ? AND signer = ?`, id, signer).Scan(&signed)
+	const query = `SELECT count(*) FROM signatures WHERE petition = ? AND signer = ?`
+	err = s.readers.QueryRowContext(ctx, query, id, signer).Scan(&signed)
 	return signed, err
 }
 
-// changesFrom returns the log from a revision on, and always its newest line.
+// changesFrom returns the changes with the given revision or a later one, oldest first. If there are
+// none, it returns the newest change.
 func (s *store) changesFrom(ctx context.Context, revision int64) ([]change, error) {
 	scan := func(rows *sql.Rows) (c change, err error) {
 		err = rows.Scan(&c.revision, &c.token, &c.petition)
@@ -121,16 +133,18 @@ func scanPetition(rows *sql.Rows) (p petition, err error) {
 	return p, err
 }
 
-func scanEntry(rows *sql.Rows) (e entry, err error) {
-	err = rows.Scan(append(e.destinations(), &e.Day, &e.Week, &e.Month)...)
-	return e, err
+func scanIndexItem(rows *sql.Rows) (item indexItem, err error) {
+	destinations := append(item.destinations(), &item.Day, &item.Week, &item.Month)
+	err = rows.Scan(destinations...)
+	return item, err
 }
 
+// destinations returns the pointers that Scan needs, in the order of the constant columns.
 func (p *petition) destinations() []any {
 	return []any{&p.ID, &p.Title, &p.Summary, &p.Topic, &p.Country, &p.Locale, &p.Status, &p.Slot, (*unixTime)(&p.Created), &p.Signatures}
 }
 
-// A unixTime scans seconds since 1970.
+// A unixTime is a time that is scanned from a column of seconds since 1970.
 type unixTime time.Time
 
 func (t *unixTime) Scan(value any) error {
@@ -140,12 +154,13 @@ func (t *unixTime) Scan(value any) error {
 	return err
 }
 
-// idList passes any number of ids as the one parameter of whereIDs.
+// idList encodes ids as a JSON array, so that whereIDs takes any number of them in one parameter.
 func idList(ids []int64) sql.NamedArg {
-	list, _ := json.Marshal(ids) // integers cannot fail
+	list, _ := json.Marshal(ids) // Encoding integers cannot fail.
 	return sql.Named("ids", string(list))
 }
 
+// collect reads a source into a slice, and stops at the first error.
 func collect[T any](source iter.Seq2[T, error]) (items []T, _ error) {
 	for item, err := range source {
 		if err != nil {

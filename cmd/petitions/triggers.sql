@@ -1,4 +1,4 @@
--- Triggers run in the writer's own transaction, so no change is committed without its line in the log.
+-- Triggers run in the writer's own transaction, so no change is committed without its row in the log.
 
 CREATE TRIGGER signature_added AFTER INSERT ON signatures BEGIN
 	UPDATE petitions SET signatures = signatures + 1 WHERE id = NEW.petition;
@@ -20,7 +20,7 @@ CREATE TRIGGER petition_removed AFTER DELETE ON petitions BEGIN
 	INSERT INTO changes (petition) VALUES (OLD.id);
 END;
 
--- An index that is further behind than this is rebuilt.
+-- The log keeps the newest 10,000 changes. An index that is further behind than that is rebuilt.
 CREATE TRIGGER log_trimmed AFTER INSERT ON changes BEGIN
 	DELETE FROM changes WHERE revision <= NEW.revision - 10000;
 END;
