@@ -21,13 +21,17 @@ import (
 func term(n int) string { return fmt.Sprintf("%04d", n) }
 
 // loadPetitionsBleve returns an index of keywords with doc values, and nothing stored or scored.
-// The scores, if wanted, are padded keywords too: they sort alike, and cost less than its numbers.
+// The named scores are indexed as zero-padded keywords, which sort in the same order as bleve's
+// numeric fields and cost less.
 func loadPetitionsBleve(dir string, petitions []workload.Petition, scores ...string) (bleve.Index, error) {
 	mapping := bleve.NewIndexMapping()
 	mapping.DefaultMapping = bleve.NewDocumentStaticMapping()
 	for _, name := range slices.Concat([]string{"active", "archived"}, workload.FacetFields, scores) {
 		field := bleve.NewKeywordFieldMapping()
-		field.Store, field.IncludeInAll, field.IncludeTermVectors, field.SkipFreqNorm = false, false, false, true
+		field.Store = false
+		field.IncludeInAll = false
+		field.IncludeTermVectors = false
+		field.SkipFreqNorm = true
 		mapping.DefaultMapping.AddFieldMappingsAt(name, field)
 	}
 	index, err := bleve.New(filepath.Join(dir, "bleve"), mapping)
@@ -38,8 +42,12 @@ func loadPetitionsBleve(dir string, petitions []workload.Petition, scores ...str
 		batch := index.NewBatch()
 		for _, p := range part {
 			document := map[string]string{
-				"active": strconv.FormatBool(p.Active), "archived": strconv.FormatBool(p.Archived), "locale": term(p.Locale), "country": term(p.Country),
-				"weekly": fmt.Sprintf("%06d", p.Weekly), "created": fmt.Sprintf("%010d", p.Created.Unix()),
+				"active":   strconv.FormatBool(p.Active),
+				"archived": strconv.FormatBool(p.Archived),
+				"locale":   term(p.Locale),
+				"country":  term(p.Country),
+				"weekly":   fmt.Sprintf("%06d", p.Weekly),
+				"created":  fmt.Sprintf("%010d", p.Created.Unix()),
 			}
 			if p.Campaign != workload.NoCampaign {
 				document["campaign"] = term(p.Campaign)
@@ -52,9 +60,12 @@ func loadPetitionsBleve(dir string, petitions []workload.Petition, scores ...str
 			return nil, err
 		}
 	}
-	// One segment is its fastest form, and leaves no merging to disturb the measurements.
-	inside, err := index.Advanced()
-	if segments, is := inside.(*scorch.Scorch); is {
+	// bleve is fastest with one segment, and then has no background merges to disturb the measurements.
+	inner, err := index.Advanced()
+	if err != nil {
+		return index, err
+	}
+	if segments, ok := inner.(*scorch.Scorch); ok {
 		err = segments.ForceMerge(context.Background(), nil)
 	}
 	return index, err
@@ -79,13 +90,13 @@ func bleveRequest(shape workload.Shape, size int) *bleve.SearchRequest {
 	return request
 }
 
-// bleveLists counts as its memory the files that it maps.
+// bleveLists loads the petitions into bleve. The size that it reports is that of the memory-mapped files.
 func bleveLists(ctx context.Context, dir string, petitions []workload.Petition) (listSystem, error) {
 	index, err := loadPetitionsBleve(dir, petitions, "weekly", "created")
 	if err != nil {
 		return listSystem{}, err
 	}
-	s := listSystem{name: "bleve", version: "bleve", ownTies: true, close: func() { _ = index.Close() }}
+	s := listSystem{name: "bleve", version: "bleve", tiesDiffer: true, close: func() { _ = index.Close() }}
 	if build, known := debug.ReadBuildInfo(); known {
 		for _, module := range build.Deps {
 			if module.Path == "github.com/blevesearch/bleve/v2" {
@@ -93,19 +104,23 @@ func bleveLists(ctx context.Context, dir string, petitions []workload.Petition) 
 			}
 		}
 	}
-	s.prepare = func(shape workload.Shape) (asker, error) {
+	s.prepare = func(shape workload.Shape) (pageQuery, error) {
 		return func() (a answer, err error) {
 			request := bleveRequest(shape, workload.PageSize)
 			request.SortBy([]string{"-" + shape.Score})
 			result, err := index.SearchInContext(ctx, request)
-			for i := 0; err == nil && i < len(result.Hits); i++ {
-				a.ids = append(a.ids, 0)
-				a.ids[i], err = strconv.ParseInt(result.Hits[i].ID, 10, 64)
+			if err != nil {
+				return a, err
 			}
-			if err == nil {
-				a.total = int(result.Total)
+			for _, hit := range result.Hits {
+				id, err := strconv.ParseInt(hit.ID, 10, 64)
+				if err != nil {
+					return a, err
+				}
+				a.ids = append(a.ids, id)
 			}
-			return a, err
+			a.total = int(result.Total)
+			return a, nil
 		}, nil
 	}
 	stats, _ := index.StatsMap()["index"].(map[string]any)
@@ -114,7 +129,7 @@ func bleveLists(ctx context.Context, dir string, petitions []workload.Petition) 
 	return s, nil
 }
 
-func facetsBleve(ctx context.Context, index bleve.Index) faceter {
+func facetsBleve(ctx context.Context, index bleve.Index) facetQuery {
 	return func(limit int) (facetCounts, error) {
 		request := bleveRequest(workload.Shapes(0)[0], 0)
 		for _, field := range workload.FacetFields {
@@ -127,7 +142,8 @@ func facetsBleve(ctx context.Context, index bleve.Index) faceter {
 		counts := facetCounts{}
 		for field, facet := range result.Facets {
 			for _, t := range facet.Terms.Terms() {
-				counts[field] = append(counts[field], engine.ValueCount{Value: cmp.Or(strings.TrimLeft(t.Term, "0"), "0"), Count: t.Count})
+				unpadded := cmp.Or(strings.TrimLeft(t.Term, "0"), "0")
+				counts[field] = append(counts[field], engine.ValueCount{Value: unpadded, Count: t.Count})
 			}
 		}
 		return counts, nil

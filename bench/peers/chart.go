@@ -14,8 +14,8 @@ import (
 	"github.com/shortlist/shortlist/bench/internal/workload"
 )
 
-// marks tell the systems apart by shape as well as by colour.
-var marks = []draw.GlyphStyle{
+// markers tell the systems apart by shape as well as by colour.
+var markers = []draw.GlyphStyle{
 	{Shape: draw.CircleGlyph{}, Radius: 5, Color: color.RGBA{0, 114, 178, 255}},
 	{Shape: draw.BoxGlyph{}, Radius: 4, Color: color.RGBA{213, 94, 0, 255}},
 	{Shape: draw.TriangleGlyph{}, Radius: 4.5, Color: color.RGBA{0, 130, 95, 255}},
@@ -31,7 +31,8 @@ func (r run) draw(systems []listSystem, shapes []workload.Shape, medians [][]tim
 	p.Title.Text = fmt.Sprintf("A page of %d ids and the exact total, among %s items (left is faster)", workload.PageSize, thousands(r.items))
 	p.Title.Padding = 10
 	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{220}, color.Gray{235}
+	grid.Vertical.Color = color.Gray{220}
+	grid.Horizontal.Color = color.Gray{235}
 	p.Add(grid)
 	for i, s := range systems {
 		points := make(plotter.XYs, len(shapes))
@@ -42,7 +43,7 @@ func (r run) draw(systems []listSystem, shapes []workload.Shape, medians [][]tim
 		if err != nil {
 			return err
 		}
-		dots.GlyphStyle = marks[i]
+		dots.GlyphStyle = markers[i]
 		p.Add(dots)
 		p.Legend.Add(s.name, dots)
 	}
@@ -55,8 +56,13 @@ func (r run) draw(systems []listSystem, shapes []workload.Shape, medians [][]tim
 	for t := time.Microsecond; t <= time.Second; t *= 10 {
 		ticks = append(ticks, plot.Tick{Value: t.Seconds(), Label: t.String()})
 	}
-	// The space beyond the last tick is the legend's.
-	p.X.Scale, p.X.Tick.Marker, p.X.Min, p.X.Max = plot.LogScale{}, ticks, min(p.X.Min, 1e-6), 300*max(p.X.Max, 1)
-	p.Y.Min, p.Y.Max, p.Legend.Top, p.Legend.Padding = -0.5, float64(len(shapes))-0.5, true, 4
+	p.X.Scale = plot.LogScale{}
+	p.X.Tick.Marker = ticks
+	p.X.Min = min(p.X.Min, 1e-6)
+	p.X.Max = 300 * max(p.X.Max, 1) // This leaves room for the legend after the last tick.
+	p.Y.Min = -0.5
+	p.Y.Max = float64(len(shapes)) - 0.5
+	p.Legend.Top = true
+	p.Legend.Padding = 4
 	return p.Save(9*vg.Inch, 3.2*vg.Inch, r.chart)
 }

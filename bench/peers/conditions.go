@@ -12,9 +12,11 @@ import (
 	"github.com/shortlist/shortlist/engine"
 )
 
-// conditions repeats the list shapes in conditions that are less kind: other ids, an aged index and cold caches.
+// conditions repeats the list shapes in less favourable conditions: with other types of id, on an index
+// that has had many writes, and with cold processor caches. Each condition adds columns to one table.
 func conditions(ctx context.Context, r run) error {
-	petitions, shapes := workload.Petitions(r.items), workload.Shapes(r.items)
+	petitions := workload.Petitions(r.items)
+	shapes := workload.Shapes(r.items)
 	columns := [][]string{{"Shape"}}
 	for _, shape := range shapes {
 		columns[0] = append(columns[0], shape.Name)
@@ -25,14 +27,15 @@ func conditions(ctx context.Context, r run) error {
 	if err != nil {
 		return err
 	}
-	for _, measure := range []func() ([][]string, error){
+	measures := []func() ([][]string, error){
 		func() ([][]string, error) {
 			return withIDs(ctx, r, "String ids", plain, petitions, func(id int64) string { return "petition-" + strconv.FormatInt(id, 10) })
 		},
 		func() ([][]string, error) { return withIDs(ctx, r, "Random UUIDs", plain, petitions, randomUUID) },
 		func() ([][]string, error) { return r.aged(ctx) },
 		func() ([][]string, error) { return r.cold(plain) },
-	} {
+	}
+	for _, measure := range measures {
 		more, err := measure()
 		if err != nil {
 			return err
@@ -53,23 +56,27 @@ func conditions(ctx context.Context, r run) error {
 	return nil
 }
 
+// randomUUID returns 16 bytes that look random, and are always the same for one id.
 func randomUUID(id int64) [16]byte {
 	hash := sha256.Sum256(strconv.AppendInt(nil, id, 10))
 	return [16]byte(hash[:16])
 }
 
-// withIDs returns a column for an index with other ids, and one for Redis with the same.
+// withIDs returns a column for an index whose ids come from idOf and, if Redis is a peer, a column for
+// Redis with the same ids. It checks both against plain, the index with integer ids.
 func withIDs[K string | [16]byte](ctx context.Context, r run, title string, plain listSystem, petitions []workload.Petition, idOf func(int64) K) ([][]string, error) {
-	numbers, members := make(map[K]int64, len(petitions)), make([]string, len(petitions))
+	numbers := make(map[K]int64, len(petitions))
+	members := make([]string, len(petitions))
 	for i, p := range petitions {
 		id := idOf(p.ID)
-		numbers[id], members[i] = p.ID, fmt.Sprintf("%s", id) // a UUID as its 16 bytes
+		numbers[id] = p.ID
+		members[i] = fmt.Sprintf("%s", id) // A UUID becomes its 16 raw bytes.
 	}
 	c, err := engine.Define(engine.OpenMemory(), "petitions", func(p workload.Petition) K { return idOf(p.ID) }, workload.PetitionFields()...)
 	if err != nil {
 		return nil, err
 	}
-	ours := listSystem{name: title, ownTies: true, prepare: func(shape workload.Shape) (asker, error) {
+	ours := listSystem{name: title, tiesDiffer: true, prepare: func(shape workload.Shape) (pageQuery, error) {
 		q := shape.Query()
 		return func() (answer, error) {
 			page, err := c.Find(ctx, q)
@@ -80,11 +87,13 @@ func withIDs[K string | [16]byte](ctx context.Context, r run, title string, plai
 			return a, err
 		}, nil
 	}}
-	if ours.bytes, err = heapGrowth(func() error { return c.Rebuild(ctx, engine.Slice(petitions)) }); err != nil {
+	ours.bytes, err = heapGrowth(func() error { return c.Rebuild(ctx, engine.Slice(petitions)) })
+	if err != nil {
 		return nil, err
 	}
-	systems, columns := []listSystem{plain, ours}, [][]string{{title}}
-	if r.with("redis") {
+	systems := []listSystem{plain, ours}
+	columns := [][]string{{title}}
+	if r.hasPeer("redis") {
 		redis, err := redisLists(ctx, r.dir, petitions, members)
 		if redis.close != nil {
 			defer redis.close()
@@ -92,38 +101,41 @@ func withIDs[K string | [16]byte](ctx context.Context, r run, title string, plai
 		if err != nil {
 			return nil, err
 		}
-		systems, columns = append(systems, redis), append(columns, []string{"Redis, the same ids"})
+		systems = append(systems, redis)
+		columns = append(columns, []string{"Redis, the same ids"})
 	}
 	for _, shape := range workload.Shapes(r.items) {
-		askers, _, err := agreeOn(systems, petitions, shape)
+		queries, _, err := prepareAndCheck(systems, petitions, shape)
 		if err != nil {
 			return nil, err
 		}
 		q := shape.Query()
-		calls := []func() error{func() error { // without turning the ids back into numbers
+		// Time Find alone, since the prepared query also converts the ids back to integers.
+		calls := []func() error{func() error {
 			_, err := c.Find(ctx, q)
 			return err
 		}}
-		for _, ask := range askers[2:] {
-			calls = append(calls, ask.call)
+		peerQueries := queries[2:] // The first two are those of plain and ours.
+		for _, query := range peerQueries {
+			calls = append(calls, query.call)
 		}
 		times, err := r.compare(calls...)
 		if err != nil {
 			return nil, err
 		}
-		for i, cell := range slices.Delete(comparison(times), 1, 2) {
+		medians := slices.Delete(timeCells(times), 1, 2) // This table has no column for our p99.
+		for i, cell := range medians {
 			columns[i] = append(columns[i], cell)
 		}
 	}
 	for i, s := range systems[1:] {
-		columns[i] = append(columns[i], figure(float64(s.bytes)/float64(r.items)))
+		columns[i] = append(columns[i], formatNumber(float64(s.bytes)/float64(r.items)))
 	}
 	return columns, nil
 }
 
-// aged returns a column for an index after a long run of writes, beside one rebuilt from the same items.
+// aged returns a column for an index after a long run of writes, compared with one rebuilt from the same items.
 func (r run) aged(ctx context.Context) ([][]string, error) {
-	var old, fresh *petitionIndex
 	db := engine.OpenMemory()
 	defer func() { _ = db.Close() }()
 	old, err := buildPetitions(ctx, db, workload.Petitions(r.items))
@@ -138,43 +150,52 @@ func (r run) aged(ctx context.Context) ([][]string, error) {
 		time.Sleep(10 * time.Millisecond)
 	}
 	freshDB := engine.OpenMemory()
-	if fresh, err = buildPetitions(ctx, freshDB, survivors); err != nil {
+	fresh, err := buildPetitions(ctx, freshDB, survivors)
+	if err != nil {
 		return nil, err
 	}
 	column := []string{"Aged (× fresh)"}
 	for _, shape := range workload.Shapes(r.items) {
-		askOld, askFresh := askIndex(ctx, old, shape.Query()), askIndex(ctx, fresh, shape.Query())
-		if _, err := agree(askOld, askFresh, sameID); err != nil {
+		queryOld := indexQuery(ctx, old, shape.Query())
+		queryFresh := indexQuery(ctx, fresh, shape.Query())
+		if _, err := checkAgreement(queryOld, queryFresh, sameID); err != nil {
 			return nil, fmt.Errorf("%s, aged: %w", shape.Name, err)
 		}
-		times, err := r.compare(askOld.call, askFresh.call)
+		times, err := r.compare(queryOld.call, queryFresh.call)
 		if err != nil {
 			return nil, err
 		}
-		column = append(column, beside(times[0].median(), times[1].median()))
+		column = append(column, timeWithRatio(times[0].median(), times[1].median()))
 	}
-	oldBytes, freshBytes := float64(db.Stats().Collections[0].Bytes), float64(freshDB.Stats().Collections[0].Bytes)
-	return [][]string{append(column, fmt.Sprintf("%s (%s×)", figure(oldBytes/float64(len(survivors))), figure(oldBytes/freshBytes)))}, nil
+	oldBytes := float64(db.Stats().Collections[0].Bytes)
+	freshBytes := float64(freshDB.Stats().Collections[0].Bytes)
+	size := fmt.Sprintf("%s (%s×)", formatNumber(oldBytes/float64(len(survivors))), formatNumber(oldBytes/freshBytes))
+	return [][]string{append(column, size)}, nil
 }
 
-// cold returns a column for queries that each follow a sweep of more memory than any cache holds.
+// cold returns a column for queries that run with cold processor caches. Before each query it writes
+// to a buffer that is larger than any cache.
 func (r run) cold(ours listSystem) ([][]string, error) {
 	const cacheLine = 64
-	column, sweep := []string{"Cold caches"}, make([]byte, 256*r.items)
+	column := []string{"Cold caches"}
+	buffer := make([]byte, 256*r.items)
 	for _, shape := range workload.Shapes(r.items) {
-		ask, err := ours.prepare(shape)
-		times := make(samples, 31)
-		for i := 0; i < len(times) && err == nil; i++ {
-			for at := 0; at < len(sweep); at += cacheLine {
-				sweep[at]++
-			}
-			times[i], err = timed(ask.call)
-		}
+		query, err := ours.prepare(shape)
 		if err != nil {
 			return nil, err
 		}
+		times := make(samples, 31)
+		for i := range times {
+			for at := 0; at < len(buffer); at += cacheLine {
+				buffer[at]++
+			}
+			times[i], err = timed(query.call)
+			if err != nil {
+				return nil, err
+			}
+		}
 		slices.Sort(times)
-		column = append(column, duration(times.median()))
+		column = append(column, formatDuration(times.median()))
 	}
 	return [][]string{append(column, "")}, nil
 }

@@ -11,7 +11,8 @@ import (
 	"github.com/shortlist/shortlist/bench/internal/workload"
 )
 
-// loadDuckDB returns a table in memory, which DuckDB scans with every core. Give it the narrowest types.
+// loadDuckDB returns a database with one table in memory, which DuckDB scans on every core. To be fair
+// to DuckDB, columns should have the narrowest types that hold the data.
 func loadDuckDB[T any](ctx context.Context, table, columns string, items []T, cells func(T) []driver.Value) (*sql.DB, error) {
 	connector, err := duckdb.NewConnector("", nil)
 	if err != nil {
@@ -29,8 +30,11 @@ func loadDuckDB[T any](ctx context.Context, table, columns string, items []T, ce
 	if err != nil {
 		return nil, err
 	}
-	for i := 0; i < len(items) && err == nil; i++ {
-		err = appender.AppendRow(cells(items[i])...)
+	for _, item := range items {
+		err = appender.AppendRow(cells(item)...)
+		if err != nil {
+			break
+		}
 	}
 	return db, errors.Join(err, appender.Close(), conn.Close())
 }

@@ -13,48 +13,55 @@ import (
 	"github.com/shortlist/shortlist/engine"
 )
 
-// facetCounts are the lines of each facet, by field.
+// facetCounts holds each facet's values and their counts, by field.
 type facetCounts = map[string][]engine.ValueCount
 
-// A faceter counts the facet workload's fields under the broad filter, up to limit values each, or all for 0.
-type faceter func(limit int) (facetCounts, error)
+// A facetQuery counts the values of workload.FacetFields among the matches of the "broad" shape, on
+// one system. It returns the top limit values of each field, or all of them if limit is 0.
+type facetQuery func(limit int) (facetCounts, error)
 
-// facets measures three facets under the broad filter. Only our side also finds the page and the total.
+// facets measures three facets under the broad filter. Shortlist also finds the page and the total,
+// which the peers are not asked for.
 func facets(ctx context.Context, r run) error {
 	petitions := workload.Petitions(r.items)
 	ours, err := buildPetitions(ctx, engine.OpenMemory(), petitions)
 	if err != nil {
 		return err
 	}
-	names, systems := []string{"Values", "Shortlist", "p99"}, []faceter{func(limit int) (facetCounts, error) {
+	names := []string{"Values", "Shortlist", "p99"}
+	systems := []facetQuery{func(limit int) (facetCounts, error) {
 		page, err := ours.Find(ctx, workload.FacetQuery(limit))
 		return page.Facets, err
 	}}
-	if r.with("duckdb") {
+	if r.hasPeer("duckdb") {
 		duck, err := loadPetitionsDuckDB(ctx, petitions)
 		if err != nil {
 			return err
 		}
 		defer func() { _ = duck.Close() }()
-		names, systems = append(names, "DuckDB"), append(systems, facetsSQL(ctx, duck))
+		names = append(names, "DuckDB")
+		systems = append(systems, facetsSQL(ctx, duck))
 	}
-	if r.with("sqlite") {
+	if r.hasPeer("sqlite") {
 		sqlite, err := loadPetitionsSQL(ctx, petitions, []string{"active, locale, country", "active, locale, campaign"})
 		if err != nil {
 			return err
 		}
 		defer func() { _ = sqlite.Close() }()
-		names, systems = append(names, "SQLite, indexes for the query"), append(systems, facetsSQL(ctx, sqlite))
+		names = append(names, "SQLite, indexes for the query")
+		systems = append(systems, facetsSQL(ctx, sqlite))
 	}
-	if r.with("bleve") {
+	if r.hasPeer("bleve") {
 		bleve, err := loadPetitionsBleve(r.dir, petitions)
 		if err != nil {
 			return err
 		}
 		defer func() { _ = bleve.Close() }()
-		names, systems = append(names, "bleve"), append(systems, facetsBleve(ctx, bleve))
+		names = append(names, "bleve")
+		systems = append(systems, facetsBleve(ctx, bleve))
 	}
 	r.header(names...)
+	rowNames := map[int]string{10: "Top 10", 0: "All"}
 	for _, limit := range []int{10, 0} {
 		var want facetCounts
 		var calls []func() error
@@ -75,26 +82,26 @@ func facets(ctx context.Context, r run) error {
 		if err != nil {
 			return err
 		}
-		r.row(append([]string{map[int]string{10: "Top 10", 0: "All"}[limit]}, comparison(times)...)...)
+		r.row(append([]string{rowNames[limit]}, timeCells(times)...)...)
 	}
 	return nil
 }
 
-func facetsSQL(ctx context.Context, db *sql.DB) faceter {
-	scan := func(rows *sql.Rows) (line engine.ValueCount, err error) {
-		err = rows.Scan(&line.Value, &line.Count)
-		return line, err
+func facetsSQL(ctx context.Context, db *sql.DB) facetQuery {
+	scan := func(rows *sql.Rows) (count engine.ValueCount, err error) {
+		err = rows.Scan(&count.Value, &count.Count)
+		return count, err
 	}
 	return func(limit int) (facetCounts, error) {
 		counts := facetCounts{}
 		for _, field := range workload.FacetFields {
 			query := fmt.Sprintf(`SELECT %[1]s, count(*) FROM petitions WHERE active = 1 AND locale = 0 AND %[1]s IS NOT NULL
 				GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT %d`, field, cmp.Or(limit, 1<<20))
-			for line, err := range engine.SQL(context.WithoutCancel(ctx), db, scan, query) {
+			for count, err := range engine.SQL(context.WithoutCancel(ctx), db, scan, query) {
 				if err != nil {
 					return nil, err
 				}
-				counts[field] = append(counts[field], line)
+				counts[field] = append(counts[field], count)
 			}
 		}
 		return counts, nil

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -15,8 +14,9 @@ import (
 	"github.com/shortlist/shortlist/engine"
 )
 
-// fanout measures what a post costs to write and to keep, beside copying its id into a Redis sorted
-// set for each follower. Neither side writes to a disk.
+// fanout measures the time and memory that a new post costs. It compares Shortlist with fan-out on
+// write in Redis, which copies the post's id into a sorted set for each follower. Neither side writes
+// to a disk.
 func fanout(ctx context.Context, r run) error {
 	server, err := startRedis(ctx, r.dir)
 	if err != nil {
@@ -24,7 +24,7 @@ func fanout(ctx context.Context, r run) error {
 	}
 	defer server.stop()
 	network := workload.NewNetwork(r.items/5*6, false)
-	r.printf("%d posts by one author, after %d others in Shortlist and none in Redis %s\n\n", fannedPosts, len(network.Posts), server.info(ctx, "Server", "redis_version"))
+	r.printf("%d posts by one author, after %d others in Shortlist and none in Redis %s\n\n", fanoutPosts, len(network.Posts), server.info(ctx, "Server", "redis_version"))
 	r.header("Followers", "Shortlist, a post", "Heap a post", "Redis, a post", "Memory a post")
 	for _, followers := range []int{0, 200, network.Authors / 10} {
 		if err := r.fanoutTo(ctx, server, network, followers); err != nil {
@@ -34,8 +34,10 @@ func fanout(ctx context.Context, r run) error {
 	return nil
 }
 
-const fannedPosts = 300
+// fanoutPosts is the number of posts whose writes are timed.
+const fanoutPosts = 300
 
+// fanoutTo prints the row for an author with the given number of followers.
 func (r run) fanoutTo(ctx context.Context, server *redisServer, network *workload.Network, followers int) error {
 	site, err := workload.DefineSite(engine.OpenMemory())
 	if err != nil {
@@ -43,34 +45,62 @@ func (r run) fanoutTo(ctx context.Context, server *redisServer, network *workloa
 	}
 	last := network.Posts[len(network.Posts)-1]
 	post := workload.Post{ID: last.ID, Author: int64(network.Authors), Created: last.Created}
-	err = errors.Join(site.Follow(-1, -2), server.FlushAll(ctx).Err())
-	for reader := 0; reader < followers && err == nil; reader++ {
-		err = site.Follow(int64(reader), post.Author)
+	// With this unrelated follow, the feed holds some follows even if the author has no followers.
+	if err := site.Follow(-1, -2); err != nil {
+		return err
 	}
-	empty, memoryErr := server.memory(ctx)
-	if err := errors.Join(err, memoryErr); err != nil {
+	for reader := range int64(followers) {
+		if err := site.Follow(reader, post.Author); err != nil {
+			return err
+		}
+	}
+	if err := server.FlushAll(ctx).Err(); err != nil {
+		return err
+	}
+	empty, err := server.memory(ctx)
+	if err != nil {
 		return err
 	}
 
-	ours, theirs := make(samples, fannedPosts), make(samples, fannedPosts)
-	posts := make([]workload.Post, fannedPosts)
-	heap, err := heapGrowth(func() error {
-		err := site.Posts.Rebuild(ctx, engine.Slice(network.Posts))
+	ours := make(samples, fanoutPosts)
+	theirs := make(samples, fanoutPosts)
+	posts := make([]workload.Post, fanoutPosts)
+	heap, err := heapGrowth(func() (err error) {
+		if err := site.Posts.Rebuild(ctx, engine.Slice(network.Posts)); err != nil {
+			return err
+		}
 		runtime.GC()
-		for i := 0; i < fannedPosts && err == nil; i++ {
-			post.ID, post.Created = post.ID+1, post.Created.Add(time.Second)
+		for i := range posts {
+			post.ID++
+			post.Created = post.Created.Add(time.Second)
 			posts[i] = post
 			ours[i], err = timed(func() error { return site.Posts.Put(post) })
+			if err != nil {
+				return err
+			}
 		}
-		return err
+		return nil
 	})
-	for i := 0; i < fannedPosts && err == nil; i++ {
-		theirs[i], err = timed(func() error { return server.fanOut(ctx, posts[i], followers) })
+	if err != nil {
+		return err
 	}
-	loaded, memoryErr := server.memory(ctx)
-	page, pageErr := site.Page(ctx, 0, engine.Query{})
-	copies, copiesErr := server.ZRangeArgs(ctx, redis.ZRangeArgs{Key: "feed:0", Start: 0, Stop: 19, Rev: true}).Result()
-	if err := errors.Join(err, memoryErr, pageErr, copiesErr); err != nil {
+	for i := range posts {
+		theirs[i], err = timed(func() error { return server.fanOut(ctx, posts[i], followers) })
+		if err != nil {
+			return err
+		}
+	}
+	loaded, err := server.memory(ctx)
+	if err != nil {
+		return err
+	}
+
+	page, err := site.Page(ctx, 0, engine.Query{})
+	if err != nil {
+		return err
+	}
+	copies, err := server.ZRangeArgs(ctx, redis.ZRangeArgs{Key: "feed:0", Start: 0, Stop: 19, Rev: true}).Result()
+	if err != nil {
 		return err
 	}
 	if fmt.Sprint(page.IDs) != fmt.Sprint(copies) {
@@ -78,9 +108,11 @@ func (r run) fanoutTo(ctx context.Context, server *redisServer, network *workloa
 	}
 	slices.Sort(ours)
 	slices.Sort(theirs)
-	cells := []string{strconv.Itoa(followers), duration(ours.median()), figure(float64(heap)/float64(len(network.Posts)+fannedPosts)) + " bytes", "", ""}
+	heapPerPost := float64(heap) / float64(len(network.Posts)+fanoutPosts)
+	cells := []string{strconv.Itoa(followers), formatDuration(ours.median()), formatNumber(heapPerPost) + " bytes", "", ""}
 	if followers > 0 {
-		cells[3], cells[4] = beside(theirs.median(), ours.median()), figure(float64(loaded-empty)/fannedPosts/1e3)+" kB"
+		cells[3] = timeWithRatio(theirs.median(), ours.median())
+		cells[4] = formatNumber(float64(loaded-empty)/fanoutPosts/1e3) + " kB"
 	}
 	r.row(cells...)
 	return nil

@@ -16,13 +16,14 @@ import (
 	"github.com/shortlist/shortlist/engine"
 )
 
-// host measures what the server around the index feels: throughput, garbage and memory.
+// host measures the index's effect on the process that embeds it: throughput, garbage collection and
+// peak memory.
 func host(ctx context.Context, r run) (err error) {
 	collect := func() error {
 		runtime.GC()
 		return nil
 	}
-	without, err := r.sample(collect)
+	gcWithoutIndex, err := r.sample(collect)
 	if err != nil {
 		return err
 	}
@@ -36,19 +37,20 @@ func host(ctx context.Context, r run) (err error) {
 	if err != nil {
 		return err
 	}
-	with, err := r.sample(collect)
+	gcWithIndex, err := r.sample(collect)
 	if err != nil {
 		return err
 	}
 
 	r.header("Measure", "Shortlist")
-	if err := r.reading(ctx, s.index); err != nil {
+	if err := r.mixedReads(ctx, s.index); err != nil {
 		return err
 	}
-	r.row("A whole garbage collection, with the index and without", duration(with.median())+" and "+duration(without.median()))
+	r.row("A whole garbage collection, with the index and without", formatDuration(gcWithIndex.median())+" and "+formatDuration(gcWithoutIndex.median()))
+	// held is the heap that is in use before the work starts and that counts towards its peak.
 	peakRow := func(name string, held int64, work func() error) error {
 		peak, err := peakGrowth(work)
-		r.row(name, fmt.Sprintf("%s (%s× the index)", megabytes(held+peak), figure(float64(held+peak)/float64(resident))))
+		r.row(name, fmt.Sprintf("%s (%s× the index)", megabytes(held+peak), formatNumber(float64(held+peak)/float64(resident))))
 		return err
 	}
 	if err := peakRow("Peak heap in a rebuild, the old index included", resident, rebuild); err != nil {
@@ -57,25 +59,27 @@ func host(ctx context.Context, r run) (err error) {
 	if err := s.db.Close(); err != nil {
 		return err
 	}
-	s.db, s.index = engine.OpenMemory(), nil
+	// Drop the references to the closed index, so that it is collected before the restore is measured.
+	s.db = engine.OpenMemory()
+	s.index = nil
 	return peakRow("Peak heap in a restore", 0, func() error { return s.open() })
 }
 
-// reading prints the throughput and the allocations of queries whose values keep changing.
-func (r run) reading(ctx context.Context, c *petitionIndex) (err error) {
-	var askers []asker
+// mixedReads prints the throughput and the allocations of queries whose values keep changing.
+func (r run) mixedReads(ctx context.Context, c *petitionIndex) (err error) {
+	var queries []pageQuery
 	for _, shape := range workload.Mixed(10_000) {
-		askers = append(askers, askIndex(ctx, c, shape.Query()))
+		queries = append(queries, indexQuery(ctx, c, shape.Query()))
 	}
-	ask := func() error { return askers[rand.IntN(len(askers))].call() }
+	query := func() error { return queries[rand.IntN(len(queries))].call() }
 	for _, goroutines := range []int{1, 2} {
-		rate, err := r.rate(goroutines, ask)
+		rate, err := r.rate(goroutines, query)
 		if err != nil {
 			return err
 		}
 		r.row(fmt.Sprintf("Mixed queries, %d at a time", goroutines), rate)
 	}
-	allocations := testing.AllocsPerRun(1000, func() { err = errors.Join(err, ask()) })
+	allocations := testing.AllocsPerRun(1000, func() { err = errors.Join(err, query()) })
 	r.row("Allocations a `Find`", fmt.Sprint(allocations))
 	return err
 }
@@ -88,16 +92,19 @@ func peakGrowth(work func() error) (peak int64, err error) {
 		return int64(sample[0].Value.Uint64())
 	}
 	runtime.GC()
-	runtime.GC() // the second empties the pools
-	before, done := heap(), make(chan struct{})
+	runtime.GC() // It takes a second collection to empty every sync.Pool.
+	before := heap()
+	done := make(chan struct{})
 	var watcher sync.WaitGroup
 	watcher.Go(func() {
-		for ended := false; !ended; peak = max(peak, heap()-before) {
+		ended := false
+		for !ended {
 			select {
 			case <-done:
 				ended = true
 			case <-time.After(time.Millisecond):
 			}
+			peak = max(peak, heap()-before)
 		}
 	})
 	err = work()

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -22,21 +21,25 @@ func buildPetitions(ctx context.Context, db *engine.DB, petitions []workload.Pet
 	return c, c.Rebuild(ctx, engine.Slice(petitions))
 }
 
-func askIndex[T any](ctx context.Context, c *engine.Collection[T, int64], q engine.Query) asker {
+func indexQuery[T any](ctx context.Context, c *engine.Collection[T, int64], q engine.Query) pageQuery {
 	return func() (answer, error) {
 		page, err := c.Find(ctx, q)
 		return answer{ids: page.IDs, total: page.Total}, err
 	}
 }
 
-// agree checks that two systems give the same total, and ids that are pairwise the same by same.
-func agree(ours, theirs asker, same func(a, b int64) bool) (answer, error) {
+// checkAgreement runs two queries and returns the first one's answer. It fails unless the totals are
+// equal and same accepts the two ids at each position.
+func checkAgreement(ours, theirs pageQuery, same func(a, b int64) bool) (answer, error) {
 	a, err := ours()
 	if err != nil {
 		return a, err
 	}
 	b, err := theirs()
-	return a, cmp.Or(err, a.differsFrom(b, same))
+	if err != nil {
+		return a, err
+	}
+	return a, a.differsFrom(b, same)
 }
 
 func (a answer) differsFrom(b answer, same func(a, b int64) bool) error {
@@ -48,7 +51,8 @@ func (a answer) differsFrom(b answer, same func(a, b int64) bool) error {
 
 func sameID(a, b int64) bool { return a == b }
 
-// sameScore is agreement up to the order of ties, which Redis breaks by the bytes of the id.
+// sameScore returns a comparison that accepts two ids if the sums of their scores are equal. It thus
+// ignores the order of ties, which Redis breaks by the bytes of the id.
 func sameScore(petitions []workload.Petition, scores ...string) func(a, b int64) bool {
 	sum := func(id int64) (total int64) {
 		p := petitions[id-1]
@@ -62,7 +66,8 @@ func sameScore(petitions []workload.Petition, scores ...string) func(a, b int64)
 
 // lists measures the six list shapes, queries that never repeat, and memory.
 func lists(ctx context.Context, r run) error {
-	petitions, shapes := workload.Petitions(r.items), workload.Shapes(r.items)
+	petitions := workload.Petitions(r.items)
+	shapes := workload.Shapes(r.items)
 	systems, err := r.listSystems(ctx, petitions)
 	defer func() {
 		for _, s := range systems {
@@ -74,78 +79,91 @@ func lists(ctx context.Context, r run) error {
 	}
 	var names, versions []string
 	for _, s := range systems[1:] {
-		names, versions = append(names, s.name), append(versions, s.version)
+		names = append(names, s.name)
+		versions = append(versions, s.version)
 	}
 	r.printf("%s\n\n", strings.Join(append([]string{fmt.Sprint(r.items, " petitions")}, slices.Compact(versions)...), "; "))
 	r.header(append([]string{"Shape", "Matches", "Shortlist", "p99"}, names...)...)
 
 	medians := make([][]time.Duration, len(systems)) // by system and shape
 	for _, shape := range shapes {
-		askers, a, err := agreeOn(systems, petitions, shape)
+		queries, a, err := prepareAndCheck(systems, petitions, shape)
 		if err != nil {
 			return err
 		}
 		var calls []func() error
-		for _, ask := range askers {
-			calls = append(calls, ask.call)
+		for _, query := range queries {
+			calls = append(calls, query.call)
 		}
 		times, err := r.compare(calls...)
 		if err != nil {
 			return err
 		}
-		r.row(append([]string{shape.Name, thousands(a.total)}, comparison(times)...)...)
+		r.row(append([]string{shape.Name, thousands(a.total)}, timeCells(times)...)...)
 		for i := range systems {
 			medians[i] = append(medians[i], times[i].median())
 		}
 	}
-	means, sizes := []string{"Geometric mean", "", "", ""}, []string{"Bytes an item", "", figure(float64(systems[0].bytes) / float64(r.items)), ""}
+	ourBytes := float64(systems[0].bytes)
+	means := []string{"Geometric mean", "", "", ""}
+	sizes := []string{"Bytes an item", "", formatNumber(ourBytes / float64(r.items)), ""}
 	for i, s := range systems[1:] {
-		means = append(means, figure(geometricMean(medians[i+1])/geometricMean(medians[0]))+"×")
-		sizes = append(sizes, fmt.Sprintf("%s (%s×)", figure(float64(s.bytes)/float64(r.items)), figure(float64(s.bytes)/float64(systems[0].bytes))))
+		means = append(means, formatNumber(geometricMean(medians[i+1])/geometricMean(medians[0]))+"×")
+		theirBytes := float64(s.bytes)
+		sizes = append(sizes, fmt.Sprintf("%s (%s×)", formatNumber(theirBytes/float64(r.items)), formatNumber(theirBytes/ourBytes)))
 	}
 	r.row(means...)
 	if err := r.mixed(systems, petitions); err != nil {
 		return err
 	}
-	if r.row(sizes...); r.chart == "" {
+	r.row(sizes...)
+	if r.chart == "" {
 		return nil
 	}
 	return r.draw(systems, shapes, medians)
 }
 
-// agreeOn returns each system's way to ask for a shape, once all have given the first one's answer.
-func agreeOn(systems []listSystem, petitions []workload.Petition, shape workload.Shape) (askers []asker, a answer, err error) {
+// prepareAndCheck prepares a shape's query on each system, and checks that they all give the first
+// system's answer. It returns the queries and that answer.
+func prepareAndCheck(systems []listSystem, petitions []workload.Petition, shape workload.Shape) (queries []pageQuery, a answer, err error) {
 	for _, s := range systems {
-		ask, err := s.prepare(shape)
-		if askers = append(askers, ask); err == nil {
-			a, err = agree(askers[0], ask, s.same(petitions, shape))
+		query, err := s.prepare(shape)
+		if err != nil {
+			return nil, a, fmt.Errorf("%s, beside %s: %w", shape.Name, s.name, err)
 		}
+		queries = append(queries, query)
+		a, err = checkAgreement(queries[0], query, s.same(petitions, shape))
 		if err != nil {
 			return nil, a, fmt.Errorf("%s, beside %s: %w", shape.Name, s.name, err)
 		}
 	}
-	return askers, a, nil
+	return queries, a, nil
 }
 
-// mixed times different queries once each. The systems take turns, so each finds the caches cold.
+// mixed times many different queries, once each. The systems alternate, so each finds the processor's
+// caches cold.
 func (r run) mixed(systems []listSystem, petitions []workload.Petition) error {
 	times := make([]samples, len(systems))
 	for _, shape := range workload.Mixed(min(200, r.items/1000)) {
 		var want answer
 		for i, s := range systems {
-			ask, err := s.prepare(shape)
+			query, err := s.prepare(shape)
 			if err != nil {
 				return err
 			}
 			var got answer
 			took, err := timed(func() (err error) {
-				got, err = ask()
+				got, err = query()
 				return err
 			})
-			if times[i] = append(times[i], took); i == 0 {
+			if err != nil {
+				return fmt.Errorf("%v, beside %s: %w", shape, s.name, err)
+			}
+			times[i] = append(times[i], took)
+			if i == 0 {
 				want = got
 			}
-			if err := cmp.Or(err, want.differsFrom(got, s.same(petitions, shape))); err != nil {
+			if err := want.differsFrom(got, s.same(petitions, shape)); err != nil {
 				return fmt.Errorf("%v, beside %s: %w", shape, s.name, err)
 			}
 		}
@@ -153,15 +171,16 @@ func (r run) mixed(systems []listSystem, petitions []workload.Petition) error {
 	for _, s := range times {
 		slices.Sort(s)
 	}
-	r.row(append([]string{"mixed, each once", ""}, comparison(times)...)...)
+	r.row(append([]string{"mixed, each once", ""}, timeCells(times)...)...)
 	return nil
 }
 
-// comparison returns the cells for our median and p99, which come first, and each peer's median.
-func comparison(times []samples) []string {
-	cells := []string{duration(times[0].median()), duration(times[0].p99())}
+// timeCells returns the table cells for our median and p99, and then for each peer's median. Our
+// samples are times[0].
+func timeCells(times []samples) []string {
+	cells := []string{formatDuration(times[0].median()), formatDuration(times[0].p99())}
 	for _, theirs := range times[1:] {
-		cells = append(cells, beside(theirs.median(), times[0].median()))
+		cells = append(cells, timeWithRatio(theirs.median(), times[0].median()))
 	}
 	return cells
 }

@@ -25,9 +25,11 @@ func setsOf(p workload.Petition) []string {
 	return sets
 }
 
-// nameMembers has members[id-1] stand for each petition, in place of its number.
+// nameMembers makes the server store each petition as the member members[id-1]. If members is nil, a
+// petition is stored as its id in decimal.
 func (s *redisServer) nameMembers(members []string) {
-	s.members, s.ids = members, make(map[string]int64, len(members))
+	s.members = members
+	s.ids = make(map[string]int64, len(members))
 	for i, member := range members {
 		s.ids[member] = int64(i + 1)
 	}
@@ -41,10 +43,13 @@ func (s *redisServer) member(id int64) string {
 }
 
 // putPetitions writes petitions as one pipeline, with one command for each set that changes.
-// old has what each replaces, if anything; Redis could not tell.
+// If the petitions replace earlier ones, old[i] is the earlier version of petitions[i]. The caller must
+// supply it, because Redis cannot look up the sets that hold an id.
 func (s *redisServer) putPetitions(ctx context.Context, petitions, old []workload.Petition) error {
-	added, removed := map[string][]any{}, map[string][]any{}
-	weekly, created := make([]redis.Z, len(petitions)), make([]redis.Z, len(petitions))
+	added := map[string][]any{}
+	removed := map[string][]any{}
+	weekly := make([]redis.Z, len(petitions))
+	created := make([]redis.Z, len(petitions))
 	for i, p := range petitions {
 		var before []string
 		if old != nil {
@@ -61,7 +66,8 @@ func (s *redisServer) putPetitions(ctx context.Context, petitions, old []workloa
 				added[set] = append(added[set], s.member(p.ID))
 			}
 		}
-		weekly[i], created[i] = redis.Z{Score: float64(p.Weekly), Member: s.member(p.ID)}, redis.Z{Score: float64(p.Created.Unix()), Member: s.member(p.ID)}
+		weekly[i] = redis.Z{Score: float64(p.Weekly), Member: s.member(p.ID)}
+		created[i] = redis.Z{Score: float64(p.Created.Unix()), Member: s.member(p.ID)}
 	}
 	pipeline := s.Pipeline()
 	for set, ids := range removed {
@@ -85,7 +91,8 @@ func (s *redisServer) loadPetitions(ctx context.Context, petitions []workload.Pe
 	return nil
 }
 
-// intersect runs ZINTERSTORE and ZRANGE in one round trip. The plain sets weigh nothing.
+// intersect runs ZINTERSTORE and ZRANGE in one round trip. The plain sets get a weight of 0, so
+// that they filter without changing the score.
 func (s *redisServer) intersect(ctx context.Context, scores, sets []string, descending bool, offset, limit int) (answer, error) {
 	weights := append(slices.Repeat([]float64{1}, len(scores)), make([]float64, len(sets))...)
 	pipeline := s.Pipeline()
@@ -98,14 +105,14 @@ func (s *redisServer) intersect(ctx context.Context, scores, sets []string, desc
 	for _, member := range page.Val() {
 		id, named := s.ids[member]
 		if !named {
-			id, _ = strconv.ParseInt(member, 10, 64) // a wrong answer shows when it is compared
+			id, _ = strconv.ParseInt(member, 10, 64) // A bad member is caught when the answers are compared.
 		}
 		a.ids = append(a.ids, id)
 	}
 	return a, nil
 }
 
-func (s *redisServer) askShape(ctx context.Context, shape workload.Shape) asker {
+func (s *redisServer) shapeQuery(ctx context.Context, shape workload.Shape) pageQuery {
 	sets := slices.Clone(shape.Flags)
 	for _, tag := range shape.Tags {
 		sets = append(sets, tag.SetName())

@@ -34,21 +34,22 @@ func loadPetitionsSQL(ctx context.Context, petitions []workload.Petition, indexe
 
 var indexPerColumn = []string{"locale", "country", "campaign", "active", "archived", "weekly", "created"}
 
-// indexPerShape returns, for each shape, the index that holds its matches in its order.
+// indexPerShape returns, for each shape, the columns of a covering index that has its matches in order.
 func indexPerShape(shapes []workload.Shape) (indexes []string) {
 	for _, shape := range shapes {
 		columns := slices.Clone(shape.Flags)
 		for _, tag := range shape.Tags {
 			columns = append(columns, tag.Field)
 		}
-		if index := strings.Join(append(columns, shape.Score), ", "); !slices.Contains(indexes, index) {
+		index := strings.Join(append(columns, shape.Score), ", ")
+		if !slices.Contains(indexes, index) {
 			indexes = append(indexes, index)
 		}
 	}
 	return indexes
 }
 
-func askShapeSQL(ctx context.Context, db *sql.DB, shape workload.Shape) (asker, error) {
+func shapeQuerySQL(ctx context.Context, db *sql.DB, shape workload.Shape) (pageQuery, error) {
 	var conditions []string
 	for _, flag := range shape.Flags {
 		conditions = append(conditions, flag+" = 1")
@@ -57,5 +58,5 @@ func askShapeSQL(ctx context.Context, db *sql.DB, shape workload.Shape) (asker, 
 		conditions = append(conditions, fmt.Sprintf("%s = %d", tag.Field, tag.Value))
 	}
 	order := fmt.Sprintf("%s DESC, id DESC LIMIT %d OFFSET %d", shape.Score, workload.PageSize, shape.Offset)
-	return askSQL(ctx, db, "petitions WHERE "+strings.Join(conditions, " AND "), order)
+	return sqlQuery(ctx, db, "petitions WHERE "+strings.Join(conditions, " AND "), order)
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 
@@ -9,39 +8,40 @@ import (
 	"github.com/shortlist/shortlist/engine"
 )
 
-// A listSystem holds the petitions, and answers list shapes.
+// A listSystem is Shortlist or a peer, loaded with the petitions and ready for list queries.
 type listSystem struct {
 	name, version string
 	bytes         int64
-	ownTies       bool // it does not break ties by id
-	prepare       func(workload.Shape) (asker, error)
+	tiesDiffer    bool // it does not break ties by id
+	prepare       func(workload.Shape) (pageQuery, error)
 	close         func()
 }
 
-// same returns what makes two ids at one place of a page the same answer.
+// same returns the comparison for an id in this system's page and the id at the same position in ours.
 func (s listSystem) same(petitions []workload.Petition, shape workload.Shape) func(a, b int64) bool {
-	if s.ownTies {
+	if s.tiesDiffer {
 		return sameScore(petitions, shape.Score)
 	}
 	return sameID
 }
 
-// listSystems loads Shortlist, which comes first, and the chosen peers. After an error, those that it
-// returns still need closing.
+// listSystems loads Shortlist, which comes first, and the chosen peers. The caller must close
+// the systems that it returns, even after an error.
 func (r run) listSystems(ctx context.Context, petitions []workload.Petition) (systems []listSystem, err error) {
-	for _, candidate := range []struct {
+	candidates := []struct {
 		chosen bool
 		load   func() (listSystem, error)
 	}{
 		{true, func() (listSystem, error) { return shortlistLists(ctx, petitions) }},
-		{r.with("redis"), func() (listSystem, error) { return redisLists(ctx, r.dir, petitions, nil) }},
-		{r.with("sqlite"), func() (listSystem, error) { return sqliteLists(ctx, "index per column", petitions, indexPerColumn) }},
-		{r.with("sqlite"), func() (listSystem, error) {
+		{r.hasPeer("redis"), func() (listSystem, error) { return redisLists(ctx, r.dir, petitions, nil) }},
+		{r.hasPeer("sqlite"), func() (listSystem, error) { return sqliteLists(ctx, "index per column", petitions, indexPerColumn) }},
+		{r.hasPeer("sqlite"), func() (listSystem, error) {
 			return sqliteLists(ctx, "index for the query", petitions, indexPerShape(workload.Shapes(r.items)))
 		}},
-		{r.with("duckdb"), func() (listSystem, error) { return duckLists(ctx, petitions) }},
-		{r.with("bleve"), func() (listSystem, error) { return bleveLists(ctx, r.dir, petitions) }},
-	} {
+		{r.hasPeer("duckdb"), func() (listSystem, error) { return duckLists(ctx, petitions) }},
+		{r.hasPeer("bleve"), func() (listSystem, error) { return bleveLists(ctx, r.dir, petitions) }},
+	}
+	for _, candidate := range candidates {
 		if !candidate.chosen {
 			continue
 		}
@@ -62,25 +62,40 @@ func shortlistLists(ctx context.Context, petitions []workload.Petition) (s listS
 		c, err = buildPetitions(ctx, engine.OpenMemory(), petitions)
 		return err
 	})
-	s.name, s.close = "Shortlist", func() {}
-	s.prepare = func(shape workload.Shape) (asker, error) { return askIndex(ctx, c, shape.Query()), nil }
+	s.name = "Shortlist"
+	s.close = func() {}
+	s.prepare = func(shape workload.Shape) (pageQuery, error) { return indexQuery(ctx, c, shape.Query()), nil }
 	return s, err
 }
 
-// redisLists names each petition by its number, or by members[id-1] if there are any.
+// redisLists starts a server and loads the petitions, named as nameMembers describes. If the result has
+// a close function, the caller must call it, even after an error.
 func redisLists(ctx context.Context, dir string, petitions []workload.Petition, members []string) (listSystem, error) {
 	server, err := startRedis(ctx, dir)
 	if err != nil {
 		return listSystem{}, err
 	}
 	server.nameMembers(members)
-	empty, emptyErr := server.memory(ctx)
-	loadErr := server.loadPetitions(ctx, petitions)
+	s := listSystem{
+		name:       "Redis",
+		tiesDiffer: true,
+		prepare:    func(shape workload.Shape) (pageQuery, error) { return server.shapeQuery(ctx, shape), nil },
+		close:      server.stop,
+	}
+	empty, err := server.memory(ctx)
+	if err != nil {
+		return s, err
+	}
+	if err := server.loadPetitions(ctx, petitions); err != nil {
+		return s, err
+	}
 	loaded, err := server.memory(ctx)
-	return listSystem{
-		name: "Redis", version: "Redis " + server.info(ctx, "Server", "redis_version"), bytes: loaded - empty, ownTies: true, close: server.stop,
-		prepare: func(shape workload.Shape) (asker, error) { return server.askShape(ctx, shape), nil },
-	}, cmp.Or(emptyErr, loadErr, err)
+	if err != nil {
+		return s, err
+	}
+	s.bytes = loaded - empty
+	s.version = "Redis " + server.info(ctx, "Server", "redis_version")
+	return s, nil
 }
 
 func sqliteLists(ctx context.Context, indexed string, petitions []workload.Petition, indexes []string) (listSystem, error) {
@@ -99,10 +114,12 @@ func duckLists(ctx context.Context, petitions []workload.Petition) (listSystem, 
 	return sqlLists(ctx, db, "DuckDB", "SELECT 'DuckDB ' || version(), sum(memory_usage_bytes)::BIGINT FROM duckdb_memory()")
 }
 
+// sqlLists wraps a loaded SQL database. versionAndBytes is a statement that selects its version and size.
 func sqlLists(ctx context.Context, db *sql.DB, name, versionAndBytes string) (listSystem, error) {
 	s := listSystem{
-		name: name, close: func() { _ = db.Close() },
-		prepare: func(shape workload.Shape) (asker, error) { return askShapeSQL(ctx, db, shape) },
+		name:    name,
+		close:   func() { _ = db.Close() },
+		prepare: func(shape workload.Shape) (pageQuery, error) { return shapeQuerySQL(ctx, db, shape) },
 	}
 	err := db.QueryRowContext(ctx, versionAndBytes).Scan(&s.version, &s.bytes)
 	return s, err

@@ -20,24 +20,25 @@ import (
 	"time"
 )
 
-// A run is one invocation's settings.
+// A run holds the settings of one invocation.
 type run struct {
 	out   io.Writer
 	dir   string        // for sockets and database files
 	items int           // scales every workload
 	time  time.Duration // spent on each measurement
-	peers []string      // those to run beside
+	peers []string      // the systems to compare with
 	chart string        // the file to draw the list results in, if any
 }
 
 var allPeers = []string{"redis", "sqlite", "bleve", "duckdb"}
 
-func (r run) with(peer string) bool { return slices.Contains(r.peers, peer) }
+func (r run) hasPeer(peer string) bool { return slices.Contains(r.peers, peer) }
 
-// A job is a workload, and the peer without which it has nothing to say.
+// A job is a workload that can be named on the command line.
 type job struct {
-	name, needs string
-	work        func(context.Context, run) error
+	name  string
+	needs string // a peer without which the workload is skipped, if any
+	work  func(context.Context, run) error
 }
 
 var jobs = []job{
@@ -63,36 +64,41 @@ func main() {
 	r.peers = strings.FieldsFunc(*peers, func(c rune) bool { return c == ',' || c == ' ' })
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := r.all(ctx, flag.Args())
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "peers:", err)
 		os.Exit(1)
 	}
 }
 
-// all runs the named workloads, or with none named every one.
+// all runs the named workloads, or every workload if names is empty.
 func (r run) all(ctx context.Context, names []string) error {
 	const fewestItems = 10_000
 	var known []string
 	for _, j := range jobs {
 		known = append(known, j.name)
 	}
-	if err := errors.Join(allAmong("workload", names, known), allAmong("peer", r.peers, allPeers)); err != nil {
+	if err := errors.Join(checkKnown("workload", names, known), checkKnown("peer", r.peers, allPeers)); err != nil {
 		return err
-	} else if r.items < fewestItems {
+	}
+	if r.items < fewestItems {
 		return fmt.Errorf("the workloads need at least %d items", fewestItems)
 	}
 	r.printf("%s, %s/%s, %d processors\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	for _, j := range jobs {
-		if len(names) == 0 || slices.Contains(names, j.name) {
-			if err := r.do(ctx, j); err != nil {
-				return fmt.Errorf("%s: %w", j.name, err)
-			}
+		selected := len(names) == 0 || slices.Contains(names, j.name)
+		if !selected {
+			continue
+		}
+		if err := r.do(ctx, j); err != nil {
+			return fmt.Errorf("%s: %w", j.name, err)
 		}
 	}
 	return nil
 }
 
-func allAmong(kind string, given, known []string) error {
+// checkKnown returns an error for the first given name that is not a known one.
+func checkKnown(kind string, given, known []string) error {
 	for _, name := range given {
 		if !slices.Contains(known, name) {
 			return fmt.Errorf("no %s %q; there are %s", kind, name, strings.Join(known, ", "))
@@ -101,12 +107,15 @@ func allAmong(kind string, given, known []string) error {
 	return nil
 }
 
+// do prints a job's heading, and runs the job in a temporary folder.
 func (r run) do(ctx context.Context, j job) (err error) {
-	if r.printf("\n## %s\n\n", j.name); j.needs != "" && !r.with(j.needs) {
+	r.printf("\n## %s\n\n", j.name)
+	if j.needs != "" && !r.hasPeer(j.needs) {
 		r.printf("Left out: it needs %s among the peers.\n", j.needs)
 		return nil
 	}
-	if r.dir, err = os.MkdirTemp("", "peers"); err != nil {
+	r.dir, err = os.MkdirTemp("", "peers")
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(r.dir)) }()

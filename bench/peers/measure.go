@@ -22,7 +22,7 @@ func (s samples) median() time.Duration { return s[len(s)/2] }
 
 func (s samples) p99() time.Duration { return s[len(s)*99/100] }
 
-// sample times a call again and again: at least five times, and until the run's time is spent.
+// sample times a call repeatedly, at least five times and until the run's time is spent.
 func (r run) sample(call func() error) (samples, error) {
 	all, err := r.compare(call)
 	if err != nil {
@@ -31,19 +31,22 @@ func (r run) sample(call func() error) (samples, error) {
 	return all[0], nil
 }
 
-// compare samples several calls in five turns each, so that a slow spell of the machine meets them all.
+// compare samples several calls. It interleaves them over five rounds, so that a period in which the
+// machine is slow affects them all alike.
 func (r run) compare(calls ...func() error) ([]samples, error) {
-	const turns = 5
+	const rounds = 5
 	all := make([]samples, len(calls))
 	runtime.GC()
-	for range turns {
+	for range rounds {
 		for i, call := range calls {
-			for end := time.Now().Add(r.time / turns); ; {
+			end := time.Now().Add(r.time / rounds)
+			for {
 				took, err := timed(call)
 				if err != nil {
 					return nil, err
 				}
-				if all[i] = append(all[i], took); time.Now().After(end) {
+				all[i] = append(all[i], took)
+				if time.Now().After(end) {
 					break
 				}
 			}
@@ -55,15 +58,16 @@ func (r run) compare(calls ...func() error) ([]samples, error) {
 	return all, nil
 }
 
-// A contender is one system's way to an answer that is a list of numbers.
-type contender func() ([]int64, error)
+// An intsQuery runs a query on one system, and returns the answer as a list of integers.
+type intsQuery func() ([]int64, error)
 
-// race checks that every contender gives the answer of the first, which is ours, and prints their times.
-func (r run) race(name string, contenders ...contender) error {
+// checkAndTime checks that every query gives the same answer as the first, which is Shortlist's. It then
+// prints a table row of their times.
+func (r run) checkAndTime(name string, queries ...intsQuery) error {
 	var want []int64
 	var calls []func() error
-	for i, c := range contenders {
-		got, err := c()
+	for i, query := range queries {
+		got, err := query()
 		if i == 0 {
 			want = got
 		}
@@ -71,18 +75,19 @@ func (r run) race(name string, contenders ...contender) error {
 			return errors.Join(err, fmt.Errorf("%s: system %d answers %v, and we %v", name, i, got, want))
 		}
 		calls = append(calls, func() error {
-			_, err := c()
+			_, err := query()
 			return err
 		})
 	}
 	times, err := r.compare(calls...)
-	if err == nil {
-		r.row(append([]string{name}, comparison(times)...)...)
+	if err != nil {
+		return err
 	}
-	return err
+	r.row(append([]string{name}, timeCells(times)...)...)
+	return nil
 }
 
-func commas[N int | int64](numbers []N) string {
+func joinWithCommas[N int | int64](numbers []N) string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", ",")
 }
 
@@ -97,7 +102,7 @@ func heapGrowth(build func() error) (int64, error) {
 	live := func() int64 {
 		var stats runtime.MemStats
 		runtime.GC()
-		runtime.GC() // the second empties the pools
+		runtime.GC() // It takes a second collection to empty every sync.Pool.
 		runtime.ReadMemStats(&stats)
 		return int64(stats.HeapAlloc)
 	}
@@ -116,8 +121,8 @@ func geometricMean(times []time.Duration) float64 {
 
 func ratio(theirs, ours time.Duration) float64 { return float64(theirs) / float64(ours) }
 
-// figure writes a number to about three digits.
-func figure(v float64) string {
+// formatNumber formats a number with about three significant digits.
+func formatNumber(v float64) string {
 	switch {
 	case v >= 100:
 		return fmt.Sprintf("%.0f", v)
@@ -127,19 +132,19 @@ func figure(v float64) string {
 	return fmt.Sprintf("%.2f", v)
 }
 
-func duration(d time.Duration) string {
+func formatDuration(d time.Duration) string {
 	switch {
 	case d >= time.Second:
-		return figure(d.Seconds()) + " s"
+		return formatNumber(d.Seconds()) + " s"
 	case d >= time.Millisecond:
-		return figure(d.Seconds()*1e3) + " ms"
+		return formatNumber(d.Seconds()*1e3) + " ms"
 	}
-	return figure(d.Seconds()*1e6) + " µs"
+	return formatNumber(d.Seconds()*1e6) + " µs"
 }
 
-// beside writes a peer's time, and how many times ours that is.
-func beside(theirs, ours time.Duration) string {
-	return fmt.Sprintf("%s (%s×)", duration(theirs), figure(ratio(theirs, ours)))
+// timeWithRatio formats a peer's time and its ratio to ours, as in "12.0 ms (3.00×)".
+func timeWithRatio(theirs, ours time.Duration) string {
+	return fmt.Sprintf("%s (%s×)", formatDuration(theirs), formatNumber(ratio(theirs, ours)))
 }
 
 func (r run) header(cells ...string) {
@@ -151,19 +156,23 @@ func (r run) row(cells ...string) { r.printf("| %s |\n", strings.Join(cells, " |
 
 func thousands(n int) string { return message.NewPrinter(language.English).Sprint(n) }
 
-// rate returns how often some goroutines make a call between them.
+// rate makes a call in a loop on several goroutines, and returns the total calls a second as text.
 func (r run) rate(goroutines int, call func() error) (string, error) {
 	var calls atomic.Int64
 	var callers errgroup.Group
 	start := time.Now()
 	for range goroutines {
-		callers.Go(func() (err error) {
-			for ; err == nil && time.Since(start) < r.time; calls.Add(1) {
-				err = call()
+		callers.Go(func() error {
+			for time.Since(start) < r.time {
+				if err := call(); err != nil {
+					return err
+				}
+				calls.Add(1)
 			}
-			return err
+			return nil
 		})
 	}
 	err := callers.Wait()
-	return thousands(int(float64(calls.Load())/time.Since(start).Seconds())) + " a second", err
+	perSecond := float64(calls.Load()) / time.Since(start).Seconds()
+	return thousands(int(perSecond)) + " a second", err
 }

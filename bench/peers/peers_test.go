@@ -85,11 +85,11 @@ func TestIntersectAgreesWithZINTERSTORE(t *testing.T) {
 		q := engine.Intersect(rapid.Permutation(names).Draw(t, "names")...)
 		q.Offset, q.Limit = rapid.IntRange(0, 300).Draw(t, "offset"), rapid.SampledFrom([]int{1, 20, 5000}).Draw(t, "limit")
 		redis := func() (answer, error) { return server.intersect(ctx, scores, sets, sign == "-", q.Offset, q.Limit) }
-		_, err := agree(askIndex(ctx, index, q), redis, sameScore(petitions, scores...))
+		_, err := checkAgreement(indexQuery(ctx, index, q), redis, sameScore(petitions, scores...))
 		require.NoError(t, err)
 
 		q.Offset, q.Limit = 0, len(petitions)
-		ours, err := askIndex(ctx, index, q)()
+		ours, err := indexQuery(ctx, index, q)()
 		require.NoError(t, err)
 		theirs, err := redis()
 		require.NoError(t, err)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -13,7 +12,7 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// A redisServer is a redis-server of our own, on a Unix socket only.
+// A redisServer is a redis-server process that this program started. It listens only on a Unix socket.
 type redisServer struct {
 	*redis.Client
 	process *exec.Cmd
@@ -26,28 +25,39 @@ func startRedis(ctx context.Context, dir string) (*redisServer, error) {
 	socket := filepath.Join(dir, "redis.sock")
 	s := &redisServer{process: exec.CommandContext(ctx, "redis-server",
 		"--port", "0", "--unixsocket", socket, "--dir", dir, "--save", "",
-		"--lazyfree-lazy-server-del", "yes", // frees a replaced result off the clock
+		"--lazyfree-lazy-server-del", "yes", // Redis then frees a replaced result outside the timed call.
 	)}
 	if err := s.process.Start(); err != nil {
 		return nil, err
 	}
 	s.Client = redis.NewClient(&redis.Options{Network: "unix", Addr: socket, ReadTimeout: 10 * time.Minute, MaxRetries: -1, PoolSize: 64})
-	for deadline := time.Now().Add(5 * time.Minute); ; time.Sleep(2 * time.Millisecond) {
-		_, err := os.Stat(socket)
+	deadline := time.Now().Add(5 * time.Minute)
+	for {
+		err := s.checkReady(ctx, socket)
 		if err == nil {
-			if err = s.DBSize(ctx).Err(); err == nil {
-				return s, nil
-			}
+			return s, nil
 		}
 		if time.Now().After(deadline) || ctx.Err() != nil {
 			s.stop()
 			return nil, fmt.Errorf("redis-server did not start: %w", err)
 		}
+		time.Sleep(2 * time.Millisecond)
 	}
 }
 
+// checkReady returns an error until the server has made its socket and loaded its data.
+func (s *redisServer) checkReady(ctx context.Context, socket string) error {
+	if _, err := os.Stat(socket); err != nil {
+		return err
+	}
+	return s.DBSize(ctx).Err()
+}
+
+// stop ends the server. It ignores errors, because the server's data is thrown away.
 func (s *redisServer) stop() {
-	_ = errors.Join(s.Close(), s.process.Process.Signal(os.Interrupt), s.process.Wait()) // its data is thrown away
+	_ = s.Close()
+	_ = s.process.Process.Signal(os.Interrupt)
+	_ = s.process.Wait()
 }
 
 func (s *redisServer) info(ctx context.Context, section, name string) string {

@@ -16,17 +16,20 @@ func scale(ctx context.Context, r run) error {
 	var queries [2][]engine.Query
 	for i, size := range sizes {
 		var err error
-		if indexes[i], err = workload.DefinePetitions(engine.OpenMemory()); err != nil {
+		indexes[i], err = workload.DefinePetitions(engine.OpenMemory())
+		if err != nil {
 			return err
 		}
-		if heaps[i], err = heapGrowth(func() error { return indexes[i].Rebuild(ctx, workload.PetitionSource(size)) }); err != nil {
+		heaps[i], err = heapGrowth(func() error { return indexes[i].Rebuild(ctx, workload.PetitionSource(size)) })
+		if err != nil {
 			return err
 		}
 		for _, shape := range workload.Shapes(size) {
 			queries[i] = append(queries[i], shape.Query())
 		}
-		queries[i] = append(queries[i], queries[i][0])
-		queries[i][len(queries[i])-1].SkipTotal = true
+		broadNoTotal := queries[i][0]
+		broadNoTotal.SkipTotal = true
+		queries[i] = append(queries[i], broadNoTotal)
 	}
 
 	r.header("Shape", thousands(sizes[0])+" items", thousands(sizes[1])+" items", "Counted work")
@@ -40,14 +43,15 @@ func scale(ctx context.Context, r run) error {
 			}
 			w := e.Work
 			work[i] = w.RowsWalked + w.RowsProbed + w.RowsListed + w.RowsScored + w.WordsRead + w.SetsOpened + w.BlocksSkipped
-			calls[i] = askIndex(ctx, c, queries[i][place]).call
+			calls[i] = indexQuery(ctx, c, queries[i][place]).call
 		}
 		times, err := r.compare(calls[:]...)
 		if err != nil {
 			return err
 		}
-		r.row(shape.Name, duration(times[0].median()), beside(times[1].median(), times[0].median()), figure(float64(work[1])/float64(max(1, work[0])))+"×")
+		workRatio := float64(work[1]) / float64(max(1, work[0]))
+		r.row(shape.Name, formatDuration(times[0].median()), timeWithRatio(times[1].median(), times[0].median()), formatNumber(workRatio)+"×")
 	}
-	r.row("Heap", megabytes(heaps[0]), fmt.Sprintf("%s (%s×)", megabytes(heaps[1]), figure(float64(heaps[1])/float64(heaps[0]))), "")
+	r.row("Heap", megabytes(heaps[0]), fmt.Sprintf("%s (%s×)", megabytes(heaps[1]), formatNumber(float64(heaps[1])/float64(heaps[0]))), "")
 	return nil
 }

@@ -14,9 +14,11 @@ import (
 	"github.com/shortlist/shortlist/engine"
 )
 
-// search measures a substring with two tag conditions, ordered and with a total, and the text's memory.
+// search measures a substring search combined with two tag conditions, with a sorted page and a total.
+// It also reports the memory that the text field takes.
 func search(ctx context.Context, r run) (err error) {
-	petitions, titles := workload.Petitions(r.items), workload.Titles(r.items)
+	petitions := workload.Petitions(r.items)
+	titles := workload.Titles(r.items)
 	ours, db, err := r.restoreTitled(ctx, petitions, titles)
 	if err != nil {
 		return err
@@ -43,18 +45,20 @@ func search(ctx context.Context, r run) (err error) {
 	r.header("Needle", "Matches", "Shortlist", "p99", "SQLite LIKE", "SQLite FTS5 trigram")
 	for _, s := range workload.Searches() {
 		const broad = " active = 1 AND locale = 0"
-		from := [][2]string{{"titled WHERE title LIKE ? AND" + broad, "%" + s.Needle + "%"}}
-		if len(s.Needle) >= 3 { // FTS5 cannot look up less
-			from = append(from, [2]string{"trigrams CROSS JOIN titled ON id = trigrams.rowid WHERE trigrams MATCH ? AND" + broad, strconv.Quote(s.Needle)})
+		type variant struct{ from, argument string }
+		variants := []variant{{"titled WHERE title LIKE ? AND" + broad, "%" + s.Needle + "%"}}
+		if len(s.Needle) >= 3 { // A trigram index cannot look up a shorter needle.
+			variants = append(variants, variant{"trigrams CROSS JOIN titled ON id = trigrams.rowid WHERE trigrams MATCH ? AND" + broad, strconv.Quote(s.Needle)})
 		}
-		us := askIndex(ctx, ours, s.Query())
-		calls := []func() error{us.call}
+		ourQuery := indexQuery(ctx, ours, s.Query())
+		calls := []func() error{ourQuery.call}
 		var a answer
-		for _, f := range from {
-			theirs, err := askSQL(ctx, sqlite, f[0], fmt.Sprint("weekly DESC, id DESC LIMIT ", workload.PageSize), f[1])
-			if err == nil {
-				a, err = agree(us, theirs, sameID)
+		for _, v := range variants {
+			theirs, err := sqlQuery(ctx, sqlite, v.from, fmt.Sprint("weekly DESC, id DESC LIMIT ", workload.PageSize), v.argument)
+			if err != nil {
+				return fmt.Errorf("%s: %w", s.Name, err)
 			}
+			a, err = checkAgreement(ourQuery, theirs, sameID)
 			if err != nil {
 				return fmt.Errorf("%s: %w", s.Name, err)
 			}
@@ -64,7 +68,7 @@ func search(ctx context.Context, r run) (err error) {
 		if err != nil {
 			return err
 		}
-		r.row(append([]string{s.Name, thousands(a.total)}, comparison(times)...)...)
+		r.row(append([]string{s.Name, thousands(a.total)}, timeCells(times)...)...)
 	}
 	return nil
 }
@@ -72,9 +76,11 @@ func search(ctx context.Context, r run) (err error) {
 // restoreTitled builds, saves and restores the titled petitions, and reports what the text costs.
 func (r run) restoreTitled(ctx context.Context, petitions []workload.Petition, titles []string) (c *petitionIndex, db *engine.DB, err error) {
 	open := func() (err error) {
-		if db, err = engine.Open(filepath.Join(r.dir, "titled.db")); err == nil {
-			c, err = workload.DefineTitled(db, titles)
+		db, err = engine.Open(filepath.Join(r.dir, "titled.db"))
+		if err != nil {
+			return err
 		}
+		c, err = workload.DefineTitled(db, titles)
 		return err
 	}
 	if err := open(); err != nil {
@@ -84,7 +90,9 @@ func (r run) restoreTitled(ctx context.Context, petitions []workload.Petition, t
 	if err := errors.Join(err, db.Close()); err != nil {
 		return nil, nil, err
 	}
-	c, db = nil, nil
+	// Drop the references to the closed index, so that it is collected before the restore is measured.
+	c = nil
+	db = nil
 	var restore time.Duration
 	heap, err := heapGrowth(func() (err error) {
 		restore, err = timed(open)
@@ -94,13 +102,14 @@ func (r run) restoreTitled(ctx context.Context, petitions []workload.Petition, t
 		return nil, nil, err
 	}
 	var untitled *petitionIndex
-	rest, err := heapGrowth(func() (err error) {
+	untitledHeap, err := heapGrowth(func() (err error) {
 		untitled, err = buildPetitions(ctx, engine.OpenMemory(), petitions)
 		return err
 	})
 	runtime.KeepAlive(untitled)
+	textHeap := heap - untitledHeap
 	text := int64(len(strings.Join(titles, "")))
 	r.printf("%d petitions with %s of titles, which take %s of heap (%s×). Rebuild %s, restore %s.\n\n",
-		r.items, megabytes(text), megabytes(heap-rest), figure(float64(heap-rest)/float64(text)), duration(rebuild), duration(restore))
+		r.items, megabytes(text), megabytes(textHeap), formatNumber(float64(textHeap)/float64(text)), formatDuration(rebuild), formatDuration(restore))
 	return c, db, err
 }

@@ -15,7 +15,7 @@ func openSQLite(ctx context.Context, schema string) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	db.SetMaxOpenConns(1) // each connection would have a database of its own
+	db.SetMaxOpenConns(1) // A second connection would get a separate, empty database.
 	_, err = db.ExecContext(ctx, "PRAGMA temp_store = MEMORY;"+schema)
 	return db, err
 }
@@ -26,9 +26,9 @@ func insertAll[T any](ctx context.Context, db *sql.DB, table string, items []T, 
 	if err != nil {
 		return err
 	}
-	defer func() { _ = tx.Rollback() }() // does nothing after Commit
-	marks := strings.Repeat(",?", len(columns(items[0])))[1:]
-	insert, err := tx.PrepareContext(ctx, "INSERT INTO "+table+" VALUES ("+marks+")")
+	defer func() { _ = tx.Rollback() }() // This does nothing after Commit.
+	placeholders := strings.Repeat(",?", len(columns(items[0])))[1:]
+	insert, err := tx.PrepareContext(ctx, "INSERT INTO "+table+" VALUES ("+placeholders+")")
 	if err != nil {
 		return err
 	}
@@ -42,7 +42,7 @@ func insertAll[T any](ctx context.Context, db *sql.DB, table string, items []T, 
 
 // queryInts returns the one column of a statement's rows.
 func queryInts(ctx context.Context, statement *sql.Stmt, args ...any) (values []int64, err error) {
-	// With a context that can end, the driver would start a goroutine for each row.
+	// With a context that can be cancelled, the driver would start a goroutine for each row.
 	rows, err := statement.QueryContext(context.WithoutCancel(ctx), args...)
 	if err != nil {
 		return nil, err
@@ -64,26 +64,31 @@ type answer struct {
 	total int
 }
 
-// An asker puts one prepared question to one system.
-type asker func() (answer, error)
+// A pageQuery runs one prepared query on one system.
+type pageQuery func() (answer, error)
 
-func (ask asker) call() error {
-	_, err := ask()
+// call runs the query and discards the answer, for timing.
+func (query pageQuery) call() error {
+	_, err := query()
 	return err
 }
 
-// askSQL prepares the two statements that a page with a total takes.
-func askSQL(ctx context.Context, db *sql.DB, from, order string, args ...any) (asker, error) {
+// sqlQuery prepares two statements: one for the page, and one for the total.
+func sqlQuery(ctx context.Context, db *sql.DB, from, order string, args ...any) (pageQuery, error) {
 	page, err := db.PrepareContext(ctx, "SELECT id FROM "+from+" ORDER BY "+order)
 	if err != nil {
 		return nil, err
 	}
 	count, err := db.PrepareContext(ctx, "SELECT count(*) FROM "+from)
+	if err != nil {
+		return nil, err
+	}
 	return func() (a answer, err error) {
-		if a.ids, err = queryInts(ctx, page, args...); err != nil {
+		a.ids, err = queryInts(ctx, page, args...)
+		if err != nil {
 			return a, err
 		}
 		err = count.QueryRowContext(context.WithoutCancel(ctx), args...).Scan(&a.total)
 		return a, err
-	}, err
+	}, nil
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/shortlist/shortlist/engine"
 )
 
-// A storageRun measures the ways in which data reaches the disk and comes back.
+// A storageRun is the state that the steps of the storage workload share.
 type storageRun struct {
 	run
 	petitions []workload.Petition // as both sides now hold them
@@ -27,9 +27,11 @@ type storageRun struct {
 	redis     *redisServer
 }
 
+// storage measures rebuilds, restores and durable writes, in Shortlist and in Redis.
 func storage(ctx context.Context, r run) (err error) {
 	s := &storageRun{run: r, petitions: workload.Petitions(r.items), path: filepath.Join(r.dir, "index.db")}
-	if s.redis, err = startRedis(ctx, r.dir); err != nil {
+	s.redis, err = startRedis(ctx, r.dir)
+	if err != nil {
 		return err
 	}
 	defer func() { s.redis.stop() }()
@@ -48,7 +50,7 @@ func storage(ctx context.Context, r run) (err error) {
 	return nil
 }
 
-// open opens the file, after closing it if need be.
+// open opens the file, and closes it first if it is open.
 func (s *storageRun) open(options ...engine.Option) (err error) {
 	if s.db != nil {
 		if err := s.db.Close(); err != nil {
@@ -67,15 +69,18 @@ func (s *storageRun) open(options ...engine.Option) (err error) {
 // check confirms that both sides hold the same data.
 func (s *storageRun) check(ctx context.Context) error {
 	for _, shape := range workload.Shapes(s.items) {
-		if _, err := agree(askIndex(ctx, s.index, shape.Query()), s.redis.askShape(ctx, shape), sameScore(s.petitions, shape.Score)); err != nil {
+		ours := indexQuery(ctx, s.index, shape.Query())
+		theirs := s.redis.shapeQuery(ctx, shape)
+		if _, err := checkAgreement(ours, theirs, sameScore(s.petitions, shape.Score)); err != nil {
 			return fmt.Errorf("%s: %w", shape.Name, err)
 		}
 	}
 	return s.redis.Del(ctx, "result").Err()
 }
 
-// duel times the two sides in turn, three times each. Each side times itself, to leave out its set-up.
-func (s *storageRun) duel(name string, ours, theirs func() (time.Duration, error)) error {
+// timeBoth runs the two sides alternately, three times each, and prints their medians. Each side
+// returns its own time, so that it can leave out its set-up.
+func (s *storageRun) timeBoth(name string, ours, theirs func() (time.Duration, error)) error {
 	var times [2]samples
 	for range 3 {
 		for side, call := range [...]func() (time.Duration, error){ours, theirs} {
@@ -87,12 +92,12 @@ func (s *storageRun) duel(name string, ours, theirs func() (time.Duration, error
 			slices.Sort(times[side])
 		}
 	}
-	s.row(name, duration(times[0].median()), "", beside(times[1].median(), times[0].median()))
+	s.row(name, formatDuration(times[0].median()), "", timeWithRatio(times[1].median(), times[0].median()))
 	return nil
 }
 
 func (s *storageRun) rebuild(ctx context.Context) error {
-	return s.duel("Rebuild and save; Redis loads and saves nothing", func() (time.Duration, error) {
+	return s.timeBoth("Rebuild and save; Redis loads and saves nothing", func() (time.Duration, error) {
 		return timed(func() error { return s.index.Rebuild(ctx, engine.Slice(s.petitions)) })
 	}, func() (time.Duration, error) {
 		if err := s.redis.FlushAll(ctx).Err(); err != nil {
@@ -106,14 +111,15 @@ func (s *storageRun) restore(ctx context.Context) error {
 	if err := s.redis.Save(ctx).Err(); err != nil {
 		return err
 	}
-	err := s.duel("Restore; Redis starts from its RDB file", s.timeOpen, func() (time.Duration, error) {
+	err := s.timeBoth("Restore; Redis starts from its RDB file", s.timeOpen, func() (time.Duration, error) {
 		s.redis.stop()
 		return timed(func() error {
 			server, err := startRedis(ctx, s.dir)
-			if err == nil {
-				s.redis = server
+			if err != nil {
+				return err
 			}
-			return err
+			s.redis = server
+			return nil
 		})
 	})
 	if err != nil {
@@ -134,16 +140,24 @@ func (s *storageRun) timeOpen() (time.Duration, error) {
 	return timed(func() error { return s.open() })
 }
 
-func megabytes(bytes int64) string { return figure(float64(bytes)/1e6) + " MB" }
+func megabytes(bytes int64) string { return formatNumber(float64(bytes)/1e6) + " MB" }
 
 // makeRedisDurable has Redis sync its log before each reply.
 func (s *storageRun) makeRedisDurable(ctx context.Context) error {
-	err := s.redis.Do(ctx, "CONFIG", "SET", "appendfsync", "always", "appendonly", "yes").Err()
-	for err == nil && s.redis.info(ctx, "Persistence", "aof_rewrite_in_progress") != "0" {
-		time.Sleep(10 * time.Millisecond)
-		err = ctx.Err()
+	if err := s.redis.Do(ctx, "CONFIG", "SET", "appendfsync", "always", "appendonly", "yes").Err(); err != nil {
+		return err
 	}
-	return err
+	// Turning the log on starts a rewrite of it in the background, which would disturb the measurements.
+	for {
+		rewriting := s.redis.info(ctx, "Persistence", "aof_rewrite_in_progress") != "0"
+		if !rewriting {
+			return nil
+		}
+		time.Sleep(10 * time.Millisecond)
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+	}
 }
 
 const batchItems = 1000
@@ -153,8 +167,9 @@ func (s *storageRun) batches(ctx context.Context) error {
 	if err := s.makeRedisDurable(ctx); err != nil {
 		return err
 	}
-	maker, random := workload.NewPetitionMaker(s.items, 2), rand.New(rand.NewPCG(3, 3))
-	for _, kind := range []struct {
+	maker := workload.NewPetitionMaker(s.items, 2)
+	random := rand.New(rand.NewPCG(3, 3))
+	kinds := []struct {
 		name string
 		next func() (petitions, old []workload.Petition)
 	}{
@@ -166,15 +181,22 @@ func (s *storageRun) batches(ctx context.Context) error {
 			return petitions, nil
 		}},
 		{"Durable Put of 1,000 random items, all values new", func() (petitions, old []workload.Petition) {
-			for seen := map[int]bool{}; len(seen) < batchItems; {
-				if i := random.IntN(len(s.petitions)); !seen[i] {
-					p := maker.Make(int64(i + 1))
-					petitions, old, s.petitions[i], seen[i] = append(petitions, p), append(old, s.petitions[i]), p, true
+			seen := map[int]bool{}
+			for len(seen) < batchItems {
+				i := random.IntN(len(s.petitions))
+				if seen[i] {
+					continue
 				}
+				seen[i] = true
+				p := maker.Make(int64(i + 1))
+				petitions = append(petitions, p)
+				old = append(old, s.petitions[i])
+				s.petitions[i] = p
 			}
 			return petitions, old
 		}},
-	} {
+	}
+	for _, kind := range kinds {
 		var times [2]samples
 		for range max(5, s.items/5000) {
 			petitions, old := kind.next()
@@ -186,37 +208,43 @@ func (s *storageRun) batches(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			times[0], times[1] = append(times[0], ours), append(times[1], theirs)
+			times[0] = append(times[0], ours)
+			times[1] = append(times[1], theirs)
 		}
 		slices.Sort(times[0])
 		slices.Sort(times[1])
-		s.row(append([]string{kind.name}, comparison(times[:])...)...)
+		s.row(append([]string{kind.name}, timeCells(times[:])...)...)
 	}
 	return s.check(ctx)
 }
 
-// sign adds one to the weekly score of random petitions, as one transaction.
-func (s *storageRun) sign(petitions int) error {
-	return s.index.Update(func(tx *engine.Tx[workload.Petition, int64]) (err error) {
-		for i := 0; i < petitions && err == nil; i++ {
-			err = tx.Add(1+rand.Int64N(int64(s.items)), "weekly", 1)
-		}
-		return err
-	})
-}
-
-func (s *storageRun) singles(ctx context.Context) error {
-	ours := func() error { return s.sign(1) }
-	theirs := func() error { return s.redis.ZIncrBy(ctx, "weekly", 1, fmt.Sprint(1+rand.IntN(s.items))).Err() }
-	for _, goroutines := range []int{1, 64} {
-		cells := []string{fmt.Sprintf("Durable single Add, %d at a time", goroutines), "", "", ""}
-		for cell, call := range map[int]func() error{1: ours, 3: theirs} {
-			var err error
-			if cells[cell], err = s.rate(goroutines, call); err != nil {
+// addScores adds one to the weekly score of random petitions, as one transaction.
+func (s *storageRun) addScores(petitions int) error {
+	return s.index.Update(func(tx *engine.Tx[workload.Petition, int64]) error {
+		for range petitions {
+			id := 1 + rand.Int64N(int64(s.items))
+			if err := tx.Add(id, "weekly", 1); err != nil {
 				return err
 			}
 		}
-		s.row(cells...)
+		return nil
+	})
+}
+
+// singles measures the rate of transactions that each change one score.
+func (s *storageRun) singles(ctx context.Context) error {
+	ours := func() error { return s.addScores(1) }
+	theirs := func() error { return s.redis.ZIncrBy(ctx, "weekly", 1, fmt.Sprint(1+rand.IntN(s.items))).Err() }
+	for _, goroutines := range []int{1, 64} {
+		ourRate, err := s.rate(goroutines, ours)
+		if err != nil {
+			return err
+		}
+		theirRate, err := s.rate(goroutines, theirs)
+		if err != nil {
+			return err
+		}
+		s.row(fmt.Sprintf("Durable single Add, %d at a time", goroutines), ourRate, "", theirRate)
 	}
 	if err := s.open(engine.LossWindow(100 * time.Millisecond)); err != nil {
 		return err
@@ -228,54 +256,71 @@ func (s *storageRun) singles(ctx context.Context) error {
 
 // readers compares a reader's times when idle, beside a writer, and while a checkpoint also runs.
 func (s *storageRun) readers(ctx context.Context) error {
-	read := askIndex(ctx, s.index, workload.Shapes(s.items)[0].Query()).call
+	read := indexQuery(ctx, s.index, workload.Shapes(s.items)[0].Query()).call
 	idle, err := s.sample(read)
 	if err != nil {
 		return err
 	}
-	s.row("Broad query, idle", duration(idle.median()), duration(idle.p99()), "")
+	s.row("Broad query, idle", formatDuration(idle.median()), formatDuration(idle.p99()), "")
 
-	// Write until a checkpoint has run from start to end.
+	var phase atomic.Int32
 	var writer errgroup.Group
-	var phase atomic.Int32 // writing, checkpointing, done
-	writer.Go(func() error {
-		defer phase.Store(2)
-		for before := s.db.Stats().Collections[0].LastCheckpoint; ; {
-			stats := s.db.Stats().Collections[0]
-			if stats.Checkpointing {
-				phase.Store(1)
-			} else if stats.LastCheckpoint.After(before) {
-				return nil
-			}
-			for range 4 {
-				if err := s.sign(batchItems / 4); err != nil {
-					return err
-				}
-			}
+	writer.Go(func() error { return s.writeThroughCheckpoint(&phase) })
+	var busy [phaseDone]samples // by the phase in which the read started
+	now := int32(phaseWriting)
+	for now != phaseDone {
+		took, err := timed(read)
+		if err != nil {
+			return errors.Join(err, writer.Wait())
 		}
-	})
-	var busy [2]samples
-	for now := int32(0); now < 2 && err == nil; now = phase.Load() {
-		var took time.Duration
-		took, err = timed(read)
 		busy[now] = append(busy[now], took)
+		now = phase.Load()
 	}
 	for i, name := range []string{"Broad query beside a writer", "Broad query beside a writer and a checkpoint"} {
-		if slices.Sort(busy[i]); len(busy[i]) > 0 {
-			s.row(name, duration(busy[i].median()), beside(busy[i].p99(), idle.p99()), "")
+		if len(busy[i]) == 0 {
+			continue
 		}
+		slices.Sort(busy[i])
+		s.row(name, formatDuration(busy[i].median()), timeWithRatio(busy[i].p99(), idle.p99()), "")
 	}
-	return errors.Join(err, writer.Wait())
+	return writer.Wait()
 }
 
-// restoreWithLog measures the slowest boot: with the log that was long enough to start a checkpoint.
+// The phases of writeThroughCheckpoint, in order.
+const (
+	phaseWriting = iota
+	phaseCheckpointing
+	phaseDone
+)
+
+// writeThroughCheckpoint writes until a checkpoint has run from start to end. It reports its progress in phase.
+func (s *storageRun) writeThroughCheckpoint(phase *atomic.Int32) error {
+	defer phase.Store(phaseDone)
+	before := s.db.Stats().Collections[0].LastCheckpoint
+	for {
+		stats := s.db.Stats().Collections[0]
+		switch {
+		case stats.Checkpointing:
+			phase.Store(phaseCheckpointing)
+		case stats.LastCheckpoint.After(before):
+			return nil
+		}
+		for range 4 {
+			if err := s.addScores(batchItems / 4); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// restoreWithLog measures the slowest startup, which replays a log just long enough to start a checkpoint.
 func (s *storageRun) restoreWithLog(context.Context) error {
 	for !s.db.Stats().Collections[0].Checkpointing {
-		if err := s.sign(batchItems); err != nil {
+		if err := s.addScores(batchItems); err != nil {
 			return err
 		}
 	}
-	took, err := s.timeOpen() // closing abandons the checkpoint
-	s.row("Restore with the longest log, "+megabytes(s.db.Stats().Collections[0].LogBytes), duration(took), "", "")
+	took, err := s.timeOpen() // Closing abandons the checkpoint, so the whole log remains.
+	s.row("Restore with the longest log, "+megabytes(s.db.Stats().Collections[0].LogBytes), formatDuration(took), "", "")
 	return err
 }

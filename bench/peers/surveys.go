@@ -10,8 +10,8 @@ import (
 	"github.com/shortlist/shortlist/engine"
 )
 
-// surveys measures distributions and a cross-tab, each as its counts in the order of their values, and
-// the space that the answers take.
+// surveys measures distributions, a cross-tab, and the space that the answers take. The systems are
+// checked against each other by their counts, listed in order of value.
 func surveys(ctx context.Context, r run) error {
 	people := workload.Respondents(5 * r.items)
 	store, closeStore, err := r.surveySizes(ctx, people)
@@ -21,21 +21,23 @@ func surveys(ctx context.Context, r run) error {
 	defer closeStore()
 	names := []string{"Question", "Shortlist", "p99", "Plain Roaring calls"}
 	var duck *sql.DB
-	if r.with("duckdb") {
-		if duck, err = loadRespondentsDuckDB(ctx, people); err != nil {
+	if r.hasPeer("duckdb") {
+		duck, err = loadRespondentsDuckDB(ctx, people)
+		if err != nil {
 			return err
 		}
 		defer func() { _ = duck.Close() }()
 		names = append(names, "DuckDB")
 	}
 
-	plain, some := newPlainRoaring(people), workload.SomeSurveys(people)
-	distribution := func(name string, scope func() engine.Filter) contender {
+	plain := newPlainRoaring(people)
+	some := workload.SomeSurveys(people)
+	distribution := func(name string, scope func() engine.Filter) intsQuery {
 		return func() (counts []int64, err error) {
 			d, err := store.Scoped(scope()).Distribution(ctx, name)
 			counts = make([]int64, len(d.Counts))
-			for i, line := range d.Counts {
-				counts[i] = int64(line.Count)
+			for i, value := range d.Counts {
+				counts[i] = int64(value.Count)
 			}
 			return counts, err
 		}
@@ -48,28 +50,50 @@ func surveys(ctx context.Context, r run) error {
 		return counts, err
 	}
 	r.header(names...)
-	for _, q := range []struct {
+	questions := []struct {
 		name         string
-		ours, plain  contender
-		where, group string
+		ours, plain  intsQuery
+		where, group string // clauses for DuckDB
 	}{
-		{"Rating in one country", distribution("rating", func() engine.Filter { return engine.Is("country", 0) }), plain.ratingInCountry, "country = 0 AND rating NOT NULL", "rating"},
-		{"Rating by yes/no", cross, plain.ratingByYes, "rating NOT NULL", "rating, yes"},
 		{
-			fmt.Sprintf("Age within %d surveys", len(some)), distribution("age", func() engine.Filter { return engine.Is("survey", some...) }),
-			plain.ageWithin(some), "survey IN (" + commas(some) + ")", "age",
+			name:  "Rating in one country",
+			ours:  distribution("rating", func() engine.Filter { return engine.Is("country", 0) }),
+			plain: plain.ratingInCountry,
+			where: "country = 0 AND rating NOT NULL",
+			group: "rating",
 		},
-		{"Age of everyone", distribution("age", func() engine.Filter { return engine.Filter{} }), plain.age, "true", "age"},
-	} {
-		contenders := []contender{q.ours, q.plain}
+		{
+			name:  "Rating by yes/no",
+			ours:  cross,
+			plain: plain.ratingByYes,
+			where: "rating NOT NULL",
+			group: "rating, yes",
+		},
+		{
+			name:  fmt.Sprintf("Age within %d surveys", len(some)),
+			ours:  distribution("age", func() engine.Filter { return engine.Is("survey", some...) }),
+			plain: plain.ageWithin(some),
+			where: "survey IN (" + joinWithCommas(some) + ")",
+			group: "age",
+		},
+		{
+			name:  "Age of everyone",
+			ours:  distribution("age", func() engine.Filter { return engine.Filter{} }),
+			plain: plain.age,
+			where: "true",
+			group: "age",
+		},
+	}
+	for _, q := range questions {
+		queries := []intsQuery{q.ours, q.plain}
 		if duck != nil {
 			prepared, err := duck.PrepareContext(ctx, fmt.Sprintf("SELECT count(*) FROM respondents WHERE %s GROUP BY %s ORDER BY %[2]s", q.where, q.group))
 			if err != nil {
 				return err
 			}
-			contenders = append(contenders, func() ([]int64, error) { return queryInts(ctx, prepared) })
+			queries = append(queries, func() ([]int64, error) { return queryInts(ctx, prepared) })
 		}
-		if err := r.race(q.name, contenders...); err != nil {
+		if err := r.checkAndTime(q.name, queries...); err != nil {
 			return err
 		}
 	}

@@ -6,12 +6,14 @@ import (
 	"github.com/shortlist/shortlist/bench/internal/workload"
 )
 
-// plainRoaring is a run-optimized bitmap for each answer, used through Roaring's fastest calls.
+// plainRoaring is the baseline for surveys. It keeps a run-optimized bitmap for each value of each
+// field, and queries them with Roaring's fastest calls.
 type plainRoaring struct {
 	surveys, countries, ages, ratings, yeses []*roaring.Bitmap
 }
 
 func newPlainRoaring(people []workload.Respondent) *plainRoaring {
+	// by returns the set of rows for each value. A negative value means no answer.
 	by := func(value func(workload.Respondent) int) (sets []*roaring.Bitmap) {
 		for row, p := range people {
 			for len(sets) <= value(p) {
@@ -53,7 +55,7 @@ func (p *plainRoaring) ratingByYes() (counts []int64, _ error) {
 	return counts, nil
 }
 
-func (p *plainRoaring) ageWithin(surveys []int) contender {
+func (p *plainRoaring) ageWithin(surveys []int) intsQuery {
 	return func() ([]int64, error) {
 		sets := make([]*roaring.Bitmap, len(surveys))
 		for i, survey := range surveys {
