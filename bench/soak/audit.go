@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,9 +10,25 @@ import (
 
 // audit checks every post and user while nothing is being written.
 func (s *soak) audit(ctx context.Context) error {
-	return cmp.Or(s.auditPosts(ctx), s.auditValues(), s.auditUsers(), s.list(ctx), s.cached(ctx), s.feed(ctx))
+	if err := s.auditPosts(ctx); err != nil {
+		return err
+	}
+	if err := s.auditValues(); err != nil {
+		return err
+	}
+	if err := s.auditUsers(); err != nil {
+		return err
+	}
+	if err := s.checkList(ctx); err != nil {
+		return err
+	}
+	if err := s.checkCache(ctx); err != nil {
+		return err
+	}
+	return s.checkFeed(ctx)
 }
 
+// auditPosts checks the order of all posts by votes, and that each post is found by its values.
 func (s *soak) auditPosts(ctx context.Context) error {
 	view, w, err := s.view(ctx)
 	if err != nil {
@@ -21,7 +36,10 @@ func (s *soak) auditPosts(ctx context.Context) error {
 	}
 	want := byVotes(slices.Collect(w.newest))
 	page, err := view.Find(ctx, engine.Query{Order: engine.Desc("votes"), Limit: len(want)})
-	if err := cmp.Or(err, same("the number of posts by votes", len(page.IDs), len(want))); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := checkEqual("the number of posts by votes", len(page.IDs), len(want)); err != nil {
 		return err
 	}
 	for i, p := range want {
@@ -33,18 +51,22 @@ func (s *soak) auditPosts(ctx context.Context) error {
 			where = engine.And(where, engine.Is("q"+name, answer))
 		}
 		count, err := view.Count(ctx, where)
-		if err := cmp.Or(err, same("the count", count, 1)); err != nil {
+		if err != nil {
+			return fmt.Errorf("%s: %w", where, err)
+		}
+		if err := checkEqual("the count", count, 1); err != nil {
 			return fmt.Errorf("%s: %w", where, err)
 		}
 	}
 	return nil
 }
 
-// auditValues checks that no tag value has outlived its posts.
+// auditValues checks that the index keeps no tag value whose posts have all been deleted.
 func (s *soak) auditValues() error {
 	values := map[string]map[int64]bool{"author": {}, "topic": {}, "label": {}}
-	for p := range s.window(s.stepped.Load()).newest {
-		values["author"][p.author()], values["topic"][p.topic()] = true, true
+	for p := range s.window(s.stepsDone.Load()).newest {
+		values["author"][p.author()] = true
+		values["topic"][p.topic()] = true
 		for _, label := range p.labels() {
 			values["label"][label] = true
 		}
@@ -57,18 +79,34 @@ func (s *soak) auditValues() error {
 	return nil
 }
 
+// auditUsers checks every current user, and that nothing remains of the users that were removed.
 func (s *soak) auditUsers() error {
 	joined := s.joined.Load()
 	present := min(joined, users)
 	for user := joined - present; user < joined; user++ {
-		authors, authorsErr := s.wall.Following(userID(user))
-		marker, markerErr := s.wall.Marker(userID(user))
-		err := cmp.Or(authorsErr, markerErr, same("the list of authors", authors, s.authorsOf(user)),
-			same("the marker", marker.UnixMicro(), s.lastRead(user).created().UnixMicro()))
-		if err != nil {
+		if err := s.auditUser(user); err != nil {
 			return fmt.Errorf("user %d: %w", user, err)
 		}
 	}
 	stats := s.db.Stats().Collections[0].Feeds[0]
-	return cmp.Or(same("the number of follows", int64(stats.Follows), present*followed), same("the number of markers", int64(stats.Markers), present))
+	if err := checkEqual("the number of follows", int64(stats.Follows), present*followed); err != nil {
+		return err
+	}
+	return checkEqual("the number of markers", int64(stats.Markers), present)
+}
+
+// auditUser checks one user's follows and read marker.
+func (s *soak) auditUser(user int64) error {
+	authors, err := s.friends.Following(userID(user))
+	if err != nil {
+		return err
+	}
+	marker, err := s.friends.Marker(userID(user))
+	if err != nil {
+		return err
+	}
+	if err := checkEqual("the list of authors", authors, s.authorsOf(user)); err != nil {
+		return err
+	}
+	return checkEqual("the marker", marker.UnixMicro(), s.lastRead(user).created().UnixMicro())
 }

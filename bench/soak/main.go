@@ -3,8 +3,8 @@
 //
 //	go run ./bench/soak
 //
-// The number of items is steady while ids, tag values and users are ever new, so whatever is kept of
-// those that have gone shows as growth.
+// The number of items stays constant, while old ids, tag values and users are continually replaced by
+// new ones. Anything that the database fails to release for the old ones therefore shows as growth.
 package main
 
 import (
@@ -18,7 +18,8 @@ import (
 	"time"
 )
 
-// A config sets a run's length in steps, so that a slow machine does the same writes, only later.
+// A config holds a run's settings. The length is in steps, each one write transaction, and not in
+// time, so that a slow machine makes the same writes as a fast one.
 type config struct {
 	items   int64
 	steps   int64
@@ -32,13 +33,14 @@ func main() {
 	items := flag.Int64("items", 100_000, "how many items there are at any time")
 	rebuild := flag.Duration("rebuild", 90*time.Second, "the time between rebuilds; make it longer than the run to find leaks that they clear")
 	flag.Parse()
-	if err := soakAndJudge(config{items: *items, steps: int64(*length / pause), pause: pause, rebuild: *rebuild}); err != nil {
+	c := config{items: *items, steps: int64(*length / pause), pause: pause, rebuild: *rebuild}
+	if err := soakAndCheck(c); err != nil {
 		fmt.Fprintln(os.Stderr, "soak:", err)
 		os.Exit(1)
 	}
 }
 
-func soakAndJudge(c config) (err error) {
+func soakAndCheck(c config) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	folder, err := os.MkdirTemp("", "soak")
@@ -51,7 +53,7 @@ func soakAndJudge(c config) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := levelled(reports); err != nil {
+	if err := checkNoGrowth(reports); err != nil {
 		return err
 	}
 	fmt.Println("Every answer was right, also after a reopen. Heap, file and goroutines levelled off.")

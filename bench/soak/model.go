@@ -12,32 +12,35 @@ import (
 const (
 	batch         = 40  // posts that a step puts, deletes and votes for
 	topicPosts    = 200 // consecutive posts with one topic
-	activeAuthors = 500 // those posting at any time; one leaves and one arrives at each step
+	activeAuthors = 500 // authors posting at any time; one leaves and one arrives at each step
 	locales       = 12
-	users         = 1000 // those with follows at any time
-	followed      = 20   // authors that each user keeps
+	users         = 1000 // users with follows at any time
+	followed      = 20   // authors that each user follows
 )
 
-// A post's values all follow from its id, but for the vote that it gets half way through its life.
+// A post is an item of the model. All its values are computed from its id, except that it gets one
+// more vote halfway between its insertion and its deletion.
 type post struct {
 	id    int64
 	votes int64
 }
 
-func (p post) author() int64      { return p.id/batch + p.mix(1)%activeAuthors }
+func (p post) author() int64      { return p.id/batch + p.hash(1)%activeAuthors }
 func (p post) topic() int64       { return p.id / topicPosts }
-func (p post) locale() int64      { return p.mix(2) % locales }
-func (p post) active() bool       { return p.mix(3)%4 != 0 }
+func (p post) locale() int64      { return p.hash(2) % locales }
+func (p post) active() bool       { return p.hash(3)%4 != 0 }
 func (p post) labels() []int64    { return []int64{p.id / 3, -1 - p.id/1000} }
-func (p post) title() string      { return "post " + strconv.FormatInt(p.mix(4), 36) }
+func (p post) title() string      { return "post " + strconv.FormatInt(p.hash(4), 36) }
 func (p post) created() time.Time { return time.UnixMilli(1_600_000_000_000 + p.id) }
 
-// answers has new values under the same few names, since a name is meant to outlive its items.
+// answers returns the post's dynamic field. The values keep changing but there are only eight names,
+// because the engine keeps a name after its last item is deleted, which would look like a leak.
 func (p post) answers() iter.Seq2[string, int64] {
-	return maps.All(map[string]int64{strconv.FormatInt(p.mix(5)%8, 10): p.id / 500})
+	return maps.All(map[string]int64{strconv.FormatInt(p.hash(5)%8, 10): p.id / 500})
 }
 
-func (p post) mix(salt uint64) int64 {
+// hash returns a non-negative pseudo-random number that depends only on the id and the salt.
+func (p post) hash(salt uint64) int64 {
 	x := (uint64(p.id)<<3 | salt) * 0x9e3779b97f4a7c15
 	return int64((x ^ x>>32) * 0xd6e8feb86659fd93 >> 33)
 }
@@ -56,18 +59,23 @@ func define(db *engine.DB) (*engine.Collection[post, int64], error) {
 	)
 }
 
-// A window is the whole content after some steps: the posts with ids from first up to end. One id
-// therefore tells a reader all that its view must hold, however the writer has moved on.
+// A window is the expected content of the collection after some step: the posts with ids from first
+// up to, but not including, end. The lowest id in a view therefore tells a reader everything that
+// the view must hold, however many steps the writer has made since.
 type window struct{ first, end int64 }
 
-func (c config) window(step int64) window { return window{step * batch, step*batch + c.items} }
+func (c config) window(step int64) window {
+	first := step * batch
+	return window{first: first, end: first + c.items}
+}
 
-// middle is the first post that has not had its vote.
+// middle returns the id of the first post that has not had its extra vote.
 func (w window) middle() int64 { return (w.first + w.end) / 2 }
 
 func (w window) post(id int64) post {
 	p := post{id: id}
-	if p.votes = p.mix(6) % 100; id < w.middle() {
+	p.votes = p.hash(6) % 100
+	if id < w.middle() {
 		p.votes++
 	}
 	return p
@@ -82,7 +90,8 @@ func (w window) newest(yield func(post) bool) {
 	}
 }
 
-// authorsOf returns whom a user follows. User n joins at step n, and picks among those posting then.
+// authorsOf returns the authors that a user follows, in ascending order. User n joins at step n, and
+// follows authors who are posting at that step.
 func (c config) authorsOf(user int64) []int64 {
 	authors := make([]int64, followed)
 	for i := range authors {
@@ -91,5 +100,5 @@ func (c config) authorsOf(user int64) []int64 {
 	return authors
 }
 
-// lastRead returns the post at a user's marker.
+// lastRead returns the post at which a user's read marker is set.
 func (c config) lastRead(user int64) post { return post{id: c.window(user).end - c.items/10} }

@@ -11,31 +11,33 @@ import (
 const (
 	reportCount      = 10
 	samplesPerReport = 12
+	sampleCount      = reportCount * samplesPerReport
 )
 
-// A size is what must not keep growing.
+// A size is one sample of the resources that must not keep growing. The heap and the file are in bytes.
 type size struct{ heap, file, goroutines int64 }
 
 func (s *soak) size() size {
 	runtime.GC()
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
-	return size{int64(memory.HeapAlloc), s.db.Stats().FileBytes, int64(runtime.NumGoroutine())}
+	return size{heap: int64(memory.HeapAlloc), file: s.db.Stats().FileBytes, goroutines: int64(runtime.NumGoroutine())}
 }
 
-// background counts the database's own work from its statistics. Work that starts and ends between
-// two looks may be missed.
+// background counts the database's background work by polling its statistics. Work that starts and
+// ends between two polls may be missed.
 type background struct {
 	rebuilds, checkpoints, compactions atomic.Int64
 
-	// At the last look.
+	// These are the values at the last poll.
 	rebuilt, checkpointed time.Time
 	compacting            bool
 }
 
-func (s *soak) watch(context.Context) error {
+func (s *soak) pollBackground(context.Context) error {
 	stats := s.db.Stats()
-	b, now := &s.background, stats.Collections[0]
+	now := stats.Collections[0]
+	b := &s.background
 	if !now.LastRebuild.Equal(b.rebuilt) {
 		b.rebuilds.Add(1)
 	}
@@ -45,11 +47,13 @@ func (s *soak) watch(context.Context) error {
 	if now.Compacting && !b.compacting {
 		b.compactions.Add(1)
 	}
-	b.rebuilt, b.checkpointed, b.compacting = now.LastRebuild, now.LastCheckpoint, now.Compacting
+	b.rebuilt = now.LastRebuild
+	b.checkpointed = now.LastCheckpoint
+	b.compacting = now.Compacting
 	return stats.LastError
 }
 
-// A report has the size during a tenth of the run, and the counts since its start.
+// A report has the size during a tenth of the run, and the counts since the run's start.
 type report struct {
 	elapsed time.Duration
 	size
@@ -58,18 +62,27 @@ type report struct {
 	rebuilds, checkpoints, compactions int64
 }
 
-// report takes the least heap and goroutines of the samples, since a rebuild or a compaction holds a
-// second copy of the index for a moment. A leak raises that floor.
+// report summarizes samples. It takes their minimum heap and goroutines, because a rebuild or a
+// compaction briefly holds a second copy of the index, whereas a leak also raises the minimum.
 func (s *soak) report(elapsed time.Duration, samples []size) report {
-	floor := samples[len(samples)-1]
+	lowest := samples[len(samples)-1]
 	for _, sample := range samples {
-		floor.heap, floor.goroutines = min(floor.heap, sample.heap), min(floor.goroutines, sample.goroutines)
+		lowest.heap = min(lowest.heap, sample.heap)
+		lowest.goroutines = min(lowest.goroutines, sample.goroutines)
 	}
-	cached, b := s.pages.Stats(), &s.background
+	cacheStats := s.pages.Stats()
 	return report{
-		elapsed: elapsed, size: floor, replaced: s.stepped.Load() * batch, joined: s.joined.Load(),
-		lists: s.lists.Load(), feeds: s.feeds.Load(), hits: cached.Hits, misses: cached.Misses,
-		rebuilds: b.rebuilds.Load(), checkpoints: b.checkpoints.Load(), compactions: b.compactions.Load(),
+		elapsed:     elapsed,
+		size:        lowest,
+		replaced:    s.stepsDone.Load() * batch,
+		joined:      s.joined.Load(),
+		lists:       s.lists.Load(),
+		feeds:       s.feeds.Load(),
+		hits:        cacheStats.Hits,
+		misses:      cacheStats.Misses,
+		rebuilds:    s.background.rebuilds.Load(),
+		checkpoints: s.background.checkpoints.Load(),
+		compactions: s.background.compactions.Load(),
 	}
 }
 
@@ -81,16 +94,19 @@ func (r report) String() string {
 		r.replaced, r.joined, r.lists, r.feeds, r.hits, r.misses, r.rebuilds, r.checkpoints, r.compactions)
 }
 
-// levelled fails if a size in the last three reports is over a tenth more than in all of the four
-// before. The first three are left out, as the first items are being replaced.
-func levelled(reports []report) error {
+// checkNoGrowth fails if a size's peak in the last three reports is more than 10% above its peak in
+// the four before them. It ignores the first three, during which the initial items are being replaced.
+func checkNoGrowth(reports []report) error {
 	peak := func(reports []report) (most size) {
 		for _, r := range reports {
-			most = size{max(most.heap, r.heap), max(most.file, r.file), max(most.goroutines, r.goroutines)}
+			most.heap = max(most.heap, r.heap)
+			most.file = max(most.file, r.file)
+			most.goroutines = max(most.goroutines, r.goroutines)
 		}
 		return most
 	}
-	middle, last := peak(reports[3:7]), peak(reports[7:])
+	middle := peak(reports[3:7])
+	last := peak(reports[7:])
 	grew := func(from, to int64) bool { return to > from+from/10 }
 	switch {
 	case grew(middle.heap, last.heap):

@@ -37,13 +37,13 @@ func TestTheAuditFindsAStrayWrite(t *testing.T) {
 		"by votes": func(s *soak) error {
 			return s.posts.Update(func(tx *engine.Tx[post, int64]) error { return tx.Add(100, "votes", 1) })
 		},
-		"the number of follows": func(s *soak) error { return s.wall.Follow(1, 2) },
+		"the number of follows": func(s *soak) error { return s.friends.Follow(1, 2) },
 	} {
 		s := &soak{config: config{items: 400}}
-		err := s.with(filepath.Join(t.TempDir(), "soak.db"), func() error {
+		err := s.withDB(filepath.Join(t.TempDir(), "soak.db"), func() error {
 			require.NoError(t, s.posts.Rebuild(t.Context(), s.source))
 			require.NoError(t, s.step())
-			require.NoError(t, s.join(t.Context()))
+			require.NoError(t, s.addUsers(t.Context()))
 			require.NoError(t, s.audit(t.Context()))
 			require.NoError(t, stray(s))
 			return s.audit(t.Context())
@@ -58,7 +58,7 @@ func TestOnlyLateGrowthFails(t *testing.T) {
 		for i := range reports {
 			reports[i].size = at(int64(i))
 		}
-		return levelled(reports)
+		return checkNoGrowth(reports)
 	}
 	assert.NoError(t, judge(func(i int64) size { return size{100 + 20*min(i, 4) + 5*(i%3), 100 << min(i, 3), 9} }))
 	assert.ErrorContains(t, judge(func(i int64) size { return size{100 + 5*i, 100, 9} }), "heap")

@@ -1,7 +1,6 @@
 package workload
 
 import (
-	"errors"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -9,47 +8,64 @@ import (
 	"github.com/shortlist/shortlist/engine"
 )
 
-// Age makes 1.6 random writes an item to a collection that holds Petitions(n), and returns what it then
-// holds. Of ten writes, four change every value but the time, three delete, two and a half add a new id,
-// and the rest bring back a deleted one.
+// Age simulates long use of a collection that holds Petitions(n), by making 1.6 × n random writes.
+// It returns the petitions that the collection then holds.
+//
+// Of the writes, 30% delete a petition, 40% change all of a petition's values but its creation time,
+// 25% add a new id, and 5% bring back a deleted id.
 func Age(c *engine.Collection[Petition, int64], n int) ([]Petition, error) {
-	random, maker, held := rand.New(rand.NewPCG(7, 7)), NewPetitionMaker(n, 7), map[int64]Petition{}
+	random := rand.New(rand.NewPCG(7, 7))
+	maker := NewPetitionMaker(n, 7)
+	live := map[int64]Petition{}
 	for p := range PetitionSource(n) {
-		held[p.ID] = p
+		live[p.ID] = p
 	}
 	newest := int64(n)
-	draw := func(present bool) int64 {
+	// randomID returns the id of a live petition, or of a deleted one if wantLive is false.
+	randomID := func(wantLive bool) int64 {
 		for {
-			if id := 1 + random.Int64N(newest); (held[id].ID == id) == present {
+			id := 1 + random.Int64N(newest)
+			if _, isLive := live[id]; isLive == wantLive {
 				return id
 			}
 		}
 	}
-	const batch = 1000
+
+	const (
+		batch   = 1000
+		deletes = batch * 30 / 100
+		updates = batch * 40 / 100
+		inserts = batch * 25 / 100
+	)
 	for range n * 16 / 10 / batch {
-		var gone []int64
-		var put []Petition
-		for range batch * 3 / 10 {
-			gone = append(gone, draw(true))
-			delete(held, gone[len(gone)-1])
+		var deleted []int64
+		for range deletes {
+			id := randomID(true)
+			deleted = append(deleted, id)
+			delete(live, id)
 		}
-		for i := range batch - len(gone) {
+		var put []Petition
+		for i := range batch - deletes {
 			var p Petition
 			switch {
-			case i < batch*4/10:
-				p = maker.Make(draw(true))
-				p.Created = held[p.ID].Created
-			case i < batch*65/100:
+			case i < updates:
+				p = maker.Make(randomID(true))
+				p.Created = live[p.ID].Created
+			case i < updates+inserts:
 				newest++
 				p = maker.Make(newest)
 			default:
-				p = maker.Make(draw(false))
+				p = maker.Make(randomID(false))
 			}
-			put, held[p.ID] = append(put, p), p
+			put = append(put, p)
+			live[p.ID] = p
 		}
-		if err := errors.Join(c.Delete(gone...), c.Put(put...)); err != nil {
+		if err := c.Delete(deleted...); err != nil {
+			return nil, err
+		}
+		if err := c.Put(put...); err != nil {
 			return nil, err
 		}
 	}
-	return slices.Collect(maps.Values(held)), nil
+	return slices.Collect(maps.Values(live)), nil
 }

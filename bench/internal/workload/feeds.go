@@ -2,7 +2,6 @@ package workload
 
 import (
 	"context"
-	"errors"
 	"math/rand/v2"
 	"time"
 
@@ -23,19 +22,21 @@ type Reader struct {
 	Follows []int64
 }
 
-// A Network is the feed workload: posts, and readers among users who each follow 20 others.
+// A Network is the data of the feed workload. Every author follows 20 random authors. The readers
+// are extra users, who post nothing.
 type Network struct {
 	Authors int
 	Posts   []Post
 	Readers []Reader
-	Read    time.Time // the readers' marker
+	Read    time.Time // the time up to which the readers have read
 }
 
 // FeedSize is how many posts a page of a feed has.
 const FeedSize = 10
 
 // NewNetwork returns n posts by 100,000 authors, or by fewer if they would have under 12 posts each.
-// If it is skewed, authors are drawn by Zipf's law, and a tenth fall silent after the first fifth.
+// In a skewed network, authors are drawn by Zipf's law, so author 0 posts the most, and a tenth of
+// the authors are dormant: they post nothing after the first fifth of the posts.
 func NewNetwork(n int, skewed bool) *Network {
 	random := rand.New(rand.NewPCG(5, 1))
 	w := &Network{Authors: min(100_000, n/12), Posts: make([]Post, n)}
@@ -49,37 +50,47 @@ func NewNetwork(n int, skewed bool) *Network {
 		if i > n/5 && dormant(author) {
 			author--
 		}
-		w.Posts[i] = Post{int64(i + 1), author, time.Unix(1_500_000_000+10*int64(i)+random.Int64N(10), 0).UTC()}
+		seconds := 1_500_000_000 + 10*int64(i) + random.Int64N(10)
+		w.Posts[i] = Post{ID: int64(i + 1), Author: author, Created: time.Unix(seconds, 0).UTC()}
 	}
 	w.Read = w.Posts[n-n/100].Created
 
-	reader := func(name string, follows int, suits func(author int64) bool, also ...int64) {
-		r := Reader{Name: name, ID: int64(w.Authors + len(w.Readers)), Follows: also}
-		for _, author := range random.Perm(w.Authors) {
-			if len(r.Follows) < follows && author > 0 && suits(int64(author)) {
+	// addReader adds a reader who follows the authors in always, and then random eligible authors up
+	// to a total of follows. Author 0 is never picked at random.
+	addReader := func(name string, follows int, eligible func(author int64) bool, always ...int64) {
+		r := Reader{Name: name, ID: int64(w.Authors + len(w.Readers)), Follows: always}
+		candidates := random.Perm(w.Authors)
+		for _, author := range candidates {
+			if len(r.Follows) >= follows {
+				break
+			}
+			if author > 0 && eligible(int64(author)) {
 				r.Follows = append(r.Follows, int64(author))
 			}
 		}
 		w.Readers = append(w.Readers, r)
 	}
 	anyone := func(int64) bool { return true }
-	reader("10", 10, anyone)
-	reader("200", 200, anyone)
-	reader("10,000", w.Authors/10, anyone)
+	addReader("10", 10, anyone)
+	addReader("200", 200, anyone)
+	addReader("10,000", w.Authors/10, anyone)
 	if skewed {
-		reader("200, one prolific", 200, anyone, 0)
-		reader("200 dormant", 200, dormant)
-		reader("10,000 dormant", w.Authors/10, dormant)
-		reader("10,000 dormant but one", w.Authors/10, dormant, int64(w.Authors/20*2))
+		const prolificAuthor = 0
+		activeAuthor := int64(w.Authors / 20 * 2) // An even number is never dormant.
+		addReader("200, one prolific", 200, anyone, prolificAuthor)
+		addReader("200 dormant", 200, dormant)
+		addReader("10,000 dormant", w.Authors/10, dormant)
+		addReader("10,000 dormant but one", w.Authors/10, dormant, activeAuthor)
 	}
 	return w
 }
 
-// Follows yields the whole graph.
+// Follows yields every follow in the network: the authors', and then the readers'.
 func (w *Network) Follows(yield func(feed.Follow[int64], error) bool) {
 	random := rand.New(rand.NewPCG(6, 1))
 	for i := range 20 * int64(w.Authors) {
-		if !yield(feed.Follow[int64]{Reader: i / 20, Author: random.Int64N(int64(w.Authors))}, nil) {
+		follow := feed.Follow[int64]{Reader: i / 20, Author: random.Int64N(int64(w.Authors))}
+		if !yield(follow, nil) {
 			return
 		}
 	}
@@ -103,17 +114,22 @@ func DefineSite(db *engine.DB) (s Site, err error) {
 	s.Posts, err = engine.Define(db, "posts", func(p Post) int64 { return p.ID },
 		engine.Tag("author", func(p Post) int64 { return p.Author }),
 		engine.Time("created", func(p Post) time.Time { return p.Created }))
-	if err == nil {
-		s.Feed, err = feed.New[int64](s.Posts, "friends", "author", "created")
+	if err != nil {
+		return s, err
 	}
+	s.Feed, err = feed.New[int64](s.Posts, "friends", "author", "created")
 	return s, err
 }
 
-// Link gives a site the network's follows and markers.
+// Link loads the network's follows and its readers' read markers into a site.
 func (w *Network) Link(ctx context.Context, s Site) error {
-	err := s.Load(ctx, w.Follows)
-	for _, r := range w.Readers {
-		err = errors.Join(err, s.MarkRead(r.ID, w.Read))
+	if err := s.Load(ctx, w.Follows); err != nil {
+		return err
 	}
-	return err
+	for _, r := range w.Readers {
+		if err := s.MarkRead(r.ID, w.Read); err != nil {
+			return err
+		}
+	}
+	return nil
 }

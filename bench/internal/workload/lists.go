@@ -1,4 +1,7 @@
 // Package workload generates the seeded data and queries that the benchmarks share.
+//
+// The data depends on the order of the random draws. Keep that order, or results can no longer be
+// compared with earlier ones.
 package workload
 
 import (
@@ -23,7 +26,7 @@ type Petition struct {
 // NoCampaign is the campaign of 70% of petitions.
 const NoCampaign = -1
 
-// A PetitionMaker draws petitions for a collection of a given size.
+// A PetitionMaker generates random petitions for a collection of a given size.
 type PetitionMaker struct {
 	items                             int
 	random                            *rand.Rand
@@ -34,20 +37,29 @@ type PetitionMaker struct {
 func NewPetitionMaker(items int, seed uint64) *PetitionMaker {
 	random := rand.New(rand.NewPCG(seed, 1))
 	return &PetitionMaker{
-		items: items, random: random,
-		locale: rand.NewZipf(random, 1.2, 1, 11), country: rand.NewZipf(random, 1.2, 1, 59),
-		campaign: rand.NewZipf(random, 1.1, 1, 1999), weekly: rand.NewZipf(random, 1.3, 1, 999_999),
+		items:    items,
+		random:   random,
+		locale:   rand.NewZipf(random, 1.2, 1, 11),
+		country:  rand.NewZipf(random, 1.2, 1, 59),
+		campaign: rand.NewZipf(random, 1.1, 1, 1999),
+		weekly:   rand.NewZipf(random, 1.3, 1, 999_999),
 	}
 }
 
-// Make draws the petition with an id from 1 up. Its creation time rises with the id.
+// Make generates a petition with the given id, which is 1 or more. Its creation time rises with the id.
 func (m *PetitionMaker) Make(id int64) Petition {
 	p := Petition{
-		ID: id, Locale: int(m.locale.Uint64()), Country: int(m.country.Uint64()), Campaign: NoCampaign,
-		Active: m.random.Float64() < 0.7, Archived: id <= int64(m.items/5), Weekly: int(m.weekly.Uint64()),
-		Created: time.Unix(1_500_000_000+20*id+m.random.Int64N(20), 0).UTC(),
+		ID:       id,
+		Locale:   int(m.locale.Uint64()),
+		Country:  int(m.country.Uint64()),
+		Campaign: NoCampaign,
+		Active:   m.random.Float64() < 0.7,
+		Archived: id <= int64(m.items/5),
+		Weekly:   int(m.weekly.Uint64()),
+		Created:  time.Unix(1_500_000_000+20*id+m.random.Int64N(20), 0).UTC(),
 	}
-	if m.random.Float64() < 0.3 {
+	hasCampaign := m.random.Float64() < 0.3
+	if hasCampaign {
 		p.Campaign = int(m.campaign.Uint64())
 	}
 	return p
@@ -98,15 +110,16 @@ type Tag struct {
 	Value int
 }
 
-// SetName returns the tag as Redis users name its set.
+// SetName returns the name of the tag's set in Redis, such as "locale:0".
 func (t Tag) SetName() string { return t.Field + ":" + strconv.Itoa(t.Value) }
 
-// A Shape is a query for PageSize ids, highest score first, and the exact total.
+// A Shape is a list query in a form that every system can translate. It asks for PageSize ids,
+// highest score first, and for the exact total.
 type Shape struct {
 	Name   string
-	Flags  []string
-	Tags   []Tag
-	Score  string
+	Flags  []string // the flags that must be true
+	Tags   []Tag    // the tags that must match
+	Score  string   // the field to sort by
 	Offset int
 }
 
@@ -126,20 +139,21 @@ func Shapes(n int) []Shape {
 	}
 }
 
-// Mixed returns queries of the first four shapes in turn, with values drawn evenly.
+// Mixed returns n queries that cycle through the first four shapes, with uniformly random tag values.
 func Mixed(n int) []Shape {
-	random, values := rand.New(rand.NewPCG(6, 6)), map[string]int{"locale": 12, "country": 60, "campaign": 2000}
+	random := rand.New(rand.NewPCG(6, 6))
+	cardinality := map[string]int{"locale": 12, "country": 60, "campaign": 2000}
 	mixed := make([]Shape, n)
 	for i := range mixed {
 		mixed[i] = Shapes(0)[i%4]
 		for j, tag := range mixed[i].Tags {
-			mixed[i].Tags[j].Value = random.IntN(values[tag.Field])
+			mixed[i].Tags[j].Value = random.IntN(cardinality[tag.Field])
 		}
 	}
 	return mixed
 }
 
-// Query returns the shape as Shortlist asks it.
+// Query returns the shape as a Shortlist query.
 func (s Shape) Query() engine.Query {
 	var conditions []engine.Filter
 	for _, flag := range s.Flags {

@@ -7,26 +7,44 @@ import (
 	"github.com/shortlist/shortlist/engine"
 )
 
-// vocabulary returns 20,000 made-up words, commonest first, with letters about as uneven as English has them.
+// vocabulary returns 20,000 made-up words, commonest first.
 func vocabulary() []string {
-	const consonants, vowels = "ttttnnnnssshhhrrrddllccmmwfgypbvkjxqz", "eeeeeaaaoooiiiu"
-	random, words := rand.New(rand.NewPCG(4, 4)), make([]string, 20_000)
+	random := rand.New(rand.NewPCG(4, 4))
+	words := make([]string, 20_000)
 	for i := range words {
-		word := make([]byte, 3+random.IntN(7))
-		for j, vowel := 0, random.IntN(3) == 0; j < len(word); j, vowel = j+1, !vowel && random.IntN(5) > 0 {
-			if word[j] = consonants[random.IntN(len(consonants))]; vowel {
-				word[j] = vowels[random.IntN(len(vowels))]
-			}
-		}
-		words[i] = string(word)
+		words[i] = randomWord(random)
 	}
 	return words
 }
 
-// Titles returns a title of 3 to 12 words for each of n petitions. That of id i is at i-1.
+// randomWord returns 3 to 9 letters, whose frequencies are about as skewed as in English. A vowel is
+// always followed by a consonant, and a consonant usually by a vowel.
+func randomWord(random *rand.Rand) string {
+	const (
+		consonants = "ttttnnnnssshhhrrrddllccmmwfgypbvkjxqz"
+		vowels     = "eeeeeaaaoooiiiu"
+	)
+	word := make([]byte, 3+random.IntN(7))
+	vowelNext := random.IntN(3) == 0
+	for i := range word {
+		// A consonant is drawn even where a vowel replaces it. Skipping that draw would change the words.
+		word[i] = consonants[random.IntN(len(consonants))]
+		if vowelNext {
+			word[i] = vowels[random.IntN(len(vowels))]
+			vowelNext = false
+		} else {
+			vowelNext = random.IntN(5) > 0
+		}
+	}
+	return string(word)
+}
+
+// Titles returns a title of 3 to 12 words for each of n petitions. The title of id i is at index i-1.
 func Titles(n int) []string {
-	random, words, titles := rand.New(rand.NewPCG(5, 5)), vocabulary(), make([]string, n)
+	random := rand.New(rand.NewPCG(5, 5))
+	words := vocabulary()
 	rank := rand.NewZipf(random, 1.05, 2.7, uint64(len(words)-1))
+	titles := make([]string, n)
 	for i := range titles {
 		title := make([]string, 3+random.IntN(10))
 		for j := range title {
@@ -43,12 +61,13 @@ func DefineTitled(db *engine.DB, titles []string) (*engine.Collection[Petition, 
 	return engine.Define(db, "petitions", func(p Petition) int64 { return p.ID }, append(PetitionFields(), title)...)
 }
 
-// A Search is a substring among the petitions of the broad shape.
+// A Search looks for a substring, the needle, in the titles of the petitions that match the "broad" shape.
 type Search struct{ Name, Needle string }
 
-// Searches returns needles from very common to rare.
+// Searches returns searches whose needles range from very common to rare.
 func Searches() []Search {
 	words := vocabulary()
+	// longFrom returns the first word of six or more letters, starting at a rank of frequency.
 	longFrom := func(rank int) string {
 		for len(words[rank]) < 6 {
 			rank++
@@ -56,19 +75,23 @@ func Searches() []Search {
 		return words[rank]
 	}
 	return []Search{
-		{"common word", longFrom(10)}, {"middling word", longFrom(200)}, {"rare word", longFrom(5000)},
-		{"two words", words[3] + " " + words[20]}, {"three letters", longFrom(50)[1:4]}, {"two letters", "ko"},
+		{"common word", longFrom(10)},
+		{"middling word", longFrom(200)},
+		{"rare word", longFrom(5000)},
+		{"two words", words[3] + " " + words[20]},
+		{"three letters", longFrom(50)[1:4]},
+		{"two letters", "ko"},
 	}
 }
 
-// Query returns the search as Shortlist asks it.
+// Query returns the search as a Shortlist query.
 func (s Search) Query() engine.Query {
 	q := Shapes(0)[0].Query()
 	q.Where = engine.And(q.Where, engine.Contains("title", s.Needle))
 	return q
 }
 
-// FacetFields are what the facet workload counts by, under the broad shape.
+// FacetFields are the fields whose values the facet workload counts, among the matches of the "broad" shape.
 var FacetFields = []string{"locale", "country", "campaign"}
 
 // FacetQuery returns the broad shape with a facet of at most limit values on each of FacetFields.

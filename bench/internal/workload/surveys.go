@@ -8,23 +8,23 @@ import (
 	"github.com/shortlist/shortlist/engine"
 )
 
-// The shape of the survey workload.
+// The dimensions of the survey workload.
 const (
-	SurveySize     = 417  // respondents, on average
-	SparseMeasures = 2000 // of which each survey asks SparseEach, on a 5-point scale
-	SparseEach     = 3
+	SurveySize     = 417  // the average number of respondents in a survey
+	SparseMeasures = 2000 // the number of rarely asked questions, each on a 5-point scale
+	SparseEach     = 3    // how many of those each survey asks
 	YoungestAge    = 18
 	Ages           = 60
 )
 
-// A Survey is what its respondents share.
+// A Survey holds the values that all its respondents have in common.
 type Survey struct {
 	ID, Country int
-	Rated       bool // whether it asks the rating and the yes/no question
-	Sparse      [SparseEach]int
+	Rated       bool            // whether it asks the rating and the yes/no question
+	Sparse      [SparseEach]int // the numbers of the sparse measures that it asks
 }
 
-// A Respondent is an item of the survey workload. An answer of 0 is none.
+// A Respondent is an item of the survey workload. A value of 0 means that there is no answer.
 type Respondent struct {
 	*Survey
 	ID                 int32
@@ -32,23 +32,32 @@ type Respondent struct {
 	SparseAnswers      [SparseEach]int8
 }
 
-// Respondents returns n of them, each survey's together. Country 0 has 53% of the surveys.
+// Respondents returns n respondents, grouped by survey. Country 0 has 53% of the surveys.
 func Respondents(n int) []Respondent {
-	random, all := rand.New(rand.NewPCG(7, 1)), make([]Respondent, n)
+	random := rand.New(rand.NewPCG(7, 1))
 	upTo := func(n int) int8 { return int8(1 + random.IntN(n)) }
-	survey, left := &Survey{ID: -1}, 0
+	all := make([]Respondent, n)
+	survey := &Survey{ID: -1}
+	remaining := 0 // how many more respondents the current survey gets
 	for i := range all {
-		if left--; left <= 0 {
-			survey, left = &Survey{ID: survey.ID + 1, Rated: random.IntN(10) < 3}, SurveySize/2+random.IntN(SurveySize)
-			if random.IntN(100) >= 53 {
+		if remaining == 0 {
+			survey = &Survey{ID: survey.ID + 1, Rated: random.IntN(10) < 3}
+			remaining = SurveySize/2 + random.IntN(SurveySize)
+			otherCountry := random.IntN(100) >= 53
+			if otherCountry {
 				survey.Country = 1 + random.IntN(20)
 			}
 			copy(survey.Sparse[:], random.Perm(SparseMeasures))
 		}
+		remaining--
+
 		r := &all[i]
-		r.Survey, r.ID, r.Age = survey, int32(i+1), YoungestAge-1+upTo(Ages)
+		r.Survey = survey
+		r.ID = int32(i + 1)
+		r.Age = YoungestAge - 1 + upTo(Ages)
 		if survey.Rated {
-			r.Rating, r.YesNo = upTo(5), upTo(2)
+			r.Rating = upTo(5)
+			r.YesNo = upTo(2)
 		}
 		for q := range r.SparseAnswers {
 			r.SparseAnswers[q] = upTo(5)
@@ -57,7 +66,7 @@ func Respondents(n int) []Respondent {
 	return all
 }
 
-// SomeSurveys returns three in ten of the respondents' surveys.
+// SomeSurveys returns the ids of a random 30% of the respondents' surveys.
 func SomeSurveys(respondents []Respondent) []int {
 	surveys := respondents[len(respondents)-1].Survey.ID + 1
 	return rand.New(rand.NewPCG(8, 1)).Perm(surveys)[:surveys*3/10]
@@ -70,13 +79,22 @@ func DefineRespondents(db *engine.DB) (*engine.Collection[Respondent, int32], er
 		engine.Tag("country", func(r Respondent) int { return r.Country }),
 		engine.Dynamic("", func(r Respondent) iter.Seq2[string, int8] {
 			return func(yield func(string, int8) bool) {
-				_ = yield("age", r.Age) && r.Rated && yield("rating", r.Rating) && yield("yes", r.YesNo)
+				if !yield("age", r.Age) {
+					return
+				}
+				if !r.Rated {
+					return
+				}
+				if !yield("rating", r.Rating) {
+					return
+				}
+				yield("yes", r.YesNo)
 			}
 		}),
 		SparseField())
 }
 
-// SparseField holds the sparse measures, as "q.0" and so on.
+// SparseField returns the dynamic field that holds the sparse measures, named "q.0" and so on.
 func SparseField() engine.Field[Respondent] {
 	names := make([]string, SparseMeasures)
 	for i := range names {

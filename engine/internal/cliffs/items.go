@@ -2,30 +2,33 @@ package main
 
 import (
 	"context"
+	"iter"
 	"math/rand/v2"
 
 	"github.com/shortlist/shortlist/engine"
 )
 
-// An item has fields that mislead a planner: skewed ones, sparse ones, and ones that go with or
-// against each other and the id.
+// An item has fields that can mislead a planner's estimates: skewed ones, sparse ones, and ones that
+// are correlated, positively or negatively, with each other and with the id.
 type item struct {
 	id                        int64
 	locale, country, campaign int // skewed; 70% have no campaign
-	author                    int // ten items each
+	author                    int // each author has about ten items
 	labels                    []int
 	active                    bool
 
 	weekly   int // mostly ties
 	created  int // rises with the id
 	updated  int // a little after created, and for a few much later
-	price    int // goes with nothing else
+	price    int // random, and independent of the fields above
 	margin   int // falls as price rises
 	discount int // 90% have none
 }
 
+// prices is the number of distinct prices.
 const prices = 100_000
 
+// build returns a view of a collection in memory with the given number of generated items.
 func build(ctx context.Context, items int) (engine.View[int64], error) {
 	c, err := engine.Define(engine.OpenMemory(), "items", func(i item) int64 { return i.id },
 		engine.Tag("locale", func(i item) int { return i.locale }),
@@ -48,35 +51,57 @@ func build(ctx context.Context, items int) (engine.View[int64], error) {
 	if err != nil {
 		return engine.View[int64]{}, err
 	}
-	random := rand.New(rand.NewPCG(1, 1))
-	zipf := func(skew float64, values uint64) func() int {
-		z := rand.NewZipf(random, skew, 1, values-1)
-		return func() int { return int(z.Uint64()) }
-	}
-	locale, country, campaign, label, weekly := zipf(1.2, 12), zipf(1.2, 60), zipf(1.1, 2000), zipf(1.1, 200), zipf(1.3, 1_000_000)
-	err = c.Rebuild(ctx, func(yield func(item, error) bool) {
+	err = c.Rebuild(ctx, generate(items))
+	return c.View(), err
+}
+
+// generate returns a source of items with ids from 0, which are the same on every run.
+func generate(items int) iter.Seq2[item, error] {
+	return func(yield func(item, error) bool) {
+		random := rand.New(rand.NewPCG(1, 1))
+		zipf := func(skew float64, values uint64) func() int {
+			z := rand.NewZipf(random, skew, 1, values-1)
+			return func() int { return int(z.Uint64()) }
+		}
+		locale := zipf(1.2, 12)
+		country := zipf(1.2, 60)
+		campaign := zipf(1.1, 2000)
+		label := zipf(1.1, 200)
+		weekly := zipf(1.3, 1_000_000)
 		for n := range items {
 			i := item{
-				id: int64(n), locale: locale(), country: country(), campaign: -1, author: random.IntN(items / 10), active: random.IntN(10) < 7,
-				weekly: weekly(), created: n, updated: n + random.IntN(100), price: random.IntN(prices), discount: -1,
+				id:       int64(n),
+				locale:   locale(),
+				country:  country(),
+				campaign: -1,
+				author:   random.IntN(items / 10),
+				active:   random.IntN(10) < 7,
+				weekly:   weekly(),
+				created:  n,
+				updated:  n + random.IntN(100),
+				price:    random.IntN(prices),
+				discount: -1,
 			}
 			i.margin = (prices-i.price)*9/10 + random.IntN(prices/10)
-			for range random.IntN(4) {
+			labels := random.IntN(4)
+			for range labels {
 				i.labels = append(i.labels, label())
 			}
-			if random.IntN(10) < 3 {
+			hasCampaign := random.IntN(10) < 3
+			if hasCampaign {
 				i.campaign = campaign()
 			}
-			if random.IntN(20) == 0 {
+			updatedMuchLater := random.IntN(20) == 0
+			if updatedMuchLater {
 				i.updated = n + random.IntN(items-n)
 			}
-			if random.IntN(10) == 0 {
+			hasDiscount := random.IntN(10) == 0
+			if hasDiscount {
 				i.discount = random.IntN(100)
 			}
 			if !yield(i, nil) {
 				return
 			}
 		}
-	})
-	return c.View(), err
+	}
 }

@@ -31,14 +31,16 @@ func main() {
 	flag.IntVar(&s.worst, "worst", 5, "worst queries to explain")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := hunt(ctx, s, os.Stdout)
-	if stop(); err != nil {
+	err := run(ctx, s, os.Stdout)
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "cliffs:", err)
 		os.Exit(1)
 	}
 }
 
-func hunt(ctx context.Context, s settings, out io.Writer) error {
+// run times the random queries, and writes a summary followed by the plans of the worst ones.
+func run(ctx context.Context, s settings, out io.Writer) error {
 	if s.items < 1000 || s.queries < 1 || s.worst < 0 {
 		return fmt.Errorf("it needs at least 1,000 items and one query, and -worst cannot be negative")
 	}
@@ -46,16 +48,20 @@ func hunt(ctx context.Context, s settings, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	trials, maker := make([]trial, s.queries), newQueryMaker(s.items, s.seed)
+	maker := newQueryMaker(s.items, s.seed)
+	trials := make([]trial, s.queries)
 	for i := range trials {
-		if trials[i].question, err = maker.next(ctx, view); err == nil {
-			err = trials[i].run(ctx, view)
-		}
+		t := &trials[i]
+		t.query, err = maker.next(ctx, view)
 		if err != nil {
-			return fmt.Errorf("%s: %w", trials[i].question, err)
+			return fmt.Errorf("%s: %w", t.query, err)
+		}
+		err = t.run(ctx, view)
+		if err != nil {
+			return fmt.Errorf("%s: %w", t.query, err)
 		}
 	}
-	slices.SortFunc(trials, func(a, b trial) int { return cmp.Compare(b.regret(), a.regret()) })
+	slices.SortFunc(trials, func(a, b trial) int { return cmp.Compare(b.slowdown(), a.slowdown()) })
 
 	var report strings.Builder
 	summarize(&report, s, trials)
@@ -64,7 +70,7 @@ func hunt(ctx context.Context, s settings, out io.Writer) error {
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(&report, "\n%.1f×: %s\n", t.regret(), t.question)
+		fmt.Fprintf(&report, "\n%.1f×: %s\n", t.slowdown(), t.query)
 		for _, plan := range slices.Sorted(maps.Keys(t.times)) {
 			fmt.Fprintf(&report, "%s %s; ", plan, t.times[plan].Round(100*time.Nanosecond))
 		}
@@ -74,11 +80,13 @@ func hunt(ctx context.Context, s settings, out io.Writer) error {
 	return err
 }
 
-// summarize describes trials that are sorted worst first.
+// summarize writes a table of the trials' slowdowns and times. The trials must be sorted worst first.
 func summarize(report *strings.Builder, s settings, trials []trial) {
-	within, times := 0, make([]time.Duration, len(trials))
+	within := 0 // the trials within 2× of their best plan
+	times := make([]time.Duration, len(trials))
 	for i, t := range trials {
-		if times[i] = t.times[chosen]; t.regret() <= 2 {
+		times[i] = t.times[chosen]
+		if t.slowdown() <= 2 {
 			within++
 		}
 	}
@@ -86,6 +94,6 @@ func summarize(report *strings.Builder, s settings, trials []trial) {
 	n := len(trials)
 	fmt.Fprintf(report, "%d queries on %d items, seed %d: %.1f%% within 2× of the best plan.\n\n", n, s.items, s.seed, 100*float64(within)/float64(n))
 	fmt.Fprintf(report, "| | Median | p99 | Worst |\n| --- | --- | --- | --- |\n")
-	fmt.Fprintf(report, "| Against the best plan | %.2f× | %.2f× | %.2f× |\n", trials[n/2].regret(), trials[n/100].regret(), trials[0].regret())
+	fmt.Fprintf(report, "| Against the best plan | %.2f× | %.2f× | %.2f× |\n", trials[n/2].slowdown(), trials[n/100].slowdown(), trials[0].slowdown())
 	fmt.Fprintf(report, "| Time | %d µs | %d µs | %d µs |\n", times[n/2].Microseconds(), times[n*99/100].Microseconds(), times[n-1].Microseconds())
 }

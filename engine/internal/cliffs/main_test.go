@@ -7,9 +7,9 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// A hunt fails if any two plans disagree.
+// A run fails if any two plans disagree.
 func TestPlansAgreeInASmallHunt(t *testing.T) {
 	var out strings.Builder
-	require.NoError(t, hunt(t.Context(), settings{items: 40_000, queries: 100, seed: 1, worst: 1}, &out))
+	require.NoError(t, run(t.Context(), settings{items: 40_000, queries: 100, seed: 1, worst: 1}, &out))
 	require.Contains(t, out.String(), "100 queries on 40000 items")
 }

@@ -9,13 +9,13 @@ import (
 	"github.com/shortlist/shortlist/engine"
 )
 
-// A question is a query that can be printed.
-type question struct {
+// A query is an engine.Query with the text of its order, so that it can be printed.
+type query struct {
 	engine.Query
 	order string
 }
 
-func (q question) String() string {
+func (q query) String() string {
 	return fmt.Sprintf("%s; order %s; offset %d, limit %d, total %t", q.Where, q.order, q.Offset, q.Limit, !q.SkipTotal)
 }
 
@@ -25,6 +25,7 @@ type domain struct {
 	size  int
 }
 
+// A queryMaker generates random queries. The same seed gives the same queries.
 type queryMaker struct {
 	*rand.Rand
 	tags, scores []domain
@@ -40,48 +41,64 @@ func newQueryMaker(items int, seed uint64) *queryMaker {
 
 func oneOf[T any](m *queryMaker, choices ...T) T { return choices[m.IntN(len(choices))] }
 
-// magnitude returns a number below n whose every order of magnitude is as likely.
-func (m *queryMaker) magnitude(n int) int { return int(math.Pow(float64(n+1), m.Float64())) - 1 }
+// logUniform returns a random number below n, with every order of magnitude equally likely.
+func (m *queryMaker) logUniform(n int) int { return int(math.Pow(float64(n+1), m.Float64())) - 1 }
 
-// next draws a query of 1 to 8 conditions. Half start at the top, and the rest at any depth among the matches.
-func (m *queryMaker) next(ctx context.Context, view engine.View[int64]) (question, error) {
-	q := question{Query: engine.Query{Where: m.filter(1+m.IntN(8), true), Limit: oneOf(m, 10, 20, 20, 100), SkipTotal: m.IntN(2) == 0}}
-	switch m.IntN(10) {
+// next returns a query of 1 to 8 conditions. Half of the queries have an offset of 0, and the rest a
+// random offset within their matches.
+func (m *queryMaker) next(ctx context.Context, view engine.View[int64]) (query, error) {
+	var q query
+	conditions := 1 + m.IntN(8)
+	q.Where = m.filter(conditions, true)
+	q.Limit = oneOf(m, 10, 20, 20, 100)
+	q.SkipTotal = m.IntN(2) == 0
+	orderKind := m.IntN(10)
+	switch orderKind {
 	case 0:
 		q.order = "id"
 	case 1:
-		first, firstName := m.key(oneOf(m, "locale", "active", "weekly", "discount"))
-		second, secondName := m.key(oneOf(m, "created", "price"))
-		q.Order, q.order = first.Then(second), firstName+","+secondName
+		first, firstName := m.sortKey(oneOf(m, "locale", "active", "weekly", "discount"))
+		second, secondName := m.sortKey(oneOf(m, "created", "price"))
+		q.Order = first.Then(second)
+		q.order = firstName + "," + secondName
 	default:
-		q.Order, q.order = m.key(oneOf(m, m.scores...).field)
+		q.Order, q.order = m.sortKey(oneOf(m, m.scores...).field)
 	}
 	matches, err := view.Count(ctx, q.Where)
-	q.Offset = oneOf(m, 0, 0, m.magnitude(matches), m.IntN(matches+1))
+	q.Offset = oneOf(m, 0, 0, m.logUniform(matches), m.IntN(matches+1))
 	return q, err
 }
 
-func (m *queryMaker) key(field string) (engine.Order, string) {
-	if m.IntN(2) == 0 {
+// sortKey returns an order by a field in a random direction, and the order's text.
+func (m *queryMaker) sortKey(field string) (engine.Order, string) {
+	ascending := m.IntN(2) == 0
+	if ascending {
 		return engine.Asc(field), field
 	}
 	return engine.Desc(field), "-" + field
 }
 
-// filter returns so many conditions, mostly ANDed at the top and ORed within that.
-func (m *queryMaker) filter(conditions int, top bool) engine.Filter {
+// filter returns a tree with the given number of conditions. Five times in six its root is an AND if
+// preferAnd is set, and an OR if not. The children of an AND prefer OR, and the reverse.
+func (m *queryMaker) filter(conditions int, preferAnd bool) engine.Filter {
 	if conditions == 1 {
 		return m.condition()
 	}
-	and := top == (m.IntN(6) > 0)
+	and := preferAnd
+	flip := m.IntN(6) == 0
+	if flip {
+		and = !and
+	}
 	var parts []engine.Filter
 	for left := conditions; left > 0; {
 		size := min(oneOf(m, 1, 1, 2, 3), left, conditions-1)
 		part := m.filter(size, !and)
-		if m.IntN(5) == 0 {
+		negate := m.IntN(5) == 0
+		if negate {
 			part = engine.Not(part)
 		}
-		parts, left = append(parts, part), left-size
+		parts = append(parts, part)
+		left -= size
 	}
 	if and {
 		return engine.And(parts...)
@@ -89,24 +106,27 @@ func (m *queryMaker) filter(conditions int, top bool) engine.Filter {
 	return engine.Or(parts...)
 }
 
+// condition returns a test of a flag, of one or many values of a tag, or of a range of a score.
 func (m *queryMaker) condition() engine.Filter {
-	tag, score := oneOf(m, m.tags...), oneOf(m, m.scores...)
-	switch m.IntN(10) {
+	tag := oneOf(m, m.tags...)
+	score := oneOf(m, m.scores...)
+	conditionKind := m.IntN(10)
+	switch conditionKind {
 	case 0, 1:
 		return engine.Is(oneOf(m, "active", "active", "archived", "hot"), m.IntN(4) > 0)
 	case 2, 3, 4:
-		return engine.Is(tag.field, m.magnitude(tag.size))
+		return engine.Is(tag.field, m.logUniform(tag.size))
 	case 5, 6:
-		values := make([]int, 2+m.magnitude(min(tag.size/2, 10_000)))
+		values := make([]int, 2+m.logUniform(min(tag.size/2, 10_000)))
 		for i := range values {
 			values[i] = m.IntN(tag.size)
 		}
 		return engine.Is(tag.field, values...)
 	case 7:
-		return engine.AtLeast(score.field, oneOf(m, m.IntN(score.size), score.size-m.magnitude(score.size)))
+		return engine.AtLeast(score.field, oneOf(m, m.IntN(score.size), score.size-m.logUniform(score.size)))
 	case 8:
-		return engine.AtMost(score.field, oneOf(m, m.IntN(score.size), m.magnitude(score.size)))
+		return engine.AtMost(score.field, oneOf(m, m.IntN(score.size), m.logUniform(score.size)))
 	}
 	low := m.IntN(score.size)
-	return engine.And(engine.AtLeast(score.field, low), engine.AtMost(score.field, low+m.magnitude(score.size)))
+	return engine.And(engine.AtLeast(score.field, low), engine.AtMost(score.field, low+m.logUniform(score.size)))
 }
