@@ -14,12 +14,12 @@ const (
 
 // An Array is a persistent array that grows on demand. The zero Array holds the zero T everywhere.
 //
-// It is a radix tree of fixed height: a flat directory would cost every transaction a copy that
-// grows with the collection. While it is tiny it is a slice, since there may be one for each of
-// thousands of measures.
+// It is a radix tree of fixed height, because every transaction would have to copy a flat directory,
+// which grows with the collection. An Array that fits in one leaf is a plain slice instead, because
+// a collection may have one Array for each of thousands of measures.
 type Array[T any] struct {
 	branches []*branch[T]
-	few      []T // the first items, while there are no branches
+	small    []T // the first items, while there are no branches
 	owner    *Edit
 }
 
@@ -41,14 +41,17 @@ func (a *Array[T]) Get(i uint32) (item T) {
 	return item
 }
 
-// at returns item i for reading, or nil if nothing near it was ever written.
+// at returns a pointer to item i, or nil if no memory was ever allocated for it. Other versions may
+// share the item, so the caller must not change it.
 func (a *Array[T]) at(i uint32) *T {
 	if n := int(i / branchItems); n < len(a.branches) {
 		if l := a.branches[n].leaves[i/leafItems%branchLeaves]; l != nil {
 			return &l.items[i%leafItems]
 		}
-	} else if int(i) < len(a.few) {
-		return &a.few[i]
+		return nil
+	}
+	if int(i) < len(a.small) {
+		return &a.small[i]
 	}
 	return nil
 }
@@ -56,20 +59,27 @@ func (a *Array[T]) at(i uint32) *T {
 // Edit returns item i for writing. The pointer is valid until the next call.
 func (a *Array[T]) Edit(e *Edit, i uint32) *T {
 	if a.owner != e {
-		a.branches, a.few, a.owner = slices.Clone(a.branches), slices.Clone(a.few), e
+		a.branches = slices.Clone(a.branches)
+		a.small = slices.Clone(a.small)
+		a.owner = e
 	}
 	if len(a.branches) == 0 {
 		if i < leafItems {
-			a.few = append(a.few, make([]T, max(0, int(i)+1-len(a.few)))...)
-			return &a.few[i]
+			missing := max(0, int(i)+1-len(a.small))
+			a.small = append(a.small, make([]T, missing)...)
+			return &a.small[i]
 		}
+		// The array has outgrown its slice, which becomes the first leaf of the tree.
 		first := &leaf[T]{owner: e}
-		copy(first.items[:], a.few)
-		a.branches, a.few = []*branch[T]{{leaves: [branchLeaves]*leaf[T]{first}, owner: e}}, nil
+		copy(first.items[:], a.small)
+		a.branches = []*branch[T]{{leaves: [branchLeaves]*leaf[T]{first}, owner: e}}
+		a.small = nil
 	}
 	for int(i/branchItems) >= len(a.branches) {
 		a.branches = append(a.branches, &branch[T]{owner: e})
 	}
+
+	// Copy the branch and the leaf on the way to the item, unless e owns them already.
 	b := &a.branches[i/branchItems]
 	if (*b).owner != e {
 		*b = &branch[T]{leaves: (*b).leaves, owner: e}
@@ -86,8 +96,8 @@ func (a *Array[T]) Edit(e *Edit, i uint32) *T {
 // Bytes estimates the heap held by the array, given what each item holds outside it.
 func (a *Array[T]) Bytes(held func(*T) int) int {
 	bytes := len(a.branches) * int(unsafe.Sizeof(branch[T]{}))
-	for i := range a.few {
-		bytes += int(unsafe.Sizeof(a.few[i])) + held(&a.few[i])
+	for i := range a.small {
+		bytes += int(unsafe.Sizeof(a.small[i])) + held(&a.small[i])
 	}
 	for l := range a.leaves() {
 		bytes += int(unsafe.Sizeof(*l))

@@ -10,27 +10,35 @@ import (
 const (
 	frameRows  = 512
 	frameWords = frameRows / 64
+
+	// loadBytes is the size of the load that reads one offset.
+	loadBytes = 8
+	// maxPackedWidth is the widest packed offset. An offset may start at any bit of a byte, and must
+	// still lie within one load. Wider offsets take a whole aligned word each.
+	maxPackedWidth = 56
 )
 
 // A Column maps rows to numbers. It does not know which rows have one: a row that was never set
 // reads as an arbitrary number. The zero Column is ready to use.
 //
-// Each run of 512 rows is stored as offsets from a base, in as few bits as its spread needs. Dense
-// ids take 9 bits a row and a flag takes 2, which keeps whole columns in the processor's cache.
+// The encoding is frame of reference: each frame of 512 rows is stored as offsets from a base, in as
+// few bits as the largest offset needs. Dense ids take 9 bits a row and a flag takes 2, which keeps
+// whole columns in the processor's cache.
 type Column struct {
 	frames Array[frame]
 }
 
+// A frame holds the numbers of frameRows consecutive rows. A slot is a row's index in its frame.
 type frame struct {
-	packed []byte // padded, so that any offset can be read with one 8-byte load
+	packed []byte // the offsets, padded so that any of them can be read with one load
 	base   uint64
-	width  uint8 // bits an offset: 0 to 56, or 64
-	used   bool
-	owner  *Edit
+	width  uint8 // the bits in each offset: 0 to maxPackedWidth, or 64
+	used   bool  // whether any slot was ever set
+	owner  *Edit // the Edit that may change packed in place
 }
 
-// unused stands for every frame that was never written. It is never written itself.
-var unused frame
+// emptyFrame stands in for every frame that was never written. It must not be changed.
+var emptyFrame frame
 
 // ColumnOf returns the column in which row i has values[i].
 func ColumnOf(values []uint64) Column {
@@ -60,22 +68,26 @@ func (c *Column) Gather(buf []uint64, rows []uint32) []uint64 {
 
 // Set gives a row a number.
 func (c *Column) Set(e *Edit, row uint32, value uint64) {
-	f, slot := c.frames.Edit(e, row/frameRows), row%frameRows
+	f := c.frames.Edit(e, row/frameRows)
+	slot := row % frameRows
 	switch {
 	case !f.used:
 		*f = frame{base: value, used: true}
 	case f.get(slot) == value:
+		// The row has this number already.
 	case f.width == 0 || value < f.base || value-f.base > f.mask():
 		f.widen(slot, value)
 		f.owner = e
 	default:
 		if f.owner != e {
-			f.packed, f.owner = slices.Clone(f.packed), e
+			f.packed = slices.Clone(f.packed)
+			f.owner = e
 		}
 		bit := uint(slot) * uint(f.width)
 		window := f.packed[bit/8:]
-		others := binary.LittleEndian.Uint64(window) &^ (f.mask() << (bit % 8))
-		binary.LittleEndian.PutUint64(window, others|(value-f.base)<<(bit%8))
+		shift := bit % 8
+		otherSlots := binary.LittleEndian.Uint64(window) &^ (f.mask() << shift)
+		binary.LittleEndian.PutUint64(window, otherSlots|(value-f.base)<<shift)
 	}
 }
 
@@ -84,7 +96,8 @@ func (c *Column) Bytes() int {
 	return c.frames.Bytes(func(f *frame) int { return cap(f.packed) })
 }
 
-// mask is not for a width of 0.
+// mask returns a word whose low f.width bits are set. The width must not be 0. The shift equals
+// 64-f.width, in a form that the compiler knows to be below 64.
 func (f *frame) mask() uint64 { return math.MaxUint64 >> (-f.width % 64) }
 
 func (f *frame) get(slot uint32) uint64 {
@@ -92,10 +105,11 @@ func (f *frame) get(slot uint32) uint64 {
 		return f.base
 	}
 	bit := uint(slot) * uint(f.width)
-	return f.base + binary.LittleEndian.Uint64(f.packed[bit/8:])>>(bit%8)&f.mask()
+	window := binary.LittleEndian.Uint64(f.packed[bit/8:])
+	return f.base + (window>>(bit%8))&f.mask()
 }
 
-// widen repacks the frame so that it can hold value.
+// widen repacks the frame, into new memory, with a value that its base and width cannot express.
 func (f *frame) widen(slot uint32, value uint64) {
 	var values [frameRows]uint64
 	for i := range values {
@@ -110,6 +124,7 @@ func (f *frame) widen(slot uint32, value uint64) {
 	*f = pack(values[:], base)
 }
 
+// pack returns a frame of the values, none of which may be below base.
 func pack(values []uint64, base uint64) frame {
 	highest := slices.Max(values)
 	width := uint(bits.Len64(highest - base))
@@ -117,21 +132,26 @@ func pack(values []uint64, base uint64) frame {
 		return frame{base: base, used: true}
 	}
 	if highest>>width == 0 {
-		base = 0 // costs no bits, and lets frames share a table in Tally
+		// A base of 0 needs no more bits here, and lets Tally count many frames in one table.
+		base = 0
 	}
-	size := frameRows*width/8 + 8
-	if width > 56 {
-		width, size = 64, frameRows*8
+	size := frameRows*width/8 + loadBytes
+	if width > maxPackedWidth {
+		width = 64
+		size = frameRows * loadBytes
 	}
 	packed := make([]byte, size)
-	var pending uint64 // bits not yet part of a whole byte
-	var filled, at uint
+	var (
+		pending uint64 // the bits that do not yet make a whole byte
+		filled  uint   // how many bits are pending
+		at      uint   // the byte of packed at which they start
+	)
 	for _, value := range values {
 		pending |= (value - base) << filled
 		binary.LittleEndian.PutUint64(packed[at:], pending)
 		filled += width
 		at += filled / 8
-		pending >>= filled &^ 7
+		pending >>= filled &^ 7 // drop the whole bytes, which are now stored
 		filled %= 8
 	}
 	return frame{packed: packed, base: base, width: uint8(width), used: true}

@@ -5,17 +5,19 @@ import (
 	"slices"
 )
 
-// blank stands for every page with no rows, so that a probe need not test for nil. It is never written.
-var blank = new(page)
+// emptyPage stands in for every page with no rows, so that a probe need not test for nil. It must
+// not be changed.
+var emptyPage = new(page)
 
 // A Dense is a read-only set of rows held as one bit a row.
 type Dense struct {
 	pages []*page
-	extent
+	summary
 }
 
-// An extent sums up a set. No row lies outside [first, last]; removals may leave the bounds loose.
-type extent struct {
+// A summary is the size and bounds of a set. No row lies outside [first, last], but removals may
+// leave the bounds wider than they need be.
+type summary struct {
 	count       int
 	first, last uint32
 }
@@ -27,9 +29,10 @@ func (d *Dense) Len() int { return d.count }
 func (d *Dense) Bounds() (first, last uint32) { return d.first, d.last }
 
 // Contains reports whether the set holds the row.
-func (d *Dense) Contains(row uint32) bool { return bit(d.pages, row) != 0 }
+func (d *Dense) Contains(row uint32) bool { return bitAt(d.pages, row) != 0 }
 
-func bit(pages []*page, row uint32) int {
+// bitAt returns 1 if the pages hold the row, and otherwise 0.
+func bitAt(pages []*page, row uint32) int {
 	if p := int(row / pageRows); p < len(pages) {
 		return int(pages[p][row/64%pageWords] >> (row % 64) & 1)
 	}
@@ -41,66 +44,33 @@ func bit(pages []*page, row uint32) int {
 func (d *Dense) CountEach(counts []int, others []*Dense) {
 	clear(counts)
 	for i, p := range d.pages {
-		for k := 0; k < len(others) && p != blank; k++ {
-			if other := others[k].page(i); other != blank {
+		if p == emptyPage {
+			continue
+		}
+		for k := range others {
+			if other := others[k].page(i); other != emptyPage {
 				counts[k] += intersect(nil, []*page{p, other}, nil)
 			}
 		}
 	}
 }
 
+// page returns page i for reading. Every page past the end of the set is emptyPage.
 func (d *Dense) page(i int) *page {
 	if i < len(d.pages) {
 		return d.pages[i]
 	}
-	return blank
-}
-
-// Sift copies to dst, in order, the rows whose membership equals want, and returns them.
-// dst must have room for all the rows, and may be rows itself.
-func (d *Dense) Sift(dst, rows []uint32, want bool) []uint32 { return d.SiftBy(dst, rows, rows, want) }
-
-// SiftBy is Sift, but rows[i] is judged by the membership of proxies[i].
-func (d *Dense) SiftBy(dst, rows, proxies []uint32, want bool) []uint32 {
-	dst, kept := dst[:len(rows)], 0
-	for len(rows) > 0 {
-		// Gathering the answers in a word first avoids both a branch that could not be predicted and
-		// stores whose address waits on a load, which stall processors that guard against Spectre.
-		batch := rows[:min(64, len(rows))]
-		hits := mark(d.pages, proxies[:len(batch)])
-		if !want {
-			hits ^= 1<<len(batch) - 1
-		}
-		kept += keep(dst[kept:], batch, hits)
-		rows, proxies = rows[len(batch):], proxies[len(batch):]
-	}
-	return dst[:kept]
-}
-
-// SiftWithin is [Dense.Sift] for the condition that values[i], which goes with rows[i], lies in [low, high].
-func SiftWithin(dst, rows []uint32, values []uint64, low, high uint64, want bool) []uint32 {
-	dst, kept := dst[:len(rows)], 0
-	for start := 0; start < len(rows); start += 64 {
-		batch := rows[start:min(start+64, len(rows))]
-		var hits uint64
-		for _, value := range slices.Backward(values[start:][:len(batch)]) {
-			_, outside := bits.Sub64(high-low, value-low, 0)
-			hits = 2*hits + outside
-		}
-		if want {
-			hits ^= 1<<len(batch) - 1
-		}
-		kept += keep(dst[kept:], batch, hits)
-	}
-	return dst[:kept]
+	return emptyPage
 }
 
 // CountAmong returns how many of the rows are in the set.
 func (d *Dense) CountAmong(rows []uint32) int {
 	count := 0
-	// From the end, as mark reads them: one steady direction lets the processor fetch ahead.
-	for end := len(rows); end > 0; end -= 64 {
-		count += bits.OnesCount64(mark(d.pages, rows[max(0, end-64):end]))
+	// probe reads a batch backwards, so the batches are taken backwards too. One steady direction
+	// lets the processor prefetch.
+	for end := len(rows); end > 0; end -= batchRows {
+		batch := rows[max(0, end-batchRows):end]
+		count += bits.OnesCount64(probe(d.pages, batch))
 	}
 	return count
 }
@@ -108,8 +78,12 @@ func (d *Dense) CountAmong(rows []uint32) int {
 // CountBetween returns how many rows of the set lie in [first, last], which must not be empty.
 func (d *Dense) CountBetween(first, last uint32) int {
 	word := func(w uint32) uint64 { return d.page(int(w / pageWords))[w%pageWords] }
-	count := -bits.OnesCount64(word(first/64)&(1<<(first%64)-1)) - bits.OnesCount64(word(last/64)>>(last%64)>>1)
-	for w, end := first/64, last/64+1; w < end; {
+	// The loop counts whole words, so the rows that they hold outside the range are subtracted.
+	beforeFirst := word(first/64) & (1<<(first%64) - 1)
+	afterLast := word(last/64) >> (last % 64) >> 1
+	count := -bits.OnesCount64(beforeFirst) - bits.OnesCount64(afterLast)
+	end := last/64 + 1
+	for w := first / 64; w < end; {
 		words := d.page(int(w / pageWords))[w%pageWords:]
 		words = words[:min(uint32(len(words)), end-w)]
 		for _, word := range words {
@@ -120,11 +94,12 @@ func (d *Dense) CountBetween(first, last uint32) int {
 	return count
 }
 
-// MayHold reports whether the set could have a row in [first, last]. It looks only at a few whole pages.
+// MayHold reports whether the set could have a row in [first, last]. It only checks whether whole
+// pages are empty, and answers true for a range of more than a few pages.
 func (d *Dense) MayHold(first, last uint32) bool {
-	const mostPages = 8
+	const maxPages = 8
 	for i := first / pageRows; i <= last/pageRows; i++ {
-		if d.page(int(i)) != blank || i-first/pageRows == mostPages {
+		if d.page(int(i)) != emptyPage || i-first/pageRows == maxPages {
 			return true
 		}
 	}
@@ -149,8 +124,8 @@ func (d *Dense) AppendRows(dst []uint32) []uint32 {
 	dst = slices.Grow(dst, d.count+expandSlack)
 	var mask wordMask
 	for i, p := range d.pages {
-		if p != blank {
-			occupied(&mask, p)
+		if p != emptyPage {
+			nonzeroWords(&mask, p)
 			end += expand(dst[end:cap(dst)], p, &mask, uint32(i)*pageRows)
 		}
 	}
@@ -159,17 +134,21 @@ func (d *Dense) AppendRows(dst []uint32) []uint32 {
 
 // AppendBetween appends the rows that lie in [first, last], in ascending order.
 func (d *Dense) AppendBetween(dst []uint32, first, last uint32) []uint32 {
-	if first, last = max(first, d.first), min(last, d.last); d.count == 0 || first > last {
+	first, last = max(first, d.first), min(last, d.last)
+	if d.count == 0 || first > last {
 		return dst
 	}
 	start := len(dst)
 	for i := first / pageRows; i <= last/pageRows; i++ {
 		var mask wordMask
-		if !d.markWords(&mask, int(i)) {
+		hasRows := d.findNonzeroWords(&mask, int(i))
+		if !hasRows {
 			continue
 		}
-		// Whole words are listed, and the few rows beyond either end dropped afterwards.
-		low, high := max(first, i*pageRows)/64%pageWords, min(last, i*pageRows+pageRows-1)/64%pageWords
+		// Narrow the mask to the words from low to high, which are those that overlap the range.
+		pageStart := i * pageRows
+		low := max(first, pageStart) / 64 % pageWords
+		high := min(last, pageStart+pageRows-1) / 64 % pageWords
 		for m := range uint32(len(mask)) {
 			if m < low/64 || m > high/64 {
 				mask[m] = 0
@@ -177,8 +156,11 @@ func (d *Dense) AppendBetween(dst []uint32, first, last uint32) []uint32 {
 			mask[m] &= wordBetween(m, low, high)
 		}
 		dst = slices.Grow(dst, int(high-low+1)*64+expandSlack)
-		dst = dst[:len(dst)+expand(dst[len(dst):cap(dst)], d.pages[i], &mask, i*pageRows)]
+		added := expand(dst[len(dst):cap(dst)], d.pages[i], &mask, pageStart)
+		dst = dst[:len(dst)+added]
 	}
+
+	// Whole words were expanded, so a few rows at either end may lie outside the range.
 	for len(dst) > start && dst[len(dst)-1] > last {
 		dst = dst[:len(dst)-1]
 	}
@@ -186,34 +168,38 @@ func (d *Dense) AppendBetween(dst []uint32, first, last uint32) []uint32 {
 	return slices.Delete(dst, start, start+early)
 }
 
-// tighten makes the bounds exact to a word.
+// tighten narrows the bounds to the start of the first nonzero word and the end of the last.
 func (d *Dense) tighten() {
 	d.first, d.last = 0, 0
 	if d.count == 0 {
 		return
 	}
 	var mask wordMask
-	for i := 0; !d.markWords(&mask, i); i++ {
-		d.first += pageRows
+	i := 0
+	for !d.findNonzeroWords(&mask, i) {
+		i++
 	}
 	m := slices.IndexFunc(mask[:], func(marks uint64) bool { return marks != 0 })
-	d.first += uint32(m*64+bits.TrailingZeros64(mask[m])) * 64
+	firstWord := m*64 + bits.TrailingZeros64(mask[m])
+	d.first = uint32(i)*pageRows + uint32(firstWord)*64
 
-	i := len(d.pages) - 1
-	for !d.markWords(&mask, i) {
+	i = len(d.pages) - 1
+	for !d.findNonzeroWords(&mask, i) {
 		i--
 	}
-	for m = len(mask) - 1; mask[m] == 0; {
+	m = len(mask) - 1
+	for mask[m] == 0 {
 		m--
 	}
-	d.last = uint32(i)*pageRows + uint32(m*64+bits.Len64(mask[m]))*64 - 1
+	endWord := m*64 + bits.Len64(mask[m])
+	d.last = uint32(i)*pageRows + uint32(endWord)*64 - 1
 }
 
-// markWords marks the occupied words of page i and reports whether there are any.
-func (d *Dense) markWords(mask *wordMask, i int) bool {
-	if d.page(i) == blank {
+// findNonzeroWords reports whether page i has any rows. If it has, mask is set to its nonzero words.
+func (d *Dense) findNonzeroWords(mask *wordMask, i int) bool {
+	if d.page(i) == emptyPage {
 		return false
 	}
-	occupied(mask, d.pages[i])
+	nonzeroWords(mask, d.pages[i])
 	return *mask != wordMask{}
 }

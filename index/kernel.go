@@ -18,13 +18,15 @@ type page [pageWords]uint64
 // A wordMask has one bit for each word of a page.
 type wordMask [pageWords / 64]uint64
 
-// The functions below define the kernels. Each has an assembly twin, which tests compare to it.
+// The functions below are the kernels in portable Go. They define what each kernel does, and are the
+// fallback where the assembly cannot run. Tests compare the assembly with them.
 
 // intersectGo counts the bits that are in every page of all and in no page of none, and stores
 // them in dst unless it is nil. all must not be empty. dst may be one of the operands.
 func intersectGo(dst *page, all, none []*page) int {
 	count := 0
 	for i := 0; i <= pageWords-4; i += 4 {
+		// a to d are four consecutive words, which stay in registers across all the operands.
 		first := all[0]
 		a, b, c, d := first[i], first[i+1], first[i+2], first[i+3]
 		for _, p := range all[1:] {
@@ -48,21 +50,22 @@ func uniteGo(dst, src *page) {
 	}
 }
 
-// occupiedGo marks the words of p that are not zero.
-func occupiedGo(mask *wordMask, p *page) {
+// nonzeroWordsGo sets mask to have a bit for each word of p that is not zero.
+func nonzeroWordsGo(mask *wordMask, p *page) {
 	for m := range mask {
 		var marks uint64
 		for _, word := range p[m*64:][:64] {
-			marks = marks>>1 | (word|-word)&(1<<63)
+			nonzero := (word | -word) & (1 << 63) // the top bit, unless the word is 0
+			marks = marks>>1 | nonzero
 		}
 		mask[m] = marks
 	}
 }
 
-// markGo returns a word in which bit i says whether the pages hold rows[i]. There are up to 64 rows.
-func markGo(pages []*page, rows []uint32) (hits uint64) {
+// probeGo returns a word in which bit i says whether the pages hold rows[i]. There are up to 64 rows.
+func probeGo(pages []*page, rows []uint32) (hits uint64) {
 	for i := len(rows) - 1; i >= 0; i-- {
-		hits = 2*hits + uint64(bit(pages, rows[i]))
+		hits = 2*hits + uint64(bitAt(pages, rows[i]))
 	}
 	return hits
 }
@@ -70,8 +73,8 @@ func markGo(pages []*page, rows []uint32) (hits uint64) {
 // expandSlack is how far expand may write beyond the rows that it finds.
 const expandSlack = 8
 
-// expandGo writes the rows of a page that starts at row base, and returns how many. mask marks the
-// words to read. dst must have room for them and for expandSlack more.
+// expandGo writes to dst the rows of a page that starts at row base, and returns how many. It reads
+// only the words that mask selects. dst must have room for the rows and for expandSlack more.
 func expandGo(dst []uint32, p *page, mask *wordMask, base uint32) (count int) {
 	for m, marks := range mask {
 		for ; marks != 0; marks &= marks - 1 {
@@ -85,9 +88,10 @@ func expandGo(dst []uint32, p *page, mask *wordMask, base uint32) (count int) {
 	return count
 }
 
-// keepGo copies to dst each rows[i] whose bit i is set in hits, and returns how many. There are up
-// to 64 rows, and no bit beyond them. dst must have room for all, and may overlap them from below.
-func keepGo(dst, rows []uint32, hits uint64) (count int) {
+// compressGo copies to dst each rows[i] whose bit i is set in hits, and returns how many. There are
+// up to 64 rows, and hits has no bit beyond them. dst must have room for all the rows. It may overlap
+// them, if it does not start after them.
+func compressGo(dst, rows []uint32, hits uint64) (count int) {
 	for ; hits != 0; hits &= hits - 1 {
 		dst[count] = rows[bits.TrailingZeros64(hits)]
 		count++
@@ -97,25 +101,32 @@ func keepGo(dst, rows []uint32, hits uint64) (count int) {
 
 // gatherGo sets dst[i] to the number of rows[i] in a column's frames.
 func gatherGo(dst []uint64, frames *Array[frame], rows []uint32) {
-	// Rows often come in runs within a frame, as when an order follows them.
-	f, at := &unused, uint32(math.MaxUint32)
+	// Consecutive rows often share a frame, as when a sort order follows the rows, so the last frame
+	// is remembered.
+	f := &emptyFrame
+	current := uint32(math.MaxUint32)
 	for i, row := range rows {
-		if row/frameRows != at {
-			if at, f = row/frameRows, frames.at(row/frameRows); f == nil {
-				f = &unused
+		if row/frameRows != current {
+			current = row / frameRows
+			f = frames.at(current)
+			if f == nil {
+				f = &emptyFrame
 			}
 		}
 		dst[i] = f.get(row % frameRows)
 	}
 }
 
-// tallyGo adds one to counts[n] for each marked slot of a frame, of some width, whose offset is n.
+// tallyGo adds one to counts[n] for each slot that words selects and whose offset in f is n.
+// The frame's width must not be 0.
 func tallyGo(counts []int32, f *frame, words *[frameWords]uint64) {
-	width, mask := uint(f.width), f.mask()
+	width := uint(f.width)
+	mask := f.mask()
 	for w, word := range words {
-		for packed := f.packed[uint(w)*8*width:]; word != 0; word &= word - 1 {
+		packed := f.packed[uint(w)*8*width:] // the 64 slots of a word take 8*width bytes
+		for ; word != 0; word &= word - 1 {
 			bit := uint(bits.TrailingZeros64(word)) * width
-			counts[binary.LittleEndian.Uint64(packed[bit/8:])>>(bit%8)&mask]++
+			counts[(binary.LittleEndian.Uint64(packed[bit/8:])>>(bit%8))&mask]++
 		}
 	}
 }

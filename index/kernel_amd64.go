@@ -9,6 +9,9 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
+// Each kernel here runs its assembly if the processor allows, and otherwise the Go fallback in
+// kernel.go, which also documents it.
+
 func intersect(dst *page, all, none []*page) int {
 	if cpu.X86.HasAVX2 {
 		return intersectAVX2(dst, all, none)
@@ -24,20 +27,23 @@ func unite(dst, src *page) {
 	uniteGo(dst, src)
 }
 
-func occupied(mask *wordMask, p *page) {
+func nonzeroWords(mask *wordMask, p *page) {
 	if cpu.X86.HasAVX2 {
-		occupiedAVX2(mask, p)
+		nonzeroWordsAVX2(mask, p)
 		return
 	}
-	occupiedGo(mask, p)
+	nonzeroWordsGo(mask, p)
 }
 
-// bitPlaces holds, for each byte, the places of its set bits, a byte each from the lowest.
+// bitPositions[b] lists the positions of the set bits of b in ascending order, one in each byte,
+// starting at the lowest byte.
 //
 //nolint:unused // The assembly reads it.
-var bitPlaces = func() (table [256]uint64) {
+var bitPositions = func() (table [256]uint64) {
 	for b := 1; b < len(table); b++ {
-		table[b] = table[b&(b-1)]<<8 | uint64(bits.TrailingZeros(uint(b)))
+		lowest := uint64(bits.TrailingZeros(uint(b)))
+		others := table[b&(b-1)] // b without its lowest bit
+		table[b] = others<<8 | lowest
 	}
 	return table
 }()
@@ -49,11 +55,11 @@ func expand(dst []uint32, p *page, mask *wordMask, base uint32) int {
 	return expandGo(dst, p, mask, base)
 }
 
-func keep(dst, rows []uint32, hits uint64) int {
+func compress(dst, rows []uint32, hits uint64) int {
 	if cpu.X86.HasAVX2 && cpu.X86.HasBMI1 {
-		return keepAVX2(dst[:len(rows)], rows, hits)
+		return compressAVX2(dst[:len(rows)], rows, hits)
 	}
-	return keepGo(dst, rows, hits)
+	return compressGo(dst, rows, hits)
 }
 
 func gather(dst []uint64, frames *Array[frame], rows []uint32) {
@@ -65,30 +71,38 @@ func gather(dst []uint64, frames *Array[frame], rows []uint32) {
 }
 
 func tally(counts []int32, f *frame, words *[frameWords]uint64) {
-	// The twin takes over to report an offset that has no count.
-	if !cpu.X86.HasAVX2 || !cpu.X86.HasBMI2 || !tallyAVX2(counts, f, words) {
-		tallyGo(counts, f, words)
+	if cpu.X86.HasAVX2 && cpu.X86.HasBMI2 {
+		fitted := tallyAVX2(counts, f, words)
+		if fitted {
+			return
+		}
+		// An offset lies beyond counts. The Go fallback will panic on it, which assembly cannot.
 	}
+	tallyGo(counts, f, words)
 }
 
-// sheetContains is strings.Contains for a text in a sheet, whose header makes it safe to read up to
-// 32 bytes before any text. The needle must not be empty.
-func sheetContains(text, needle string) bool {
+// textContains is strings.Contains for a text that lies in a textBlock. The assembly reads up to
+// 32 bytes before the text, which the block's header makes safe. The needle must not be empty.
+func textContains(text, needle string) bool {
 	if !cpu.X86.HasAVX2 {
 		return strings.Contains(text, needle)
 	}
 	if len(text) < len(needle) {
 		return false
 	}
-	at := lastLikelyAVX2(text, needle)
-	return at >= 0 && (text[at:at+len(needle)] == needle || strings.Contains(text[:at+len(needle)-1], needle))
+	at := lastCandidateAVX2(text, needle)
+	if at < 0 {
+		return false
+	}
+	end := at + len(needle)
+	return text[at:end] == needle || strings.Contains(text[:end-1], needle)
 }
 
-// lastLikelyAVX2 returns the last place at which a text has a needle's first, middle and last bytes,
-// or a negative number.
+// lastCandidateAVX2 returns the last index at which the text matches the needle's first, middle and
+// last bytes, or a negative number if there is none.
 //
 //go:noescape
-func lastLikelyAVX2(text, needle string) (at int)
+func lastCandidateAVX2(text, needle string) (at int)
 
 //go:noescape
 func tallyAVX2(counts []int32, f *frame, words *[frameWords]uint64) (fitted bool)
@@ -100,7 +114,7 @@ func gatherBMI2(dst []uint64, branches []*branch[frame], rows []uint32)
 func expandAVX2(dst []uint32, p *page, mask *wordMask, base uint32) (count int)
 
 //go:noescape
-func keepAVX2(dst, rows []uint32, hits uint64) (count int)
+func compressAVX2(dst, rows []uint32, hits uint64) (count int)
 
 //go:noescape
 func intersectAVX2(dst *page, all, none []*page) int
@@ -109,7 +123,7 @@ func intersectAVX2(dst *page, all, none []*page) int
 func uniteAVX2(dst, src *page)
 
 //go:noescape
-func occupiedAVX2(mask *wordMask, p *page)
+func nonzeroWordsAVX2(mask *wordMask, p *page)
 
 //go:noescape
-func mark(pages []*page, rows []uint32) (hits uint64)
+func probe(pages []*page, rows []uint32) (hits uint64)

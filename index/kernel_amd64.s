@@ -28,7 +28,7 @@ GLOBL lowNibble<>(SB), RODATA|NOPTR, $1
 #define ADD3(a, b, c) \
 	VPXOR a, b, Y8; VPAND a, b, b; VPXOR Y8, c, a; VPAND Y8, c, c; VPOR b, c, b
 
-// TALLY adds the number of bits in each byte of y to the bytes of Y9.
+// TALLY adds the number of set bits in each byte of y to the bytes of Y9.
 #define TALLY(y) \
 	VPSRLW $4, y, Y8; VPAND Y14, y, y; VPAND Y14, Y8, Y8; \
 	VPSHUFB y, Y13, y; VPSHUFB Y8, Y13, Y8; VPADDB y, Y9, Y9; VPADDB Y8, Y9, Y9
@@ -130,8 +130,8 @@ stripe:
 // ZEROS shifts into the top of AX one bit for each zero word of a vector.
 #define ZEROS(at, y) VPCMPEQQ at(R10), Y10, y; VMOVMSKPD y, BX; ORL BX, AX; RORL $4, AX
 
-// func occupiedAVX2(mask *wordMask, p *page)
-TEXT ·occupiedAVX2(SB), NOSPLIT, $0-16
+// func nonzeroWordsAVX2(mask *wordMask, p *page)
+TEXT ·nonzeroWordsAVX2(SB), NOSPLIT, $0-16
 	MOVQ  mask+0(FP), DI
 	MOVQ  p+8(FP), R10
 	LEAQ  PAGE_BYTES(R10), SI
@@ -149,10 +149,10 @@ stripe:
 	VZEROUPPER
 	RET
 
-// func mark(pages []*page, rows []uint32) (hits uint64)
+// func probe(pages []*page, rows []uint32) (hits uint64)
 //
 // This is scalar on purpose: AVX2's gathers are slower than it on processors patched against Downfall.
-TEXT ·mark(SB), NOSPLIT, $0-56
+TEXT ·probe(SB), NOSPLIT, $0-56
 	MOVQ pages_base+0(FP), DI
 	MOVQ pages_len+8(FP), R8
 	MOVQ rows_base+24(FP), SI
@@ -185,7 +185,7 @@ done:
 	RET
 
 // NEXT_ROW writes the row of the lowest bit of the word in AX, which starts at row BX, and clears
-// that bit. Once the word is empty it writes rubbish, which later rows replace.
+// that bit. Once the word is empty it writes garbage, which later rows replace.
 #define NEXT_ROW(at) TZCNTQ AX, R12; ADDL BX, R12; MOVL R12, at(DI); BLSRQ AX, AX
 
 // BYTE_ROWS writes the rows of the lowest byte of AX, which starts at the row in each lane of Y0.
@@ -195,7 +195,8 @@ done:
 
 // func expandAVX2(dst []uint32, p *page, mask *wordMask, base uint32) (count int)
 //
-// A loop over each word's bits would end with a branch that cannot be predicted.
+// A loop over each word's bits would end with a branch that cannot be predicted, so the code writes
+// 4 or 8 rows whether or not the word has that many, and expands a word with more a byte at a time.
 TEXT ·expandAVX2(SB), NOSPLIT, $0-56
 	MOVQ dst_base+0(FP), DI
 	MOVQ dst_len+8(FP), R11
@@ -204,7 +205,7 @@ TEXT ·expandAVX2(SB), NOSPLIT, $0-56
 	MOVQ mask+32(FP), R8
 	MOVL base+40(FP), R9
 	LEAQ PAGE_BYTES(SI), R10
-	LEAQ ·bitPlaces(SB), R13
+	LEAQ ·bitPositions(SB), R13
 	MOVL $8, AX
 	VMOVD AX, X1
 	VPBROADCASTD X1, Y1
@@ -224,7 +225,7 @@ word:
 	CMPQ    R12, R11
 	JHI     done // out of room; stopping short beats writing beyond it
 	CMPQ    CX, $8
-	JGT     crowded
+	JGT     manyBits
 	NEXT_ROW(0); NEXT_ROW(4); NEXT_ROW(8); NEXT_ROW(12)
 	CMPQ    CX, $4
 	JLE     written
@@ -251,14 +252,14 @@ done:
 	MOVQ DI, count+48(FP)
 	RET
 
-crowded:
+manyBits:
 	VMOVD BX, X0
 	VPBROADCASTD X0, Y0
 	BYTE_ROWS; BYTE_ROWS; BYTE_ROWS; BYTE_ROWS; BYTE_ROWS; BYTE_ROWS; BYTE_ROWS; BYTE_ROWS
 	JMP  nextWord
 
-// func keepAVX2(dst, rows []uint32, hits uint64) (count int)
-TEXT ·keepAVX2(SB), NOSPLIT, $0-64
+// func compressAVX2(dst, rows []uint32, hits uint64) (count int)
+TEXT ·compressAVX2(SB), NOSPLIT, $0-64
 	MOVQ    dst_base+0(FP), DI
 	MOVQ    rows_base+24(FP), SI
 	MOVQ    rows_len+32(FP), CX
@@ -269,7 +270,7 @@ TEXT ·keepAVX2(SB), NOSPLIT, $0-64
 	JLE     rest
 	SHRQ    $3, CX
 	JZ      rest
-	LEAQ    ·bitPlaces(SB), R13
+	LEAQ    ·bitPositions(SB), R13
 
 eight:
 	MOVBLZX   AL, BX
@@ -301,8 +302,8 @@ done:
 
 // func gatherBMI2(dst []uint64, branches []*branch[frame], rows []uint32)
 //
-// A row's bits are its branch, 6 of leaf, 5 of frame and 9 of slot. Leaves come first in a branch, and
-// frames in a leaf.
+// From the top, a row's bits select its branch, its leaf (6 bits), its frame (5) and its slot (9).
+// The code relies on the leaves being the first field of a branch, and the frames the first of a leaf.
 TEXT ·gatherBMI2(SB), NOSPLIT, $0-72
 	MOVQ  dst_base+0(FP), DI
 	MOVQ  branches_base+24(FP), R8
@@ -359,11 +360,12 @@ unwritten:
 
 // func tallyAVX2(counts []int32, f *frame, words *[frameWords]uint64) (fitted bool)
 //
-// It first lists the slots on its stack, so that one loop counts them all.
+// The code first lists the selected slots on its stack, so that one loop counts them all. It stops
+// and returns false at an offset that lies beyond counts.
 TEXT ·tallyAVX2(SB), 0, $2080-41
 	MOVQ  words+32(FP), R9
 	LEAQ  (const_frameWords*8)(R9), R11
-	LEAQ  ·bitPlaces(SB), R13
+	LEAQ  ·bitPositions(SB), R13
 	MOVQ  SP, DI
 	VPXOR Y0, Y0, Y0
 	MOVL  $8, AX
@@ -418,8 +420,8 @@ done:
 	SETEQ fitted+40(FP)
 	RET
 
-// func lastLikelyAVX2(text, needle string) (at int)
-TEXT ·lastLikelyAVX2(SB), NOSPLIT, $0-40
+// func lastCandidateAVX2(text, needle string) (at int)
+TEXT ·lastCandidateAVX2(SB), NOSPLIT, $0-40
 	MOVQ text_base+0(FP), SI
 	MOVQ text_len+8(FP), CX
 	MOVQ needle_base+16(FP), DI
@@ -427,12 +429,12 @@ TEXT ·lastLikelyAVX2(SB), NOSPLIT, $0-40
 	MOVQ DX, BX
 	SHRQ $1, BX // the middle byte
 	DECQ DX     // the last
-	SUBQ DX, CX // the places where the needle could start
+	SUBQ DX, CX // how many indexes the needle could start at
 	VPBROADCASTB (DI), Y0
 	VPBROADCASTB (DI)(BX*1), Y1
 	VPBROADCASTB (DI)(DX*1), Y2
 
-places:
+window:
 	LEAQ      -32(SI)(CX*1), R8
 	VPCMPEQB  (R8), Y0, Y3
 	VPCMPEQB  (R8)(BX*1), Y1, Y4
@@ -443,7 +445,7 @@ places:
 	TESTL     AX, AX
 	JNZ       found
 	SUBQ      $32, CX
-	JGT       places
+	JGT       window
 	MOVQ      $-1, AX
 	JMP       done
 

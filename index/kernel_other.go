@@ -8,18 +8,18 @@ func intersect(dst *page, all, none []*page) int { return intersectGo(dst, all, 
 
 func unite(dst, src *page) { uniteGo(dst, src) }
 
-func occupied(mask *wordMask, p *page) { occupiedGo(mask, p) }
+func nonzeroWords(mask *wordMask, p *page) { nonzeroWordsGo(mask, p) }
 
-func mark(pages []*page, rows []uint32) uint64 { return markGo(pages, rows) }
+func probe(pages []*page, rows []uint32) uint64 { return probeGo(pages, rows) }
 
 func expand(dst []uint32, p *page, mask *wordMask, base uint32) int {
 	return expandGo(dst, p, mask, base)
 }
 
-func keep(dst, rows []uint32, hits uint64) int { return keepGo(dst, rows, hits) }
+func compress(dst, rows []uint32, hits uint64) int { return compressGo(dst, rows, hits) }
 
 func gather(dst []uint64, frames *Array[frame], rows []uint32) { gatherGo(dst, frames, rows) }
 
 func tally(counts []int32, f *frame, words *[frameWords]uint64) { tallyGo(counts, f, words) }
 
-func sheetContains(text, needle string) bool { return strings.Contains(text, needle) }
+func textContains(text, needle string) bool { return strings.Contains(text, needle) }

@@ -25,12 +25,12 @@ func drawPage(t *rapid.T) *page {
 
 func TestKernelsAgreeWithWordArithmetic(t *testing.T) {
 	kernels := map[string]struct {
-		intersect func(dst *page, all, none []*page) int
-		unite     func(dst, src *page)
-		occupied  func(mask *wordMask, p *page)
+		intersect    func(dst *page, all, none []*page) int
+		unite        func(dst, src *page)
+		nonzeroWords func(mask *wordMask, p *page)
 	}{
-		"chosen": {intersect, unite, occupied},
-		"go":     {intersectGo, uniteGo, occupiedGo},
+		"chosen": {intersect, unite, nonzeroWords},
+		"go":     {intersectGo, uniteGo, nonzeroWordsGo},
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		all := rapid.SliceOfN(rapid.Custom(drawPage), 1, 4).Draw(t, "all")
@@ -62,7 +62,7 @@ func TestKernelsAgreeWithWordArithmetic(t *testing.T) {
 			require.Equal(t, want, inPlace, name)
 
 			mask := wordMask{1, 2, 3, 4}
-			k.occupied(&mask, &inPlace)
+			k.nonzeroWords(&mask, &inPlace)
 			require.Equal(t, wantMask, mask, name)
 
 			k.unite(&inPlace, other)
@@ -71,19 +71,19 @@ func TestKernelsAgreeWithWordArithmetic(t *testing.T) {
 	})
 }
 
-func TestMarkAgreesWithItsTwin(t *testing.T) {
+func TestProbeAgreesWithGo(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		pages := rapid.SliceOfN(rapid.Custom(drawPage), 0, 3).Draw(t, "pages")
 		rows := rapid.SliceOfN(rapid.OneOf(rapid.Uint32Range(0, 4*pageRows), rapid.Uint32()), 0, 64).Draw(t, "rows")
-		require.Equal(t, markGo(pages, rows), mark(pages, rows))
+		require.Equal(t, probeGo(pages, rows), probe(pages, rows))
 	})
 }
 
-func TestExpandAgreesWithItsTwin(t *testing.T) {
+func TestExpandAgreesWithGo(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		p, base := drawPage(t), rapid.Uint32Range(0, 1<<18-1).Draw(t, "page")*pageRows
 		var mask wordMask
-		occupied(&mask, p)
+		nonzeroWords(&mask, p)
 		room := intersect(nil, []*page{p}, nil) + expandSlack
 		want, got := make([]uint32, room), make([]uint32, room+64)
 		require.Equal(t, want[:expandGo(want, p, &mask, base)], got[:expand(got[:room], p, &mask, base)])
@@ -91,7 +91,7 @@ func TestExpandAgreesWithItsTwin(t *testing.T) {
 	})
 }
 
-func TestKeepAgreesWithItsTwin(t *testing.T) {
+func TestCompressAgreesWithGo(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		size, below := random.IntN(65), random.IntN(2)*random.IntN(10)
@@ -101,13 +101,13 @@ func TestKeepAgreesWithItsTwin(t *testing.T) {
 		}
 		hits := random.Uint64() >> (64 - size) >> (random.IntN(2) * random.IntN(64))
 		rows, want, beyond := space[below:][:size], make([]uint32, size), slices.Clone(space[size:])
-		want = want[:keepGo(want, rows, hits)]
-		require.Equal(t, want, space[:keep(space, rows, hits)])
+		want = want[:compressGo(want, rows, hits)]
+		require.Equal(t, want, space[:compress(space, rows, hits)])
 		require.Equal(t, beyond, space[size:])
 	})
 }
 
-func TestGatherAgreesWithItsTwin(t *testing.T) {
+func TestGatherAgreesWithGo(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var c Column
 		e, rows := new(Edit), rapid.SliceOfN(rapid.Uint32(), 0, 3).Draw(t, "unwritten")
@@ -122,7 +122,7 @@ func TestGatherAgreesWithItsTwin(t *testing.T) {
 	})
 }
 
-func TestTextsAreSiftedAsStringsContainsWould(t *testing.T) {
+func TestTextsAreFilteredAsStringsContainsWould(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		letters := rapid.RuneFrom([]rune("aab\x00"))
 		all, needle := rapid.SliceOfN(rapid.StringOfN(letters, 0, 100, -1), 0, 80).Draw(t, "texts"), rapid.StringOfN(letters, 1, 40, -1).Draw(t, "needle")

@@ -9,25 +9,27 @@ import (
 // It keeps its memory between uses, and only touches the pages that hold rows.
 // The zero Scratch is empty. A Scratch is for one goroutine at a time.
 type Scratch struct {
-	result Dense
-	stale  bool    // result's extent needs working out
-	own    []*page // result.pages[i] is blank or own[i]
+	result  Dense
+	stale   bool    // whether the summary of result is out of date
+	buffers []*page // result.pages[i] is either emptyPage or buffers[i]
 
-	all, none []*page
-	rows      []uint32
+	all, none []*page  // the operands of one call of the intersect kernel
+	rows      []uint32 // space to list the rows of a Roaring bitmap
 }
 
 // Reset empties the set.
 func (s *Scratch) Reset() {
-	s.result, s.stale = Dense{pages: s.result.pages[:0]}, false
+	s.result = Dense{pages: s.result.pages[:0]}
+	s.stale = false
 }
 
 // Dense returns the set as it stands. The result is valid until the Scratch is next changed.
 func (s *Scratch) Dense() *Dense {
 	if s.stale {
-		s.stale, s.result.count = false, 0
+		s.stale = false
+		s.result.count = 0
 		for i, p := range s.result.pages {
-			if p != blank {
+			if p != emptyPage {
 				s.result.count += intersect(nil, s.result.pages[i:i+1], nil)
 			}
 		}
@@ -38,16 +40,17 @@ func (s *Scratch) Dense() *Dense {
 
 // Add adds the rows of a set.
 func (s *Scratch) Add(set Set) {
-	switch first, last := set.Bounds(); {
-	case int(last-first) == set.Len()-1: // one run, as the respondents of a survey are
+	first, last := set.Bounds()
+	switch {
+	case int(last-first) == set.Len()-1: // the rows are consecutive, as the respondents of a survey are
 		s.AddBetween(first, last)
-	case set.large == nil:
-		s.AddRows(set.few)
-	case set.large.bitmap != nil:
+	case set.bitmap == nil:
+		s.AddRows(set.slice)
+	case set.bitmap.sparse != nil:
 		s.rows = set.AppendRows(s.rows[:0])
 		s.AddRows(s.rows)
 	default:
-		s.AddDense(&set.large.Dense)
+		s.AddDense(&set.bitmap.Dense)
 	}
 }
 
@@ -56,11 +59,11 @@ func (s *Scratch) AddDense(d *Dense) {
 	s.stale = true
 	for i, p := range d.pages {
 		switch {
-		case p == blank:
-		case s.result.page(i) == blank:
-			*s.claim(i) = *p
+		case p == emptyPage:
+		case s.result.page(i) == emptyPage:
+			*s.writablePage(i) = *p
 		default:
-			unite(s.own[i], p)
+			unite(s.buffers[i], p)
 		}
 	}
 }
@@ -70,8 +73,8 @@ func (s *Scratch) AddRows(rows []uint32) {
 	s.stale = true
 	for _, row := range rows {
 		p := s.result.page(int(row / pageRows))
-		if p == blank {
-			p = s.claimEmpty(int(row / pageRows))
+		if p == emptyPage {
+			p = s.clearedPage(int(row / pageRows))
 		}
 		p[row/64%pageWords] |= 1 << (row % 64)
 	}
@@ -81,38 +84,42 @@ func (s *Scratch) AddRows(rows []uint32) {
 func (s *Scratch) AddBetween(first, last uint32) {
 	s.stale = true
 	for w := first / 64; w <= last/64; w++ {
-		if w%pageWords == 0 && w*64 >= first && last-w*64 >= pageRows-1 {
-			*s.claim(int(w / pageWords)) = *solid
+		coversPage := w%pageWords == 0 && w*64 >= first && last-w*64 >= pageRows-1
+		if coversPage {
+			*s.writablePage(int(w / pageWords)) = *fullPage
 			w += pageWords - 1
 			continue
 		}
 		p := s.result.page(int(w / pageWords))
-		if p == blank {
-			p = s.claimEmpty(int(w / pageWords))
+		if p == emptyPage {
+			p = s.clearedPage(int(w / pageWords))
 		}
 		p[w%pageWords] |= wordBetween(w, first, last)
 	}
 }
 
-// solid is a page with every row. It is never written.
-var solid = (*page)(slices.Repeat([]uint64{math.MaxUint64}, pageWords))
+// fullPage is a page with every row. It must not be changed.
+var fullPage = (*page)(slices.Repeat([]uint64{math.MaxUint64}, pageWords))
 
 // Intersect makes the set hold the rows that are in every set of all and in no set of none, in one
 // pass over the words. The Scratch's own Dense may be among them. An empty all gives no rows.
 func (s *Scratch) Intersect(all, none []*Dense) {
-	pages, count := commonPages(all), 0
+	pages := commonPages(all)
+	count := 0
 	for i := range pages {
 		found := 0
-		if s.operands(i, all, none) {
-			found = intersect(s.claim(i), s.all, s.none)
+		mayMatch := s.loadOperands(i, all, none)
+		if mayMatch {
+			found = intersect(s.writablePage(i), s.all, s.none)
 		}
 		if found == 0 && i < len(s.result.pages) {
-			s.result.pages[i] = blank
+			s.result.pages[i] = emptyPage
 		}
 		count += found
 	}
 	s.result.pages = s.result.pages[:min(pages, len(s.result.pages))]
-	s.result.count, s.stale = count, false
+	s.result.count = count
+	s.stale = false
 	s.result.tighten()
 	s.forgetOperands()
 }
@@ -121,7 +128,8 @@ func (s *Scratch) Intersect(all, none []*Dense) {
 func (s *Scratch) Count(all, none []*Dense) int {
 	count := 0
 	for i := range commonPages(all) {
-		if s.operands(i, all, none) {
+		mayMatch := s.loadOperands(i, all, none)
+		if mayMatch {
 			count += intersect(nil, s.all, s.none)
 		}
 	}
@@ -129,6 +137,7 @@ func (s *Scratch) Count(all, none []*Dense) int {
 	return count
 }
 
+// commonPages returns the number of pages in the shortest of the sets, or 0 if there are no sets.
 func commonPages(all []*Dense) int {
 	if len(all) == 0 {
 		return 0
@@ -140,17 +149,18 @@ func commonPages(all []*Dense) int {
 	return pages
 }
 
-// operands lines up page i of each set for the kernel, or reports that the result is empty there.
-func (s *Scratch) operands(i int, all, none []*Dense) bool {
+// loadOperands puts page i of each set in s.all and s.none. It returns false instead if a set of all
+// has no rows in that page, so that the intersection has none either.
+func (s *Scratch) loadOperands(i int, all, none []*Dense) bool {
 	s.all, s.none = s.all[:0], s.none[:0]
 	for _, d := range all {
-		if d.pages[i] == blank {
+		if d.pages[i] == emptyPage {
 			return false
 		}
 		s.all = append(s.all, d.pages[i])
 	}
 	for _, d := range none {
-		if p := d.page(i); p != blank {
+		if p := d.page(i); p != emptyPage {
 			s.none = append(s.none, p)
 		}
 	}
@@ -163,23 +173,25 @@ func (s *Scratch) forgetOperands() {
 	clear(s.none[:cap(s.none)])
 }
 
-// claim makes page i writable. If it was blank, its content is arbitrary.
-func (s *Scratch) claim(i int) *page {
+// writablePage returns page i of the set for writing. If that was emptyPage, the page returned holds
+// leftovers of an earlier use, which the caller must overwrite.
+func (s *Scratch) writablePage(i int) *page {
 	for i >= len(s.result.pages) {
-		s.result.pages = append(s.result.pages, blank)
+		s.result.pages = append(s.result.pages, emptyPage)
 	}
-	for i >= len(s.own) {
-		s.own = append(s.own, nil)
+	for i >= len(s.buffers) {
+		s.buffers = append(s.buffers, nil)
 	}
-	if s.own[i] == nil {
-		s.own[i] = new(page)
+	if s.buffers[i] == nil {
+		s.buffers[i] = new(page)
 	}
-	s.result.pages[i] = s.own[i]
-	return s.own[i]
+	s.result.pages[i] = s.buffers[i]
+	return s.buffers[i]
 }
 
-func (s *Scratch) claimEmpty(i int) *page {
-	p := s.claim(i)
+// clearedPage returns page i of the set for writing, with no rows in it.
+func (s *Scratch) clearedPage(i int) *page {
+	p := s.writablePage(i)
 	*p = page{}
 	return p
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 )
 
-// Where a set changes form. Each threshold for going back is at most half the one for going
-// forward, so a set that hovers around one is not converted on every write.
+// These thresholds decide when a set changes form. Each threshold for going back is at most half the
+// one for going forward, so a set that hovers around one is not converted on every write.
 const (
 	// A slice is copied on every write, which bounds its length.
 	maxSliceRows = 512
@@ -18,10 +18,13 @@ const (
 	denseFrom = 32
 )
 
+// containerBits is how many low bits of a row select it within one Roaring container.
+const containerBits = 16
+
 // A Set is a persistent set of rows. The zero Set is empty.
 type Set struct {
-	few   []uint32 // ascending; never changed in place
-	large *large   // when set, few is nil
+	slice  []uint32   // the rows of a small set, ascending; never changed in place
+	bitmap *bitmapSet // the rows of any other set, in which slice is nil
 }
 
 // Of returns the set of the given rows. It is fastest when they ascend, and does not keep the slice.
@@ -34,66 +37,66 @@ func Of(rows []uint32) Set {
 		if rows[i] <= rows[i-1] {
 			return Of(slices.Compact(slices.Sorted(slices.Values(rows))))
 		}
-		if rows[i]>>16 != rows[i-1]>>16 {
+		if rows[i]>>containerBits != rows[i-1]>>containerBits {
 			containers++
 		}
 	}
-	whole := extent{count: len(rows), first: rows[0], last: rows[len(rows)-1]}
+	whole := summary{count: len(rows), first: rows[0], last: rows[len(rows)-1]}
 	switch {
-	case whole.fills(denseFrom):
-		return Set{large: newDense(rows, whole)}
+	case whole.hasDensity(denseFrom):
+		return Set{bitmap: newDense(rows, whole)}
 	case len(rows) > maxSliceRows || len(rows) > rowsPerContainer*(containers+2):
-		return Set{large: newSparse(rows, whole)}
+		return Set{bitmap: newSparse(rows, whole)}
 	}
-	return Set{few: slices.Clone(rows)}
+	return Set{slice: slices.Clone(rows)}
 }
 
-// fills reports whether the set has one row in n of the pages that it spans.
-func (x extent) fills(n int64) bool {
+// hasDensity reports whether the set holds at least one in n of the rows of the pages that it spans.
+func (x summary) hasDensity(n int64) bool {
 	pages := int64(x.last/pageRows-x.first/pageRows) + 1
 	return int64(x.count)*n >= pages*pageRows
 }
 
 // Len returns the number of rows.
 func (s Set) Len() int {
-	if s.large != nil {
-		return s.large.count
+	if s.bitmap != nil {
+		return s.bitmap.count
 	}
-	return len(s.few)
+	return len(s.slice)
 }
 
 // Bounds returns a range outside which the set has no rows.
 func (s Set) Bounds() (first, last uint32) {
 	switch {
-	case s.large != nil:
-		return s.large.Bounds()
-	case len(s.few) > 0:
-		return s.few[0], s.few[len(s.few)-1]
+	case s.bitmap != nil:
+		return s.bitmap.Bounds()
+	case len(s.slice) > 0:
+		return s.slice[0], s.slice[len(s.slice)-1]
 	}
 	return 0, 0
 }
 
-// Dense returns the set's words, or nil if it is held in a sparse form.
+// Dense returns the set's words, or nil if it is held in a sparse form. The result shares the set's memory.
 func (s Set) Dense() *Dense {
-	if s.large == nil || s.large.bitmap != nil {
+	if s.bitmap == nil || s.bitmap.sparse != nil {
 		return nil
 	}
-	return &s.large.Dense
+	return &s.bitmap.Dense
 }
 
 // Contains reports whether the set holds the row.
 func (s Set) Contains(row uint32) bool {
 	switch {
-	case s.large == nil:
-		_, found := slices.BinarySearch(s.few, row)
+	case s.bitmap == nil:
+		_, found := slices.BinarySearch(s.slice, row)
 		return found
-	case s.large.bitmap != nil:
-		return s.large.bitmap.Contains(row)
+	case s.bitmap.sparse != nil:
+		return s.bitmap.sparse.Contains(row)
 	}
-	return s.large.Contains(row)
+	return s.bitmap.Contains(row)
 }
 
-// Sift is [Dense.Sift] for a set of any form.
+// Sift filters rows by membership as [Dense.Sift] does, for a set of any form.
 func (s Set) Sift(dst, rows []uint32, want bool) []uint32 {
 	if d := s.Dense(); d != nil {
 		return d.Sift(dst, rows, want)
@@ -110,23 +113,23 @@ func (s Set) Sift(dst, rows []uint32, want bool) []uint32 {
 // AppendRows appends the rows in ascending order.
 func (s Set) AppendRows(dst []uint32) []uint32 {
 	switch {
-	case s.large == nil:
-		return append(dst, s.few...)
-	case s.large.bitmap == nil:
-		return s.large.AppendRows(dst)
+	case s.bitmap == nil:
+		return append(dst, s.slice...)
+	case s.bitmap.sparse == nil:
+		return s.bitmap.AppendRows(dst)
 	}
 	start := len(dst)
 	dst = slices.Grow(dst, s.Len())[:start+s.Len()]
 	tail := dst[start:]
-	s.large.bitmap.ToExistingArray(&tail)
+	s.bitmap.sparse.ToExistingArray(&tail)
 	return dst
 }
 
 // AppendBetween appends the rows that lie in [first, last], in ascending order.
 func (s Set) AppendBetween(dst []uint32, first, last uint32) []uint32 {
 	switch {
-	case s.large == nil:
-		rows := s.few
+	case s.bitmap == nil:
+		rows := s.slice
 		if len(rows) == 0 || rows[len(rows)-1] < first || rows[0] > last {
 			return dst
 		}
@@ -134,54 +137,55 @@ func (s Set) AppendBetween(dst []uint32, first, last uint32) []uint32 {
 		for ; start < len(rows) && rows[start] <= last; start++ {
 			dst = append(dst, rows[start])
 		}
-	case s.large.bitmap != nil:
+	case s.bitmap.sparse != nil:
 		var rows roaring.IntIterator
-		rows.Initialize(s.large.bitmap)
-		for rows.AdvanceIfNeeded(first); rows.HasNext() && rows.PeekNext() <= last; {
+		rows.Initialize(s.bitmap.sparse)
+		rows.AdvanceIfNeeded(first)
+		for rows.HasNext() && rows.PeekNext() <= last {
 			dst = append(dst, rows.Next())
 		}
 	default:
-		dst = s.large.AppendBetween(dst, first, last)
+		dst = s.bitmap.AppendBetween(dst, first, last)
 	}
 	return dst
 }
 
 // Add puts a row in the set.
 func (s *Set) Add(e *Edit, row uint32) {
-	if s.large == nil {
-		if i, found := slices.BinarySearch(s.few, row); !found {
-			s.few = slices.Concat(s.few[:i], []uint32{row}, s.few[i:])
+	if s.bitmap == nil {
+		if i, found := slices.BinarySearch(s.slice, row); !found {
+			s.slice = slices.Concat(s.slice[:i], []uint32{row}, s.slice[i:])
 		}
 	} else if !s.Contains(row) {
-		s.large = s.large.draft(e)
-		s.large.add(row)
+		s.bitmap = s.bitmap.mutable(e)
+		s.bitmap.add(row)
 	}
-	s.reshape()
+	s.convertIfNeeded()
 }
 
 // Remove takes a row out of the set.
 func (s *Set) Remove(e *Edit, row uint32) {
-	if s.large == nil {
-		if i, found := slices.BinarySearch(s.few, row); found {
-			s.few = slices.Concat(s.few[:i], s.few[i+1:])
+	if s.bitmap == nil {
+		if i, found := slices.BinarySearch(s.slice, row); found {
+			s.slice = slices.Concat(s.slice[:i], s.slice[i+1:])
 		}
 	} else if s.Contains(row) {
-		s.large = s.large.draft(e)
-		s.large.remove(row)
+		s.bitmap = s.bitmap.mutable(e)
+		s.bitmap.remove(row)
 	}
-	s.reshape()
+	s.convertIfNeeded()
 }
 
-// reshape converts a set that has outgrown its form.
-func (s *Set) reshape() {
+// convertIfNeeded rebuilds a set whose size or density no longer suits its form.
+func (s *Set) convertIfNeeded() {
 	var fits bool
-	switch l := s.large; {
-	case l == nil:
-		fits = len(s.few) <= maxSliceRows
-	case l.bitmap != nil:
-		fits = l.count > rowsPerContainer && !l.fills(denseFrom)
+	switch b := s.bitmap; {
+	case b == nil:
+		fits = len(s.slice) <= maxSliceRows
+	case b.sparse != nil:
+		fits = b.count > rowsPerContainer && !b.hasDensity(denseFrom)
 	default:
-		fits = l.fills(2 * denseFrom)
+		fits = b.hasDensity(2 * denseFrom)
 	}
 	if !fits {
 		*s = Of(s.AppendRows(nil))
@@ -190,18 +194,19 @@ func (s *Set) reshape() {
 
 // Bytes estimates the heap held by the set.
 func (s Set) Bytes() int {
-	l := s.large
-	if l == nil {
-		return 4 * cap(s.few)
+	const rowBytes, pointerBytes = 4, 8
+	b := s.bitmap
+	if b == nil {
+		return rowBytes * cap(s.slice)
 	}
-	bytes := int(unsafe.Sizeof(*l)) + 8*cap(l.pages)
-	if l.bitmap != nil {
+	bytes := int(unsafe.Sizeof(*b)) + pointerBytes*cap(b.pages)
+	if b.sparse != nil {
 		const containerOverhead = 64 // GetSizeInBytes leaves out Go's headers
 		return bytes + int(unsafe.Sizeof(roaring.Bitmap{})) +
-			int(l.bitmap.GetSizeInBytes()+containerOverhead*l.bitmap.Stats().Containers)
+			int(b.sparse.GetSizeInBytes()+containerOverhead*b.sparse.Stats().Containers)
 	}
-	for _, p := range l.pages {
-		if p != blank {
+	for _, p := range b.pages {
+		if p != emptyPage {
 			bytes += int(unsafe.Sizeof(*p))
 		}
 	}

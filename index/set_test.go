@@ -38,7 +38,7 @@ func modelOf(rows []uint32) model {
 
 func (m model) rows() []uint32 { return slices.Sorted(maps.Keys(m)) }
 
-func (m model) sift(rows []uint32, want bool) []uint32 {
+func (m model) filter(rows []uint32, want bool) []uint32 {
 	return slices.DeleteFunc(slices.Clone(rows), func(row uint32) bool { return m[row] != want })
 }
 
@@ -59,7 +59,7 @@ func requireHolds(t *rapid.T, want model, got readable, probes []uint32) {
 	}
 	for _, member := range []bool{true, false} {
 		inPlace := slices.Clone(probes)
-		require.True(t, slices.Equal(want.sift(probes, member), got.Sift(inPlace, inPlace, member)))
+		require.True(t, slices.Equal(want.filter(probes, member), got.Sift(inPlace, inPlace, member)))
 	}
 }
 
@@ -86,8 +86,8 @@ func TestEditsLeaveEarlierVersionsAlone(t *testing.T) {
 		for i, set := range sets {
 			requireHolds(t, models[i], set, probes)
 			ends := append(drawRows(t), 0, math.MaxUint32)
-			band := slices.DeleteFunc(models[i].rows(), func(row uint32) bool { return row < ends[0] || row > ends[1] })
-			require.True(t, slices.Equal(band, set.AppendBetween([]uint32{7}, ends[0], ends[1])[1:]))
+			between := slices.DeleteFunc(models[i].rows(), func(row uint32) bool { return row < ends[0] || row > ends[1] })
+			require.True(t, slices.Equal(between, set.AppendBetween([]uint32{7}, ends[0], ends[1])[1:]))
 		}
 	})
 }
@@ -96,7 +96,7 @@ func TestSetChangesFormWithItsSize(t *testing.T) {
 	var set Set
 	form := func() string {
 		switch {
-		case set.large == nil:
+		case set.bitmap == nil:
 			return "slice"
 		case set.Dense() == nil:
 			return "roaring"
@@ -130,7 +130,7 @@ func TestLargestRow(t *testing.T) {
 	assert.EqualValues(t, uint32(math.MaxUint32), last)
 }
 
-// Roaring does not promise that sealed bitmaps can be read beside their drafts. Run with -race,
+// Roaring does not promise that frozen bitmaps can be read beside mutable copies. Run with -race,
 // this test guards that on every upgrade.
 func TestRoaringSetsAreReadBesideTheirWriter(t *testing.T) {
 	rows := make([]uint32, 2000)
@@ -139,7 +139,7 @@ func TestRoaringSetsAreReadBesideTheirWriter(t *testing.T) {
 	}
 	var current atomic.Pointer[Set]
 	current.Store(new(Of(rows)))
-	require.NotNil(t, current.Load().large.bitmap)
+	require.NotNil(t, current.Load().bitmap.sparse)
 
 	var readers sync.WaitGroup
 	var done atomic.Bool
@@ -197,21 +197,21 @@ func TestScratchAgreesWithModel(t *testing.T) {
 				all, none := []*Dense{in, s.Dense()}, []*Dense{out}
 				if rapid.Bool().Draw(t, "subtract itself") {
 					all, none = all[:1], append(none, s.Dense())
-					want = modelOf(want.sift(inModel.rows(), false))
+					want = modelOf(want.filter(inModel.rows(), false))
 				} else {
-					want = modelOf(want.sift(inModel.rows(), true))
+					want = modelOf(want.filter(inModel.rows(), true))
 				}
-				want = modelOf(outModel.sift(want.rows(), false))
+				want = modelOf(outModel.filter(want.rows(), false))
 				require.Equal(t, len(want), s.Count(all, none))
 				shared := []int{-1, -1}
 				in.CountEach(shared, []*Dense{out, in})
-				require.Equal(t, []int{len(outModel.sift(inModel.rows(), true)), len(inModel)}, shared)
+				require.Equal(t, []int{len(outModel.filter(inModel.rows(), true)), len(inModel)}, shared)
 				s.Intersect(all, none)
 			},
 			"": func(t *rapid.T) {
 				probes := drawRows(t)
 				requireHolds(t, want, s.Dense(), probes)
-				require.Equal(t, len(want.sift(probes, true)), s.Dense().CountAmong(probes))
+				require.Equal(t, len(want.filter(probes, true)), s.Dense().CountAmong(probes))
 			},
 		})
 	})

@@ -7,8 +7,9 @@ import (
 )
 
 const (
-	sheetRows   = 32
-	sheetHeader = (sheetRows + 1) * 4
+	textBlockRows   = 32
+	offsetBytes     = 4
+	textHeaderBytes = (textBlockRows + 1) * offsetBytes
 )
 
 // Texts maps rows to strings of up to 64 MiB. In the zero Texts every row has the empty string.
@@ -16,44 +17,47 @@ const (
 // The strings of 32 rows share one allocation with no pointers in it, so a million of them add
 // little to a garbage collection.
 type Texts struct {
-	sheets Array[sheet]
+	blocks Array[textBlock]
 }
 
-// A sheet is 33 little-endian offsets followed by the strings they delimit, or empty if they all are.
-type sheet string
+// A textBlock holds the strings of textBlockRows rows: a header of 33 little-endian offsets, and then
+// the strings that they delimit. If every string is empty, so is the block.
+type textBlock string
 
 // TextsOf returns the Texts in which each row below n has text(row), which it asks for in order.
 func TextsOf(n int, text func(row uint32) string) Texts {
 	var t Texts
 	e := new(Edit)
-	for start := 0; start < n; start += sheetRows {
-		var texts [sheetRows]string
-		for i := range min(sheetRows, n-start) {
+	for start := 0; start < n; start += textBlockRows {
+		var texts [textBlockRows]string
+		for i := range min(textBlockRows, n-start) {
 			texts[i] = text(uint32(start + i))
 		}
-		if s := joinSheet(&texts); s != "" {
-			*t.sheets.Edit(e, uint32(start/sheetRows)) = s
+		if s := newTextBlock(&texts); s != "" {
+			*t.blocks.Edit(e, uint32(start/textBlockRows)) = s
 		}
 	}
 	return t
 }
 
-// Get returns the string of a row.
+// Get returns the string of a row. Keeping the string keeps those of the neighbouring rows in memory too.
 func (t *Texts) Get(row uint32) string {
-	if s := t.sheets.at(row / sheetRows); s != nil {
-		return s.get(row % sheetRows)
+	if s := t.blocks.at(row / textBlockRows); s != nil {
+		return s.get(row % textBlockRows)
 	}
 	return ""
 }
 
-// Sift is [Dense.Sift] for the condition that a row's string contains a needle, which is not empty.
+// Sift filters as [Dense.Sift] does, by whether a row's string contains a needle, which must not be empty.
 func (t *Texts) Sift(dst, rows []uint32, needle string, want bool) []uint32 {
-	dst, kept := dst[:len(rows)], 0
-	for ; len(rows) > 0; rows = rows[min(64, len(rows)):] {
+	dst = dst[:len(rows)]
+	kept := 0
+	for len(rows) > 0 {
 		// Texts are rarely in the cache. Finding a batch and reading both ends of each before
 		// searching any lets the processor wait for them all at once.
-		batch := rows[:min(64, len(rows))]
-		var texts [64]string
+		batch := rows[:min(batchRows, len(rows))]
+		rows = rows[len(batch):]
+		var texts [batchRows]string
 		var ends byte
 		for i, row := range batch {
 			texts[i] = t.Get(row)
@@ -63,14 +67,14 @@ func (t *Texts) Sift(dst, rows []uint32, needle string, want bool) []uint32 {
 				ends += text[0] + text[len(text)-1]
 			}
 		}
-		runtime.KeepAlive(ends) // or the reads would be dropped
+		runtime.KeepAlive(ends) // keeps the compiler from dropping the reads
 		var hits uint64
 		for i, text := range texts[:len(batch)] {
-			if sheetContains(text, needle) == want {
+			if textContains(text, needle) == want {
 				hits |= 1 << i
 			}
 		}
-		kept += keep(dst[kept:], batch, hits)
+		kept += compress(dst[kept:], batch, hits)
 	}
 	return dst[:kept]
 }
@@ -80,37 +84,38 @@ func (t *Texts) Set(e *Edit, row uint32, text string) {
 	if t.Get(row) == text {
 		return
 	}
-	s := t.sheets.Edit(e, row/sheetRows)
-	var texts [sheetRows]string
+	s := t.blocks.Edit(e, row/textBlockRows)
+	var texts [textBlockRows]string
 	for i := range texts {
 		texts[i] = s.get(uint32(i))
 	}
-	texts[row%sheetRows] = text
-	*s = joinSheet(&texts)
+	texts[row%textBlockRows] = text
+	*s = newTextBlock(&texts)
 }
 
 // Bytes estimates the heap held by the strings.
 func (t *Texts) Bytes() int {
-	return t.sheets.Bytes(func(s *sheet) int { return len(*s) })
+	return t.blocks.Bytes(func(s *textBlock) int { return len(*s) })
 }
 
-func (s sheet) get(slot uint32) string {
+func (s textBlock) get(slot uint32) string {
 	if s == "" {
 		return ""
 	}
-	ends := binary.LittleEndian.Uint64([]byte(s[slot*4 : slot*4+8]))
-	return string(s[uint32(ends) : ends>>32])
+	// One load reads both offsets: the start in its low half, and the end in its high half.
+	offsets := binary.LittleEndian.Uint64([]byte(s[slot*offsetBytes : slot*offsetBytes+2*offsetBytes]))
+	return string(s[uint32(offsets) : offsets>>32])
 }
 
-func joinSheet(texts *[sheetRows]string) sheet {
-	var header [sheetHeader]byte
-	size := sheetHeader
-	binary.LittleEndian.PutUint32(header[:], sheetHeader)
+func newTextBlock(texts *[textBlockRows]string) textBlock {
+	var header [textHeaderBytes]byte
+	size := textHeaderBytes
+	binary.LittleEndian.PutUint32(header[:], textHeaderBytes)
 	for i, text := range texts {
 		size += len(text)
-		binary.LittleEndian.PutUint32(header[4+4*i:], uint32(size))
+		binary.LittleEndian.PutUint32(header[(i+1)*offsetBytes:], uint32(size))
 	}
-	if size == sheetHeader {
+	if size == textHeaderBytes {
 		return ""
 	}
 	var joined strings.Builder
@@ -119,5 +124,5 @@ func joinSheet(texts *[sheetRows]string) sheet {
 	for _, text := range texts {
 		joined.WriteString(text)
 	}
-	return sheet(joined.String())
+	return textBlock(joined.String())
 }
