@@ -7,11 +7,11 @@ import (
 	"github.com/shortlist/shortlist/index"
 )
 
-// load fills an empty order with rows that are already in sequence.
+// load fills an empty order with rows that are already sorted. It does not keep the slice.
 func (o Order) load(rows []uint32) {
 	e := new(index.Edit)
-	var bound Position
-	for part := range slices.Chunk(rows, maxChapterBlocks*maxBlockRows) {
+	var bound Position // the first block's is the zero Position
+	for part := range slices.Chunk(rows, maxGroupBlocks*maxBlockRows) {
 		blocks := make([]block, 0, (len(part)-1)/maxBlockRows+1)
 		for blockRows := range slices.Chunk(part, maxBlockRows) {
 			if blockRows[0] != rows[0] {
@@ -19,71 +19,78 @@ func (o Order) load(rows []uint32) {
 			}
 			blocks = append(blocks, newBlock(e, bound, slices.Clone(blockRows)))
 		}
-		o.tree.put(e, newChapter(e, blocks))
+		o.tree.put(e, newGroup(e, blocks))
 	}
 }
 
-// bound returns a row's position with a string of its own, which keeps no column page alive.
+// bound returns a row's position for use as the bound of a block. It copies the key's string, which
+// would otherwise keep a whole block of the column's strings in memory.
 func (o Order) bound(row uint32) Position {
 	p := o.Position(row)
 	p.Key.S = strings.Clone(p.Key.S)
 	return p
 }
 
-// insert places a row at its position, which is what the columns already say of it.
+// insert adds a row to the order. The columns must already give the row the position p.
 func (o Order) insert(e *index.Edit, row uint32, p Position) {
-	c := o.tree.editChapter(e, p)
-	i := c.holder(p)
-	rows := c.blocks[i].Rows
+	g := o.tree.editGroup(e, p)
+	i := g.findBlock(p)
+	rows := g.blocks[i].Rows
 	at := o.search(rows, p)
-	switch {
-	case len(rows) < maxBlockRows:
-		c.editRows(e, i, func(b *Block) {
-			*b = Block{Rows: slices.Insert(b.Rows, at, row), First: min(b.First, row), Last: max(b.Last, row)}
+	if len(rows) < maxBlockRows {
+		g.editRows(e, i, func(b *Block) {
+			b.Rows = slices.Insert(b.Rows, at, row)
+			b.First, b.Last = min(b.First, row), max(b.Last, row)
 		})
 		return
-	case at == len(rows) && i == len(c.blocks)-1 && c == o.tree.last:
-		// Ids and times mostly rise. Splitting in the middle would leave every block half empty.
-		c.blocks = append(c.blocks, newBlock(e, o.bound(row), []uint32{row}))
-	default:
-		o.reblock(e, c, i, 1, slices.Concat(rows[:at], []uint32{row}, rows[at:]))
 	}
-	o.tree.settle(e, c)
+	if at == len(rows) && o.tree.isLastBlock(g, i) {
+		// Ids and times mostly rise. Splitting in the middle would leave every block half empty.
+		g.blocks = append(g.blocks, newBlock(e, o.bound(row), []uint32{row}))
+	} else {
+		o.replaceBlocks(e, g, i, 1, slices.Concat(rows[:at], []uint32{row}, rows[at:]))
+	}
+	o.tree.rebalance(e, g)
 }
 
-// reblock replaces n blocks from place i with one or two that hold the rows.
-func (o Order) reblock(e *index.Edit, c *chapter, i, n int, rows []uint32) {
-	bound := c.blocks[i].bound
+// replaceBlocks replaces the n blocks from index i with one that holds the rows, or with two if they
+// do not fit in one. It takes ownership of rows.
+func (o Order) replaceBlocks(e *index.Edit, g *group, i, n int, rows []uint32) {
+	bound := g.blocks[i].bound
 	if len(rows) <= maxBlockRows {
-		c.blocks = slices.Replace(c.blocks, i, i+n, newBlock(e, bound, rows))
+		g.blocks = slices.Replace(g.blocks, i, i+n, newBlock(e, bound, rows))
 		return
 	}
 	lower, upper := slices.Clone(rows[:len(rows)/2]), slices.Clone(rows[len(rows)/2:])
-	c.blocks = slices.Replace(c.blocks, i, i+n, newBlock(e, bound, lower), newBlock(e, o.bound(upper[0]), upper))
+	g.blocks = slices.Replace(g.blocks, i, i+n, newBlock(e, bound, lower), newBlock(e, o.bound(upper[0]), upper))
 }
 
-// remove takes a row out of its position. Blocks and chapters under a quarter full join a neighbour.
+// remove takes a row, which is at position p, out of the order. If that leaves its block too small, the
+// block is merged with a neighbour, and so is its group if that is too small as well.
 func (o Order) remove(e *index.Edit, row uint32, p Position) {
-	c := o.tree.editChapter(e, p)
-	i := c.holder(p)
-	c.editRows(e, i, func(b *Block) {
+	g := o.tree.editGroup(e, p)
+	i := g.findBlock(p)
+	g.editRows(e, i, func(b *Block) {
 		// A linear search of the block beats a binary one that must fetch each row's score.
 		at := slices.Index(b.Rows, row)
 		b.Rows = slices.Delete(b.Rows, at, at+1)
 	})
-	if len(c.blocks[i].Rows) >= maxBlockRows/4 {
+	if len(g.blocks[i].Rows) >= minBlockRows {
 		return
 	}
-	if small := c.item(); len(c.blocks) < maxChapterBlocks/4 && small.bound != (Position{}) {
+	small := g.item()
+	isFirstGroup := small.bound == Position{}
+	if len(g.blocks) < minGroupBlocks && !isFirstGroup {
+		// Once the group is deleted, its bound belongs in the previous group, which takes its blocks.
 		o.tree.edit(e).Delete(small)
 		o.tree.findLast()
-		c = o.tree.editChapter(e, small.bound)
-		i += len(c.blocks)
-		c.blocks = append(c.blocks, small.chapter.blocks...)
+		g = o.tree.editGroup(e, small.bound)
+		i += len(g.blocks)
+		g.blocks = append(g.blocks, small.group.blocks...)
 	}
-	if len(c.blocks) > 1 {
-		i = max(i-1, 0)
-		o.reblock(e, c, i, 2, slices.Concat(c.blocks[i].Rows, c.blocks[i+1].Rows))
+	if len(g.blocks) > 1 {
+		i = max(i-1, 0) // merge with the previous block, or with the next if there is none
+		o.replaceBlocks(e, g, i, 2, slices.Concat(g.blocks[i].Rows, g.blocks[i+1].Rows))
 	}
-	o.tree.settle(e, c)
+	o.tree.rebalance(e, g)
 }

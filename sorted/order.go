@@ -4,7 +4,7 @@ import (
 	"github.com/shortlist/shortlist/index"
 )
 
-// A Block is a run of neighbours in an order.
+// A Block is a stretch of rows that are consecutive in an order.
 type Block struct {
 	// Rows are in ascending order of position. They belong to the set and must not be changed.
 	Rows []uint32
@@ -12,8 +12,8 @@ type Block struct {
 	First, Last uint32
 }
 
-// Narrow reports whether the block holds two thirds of the rows from First to Last, as it does
-// where an order follows the rows.
+// Narrow reports whether the block holds about two thirds or more of the rows from First to Last.
+// Blocks are narrow where an order is close to the order of the row numbers.
 func (b Block) Narrow() bool { return 2*int(b.Last-b.First) < 3*len(b.Rows) }
 
 // An Order is a read-only view of the sequence of a [Set] or of [Keys].
@@ -29,15 +29,15 @@ func (o Order) Scan(span Span, descending bool, visit func(Block) bool) {
 	o.ScanRows(span, descending, func(uint32, uint32) bool { return true }, visit)
 }
 
-// ScanRows is Scan, but passes over the blocks between whose First and Last no row is wanted. It
-// returns how many.
+// ScanRows is [Order.Scan], but skips the blocks for whose First and Last wanted returns false. It may
+// also ask about the range of several blocks at once. It returns how many blocks it skipped.
 func (o Order) ScanRows(span Span, descending bool, wanted func(first, last uint32) bool, visit func(Block) bool) (skipped int) {
-	o.chapters(span, descending, func(c *chapter, within Span) bool {
-		if !wanted(c.First, c.Last) {
-			skipped += len(c.blocks)
+	o.visitGroups(span, descending, func(g *group, within Span) bool {
+		if !wanted(g.First, g.Last) {
+			skipped += len(g.blocks)
 			return true
 		}
-		return o.blocks(c, within, descending, func(b Block) bool {
+		return o.visitBlocks(g, within, descending, func(b Block) bool {
 			if !wanted(b.First, b.Last) {
 				skipped++
 				return true
@@ -48,61 +48,71 @@ func (o Order) ScanRows(span Span, descending bool, wanted func(first, last uint
 	return skipped
 }
 
-// chapters visits the chapters of a span, each with those ends of the span that fall within it.
-func (o Order) chapters(span Span, descending bool, visit func(c *chapter, within Span) bool) {
+// visitGroups visits the groups of a span until visit returns false. The span that comes with a group
+// has only those ends that fall in the group, so it is the zero Span for a group that is wholly inside.
+func (o Order) visitGroups(span Span, descending bool, visit func(g *group, within Span) bool) {
 	t := o.tree
-	if t.chapters == nil || span.bounded && !span.from.before(span.to) {
+	emptySpan := span.bounded && !span.from.before(span.to)
+	if t.groups == nil || emptySpan {
 		return
 	}
 	low, high := t.last, t.last
 	if span.from != (Position{}) {
-		low = t.holder(span.from)
-	} else if t.chapters.Len() > 1 {
-		lowest, _ := t.chapters.Min()
-		low = lowest.chapter
+		low = t.findGroup(span.from)
+	} else if t.groups.Len() > 1 {
+		lowest, _ := t.groups.Min()
+		low = lowest.group
 	}
 	if span.bounded {
-		high = t.holder(span.to)
+		high = t.findGroup(span.to)
 	}
 	start, end := low, high
 	if descending {
 		start, end = high, low
 	}
-	step := func(c *chapter) bool {
+	step := func(g *group) bool {
 		var within Span
-		if c == low {
+		if g == low {
 			within.from = span.from
 		}
-		if c == high {
-			within.to, within.bounded = span.to, span.bounded
+		if g == high {
+			within.to = span.to
+			within.bounded = span.bounded
 		}
-		return visit(c, within) && c != end
+		return visit(g, within) && g != end
 	}
-	rest := func(at item) bool { return at.chapter == start || step(at.chapter) }
-	switch {
-	case !step(start): // most walks end here, without a search of the B-tree
-	case descending:
-		t.chapters.DescendLessOrEqual(start.item(), rest)
-	default:
-		t.chapters.AscendGreaterOrEqual(start.item(), rest)
+
+	// Most scans end in their first group, which is therefore visited without a search of the B-tree.
+	more := step(start)
+	if !more {
+		return
+	}
+	rest := func(at item) bool { return at.group == start || step(at.group) }
+	if descending {
+		t.groups.DescendLessOrEqual(start.item(), rest)
+	} else {
+		t.groups.AscendGreaterOrEqual(start.item(), rest)
 	}
 }
 
-// blocks visits the blocks of a chapter that lie within a span, and reports whether to go on.
-func (o Order) blocks(c *chapter, span Span, descending bool, visit func(Block) bool) bool {
-	low, high, trimLow := 0, len(c.blocks)-1, span.from != Position{}
+// visitBlocks visits the blocks of a group, trimmed to a span. It returns false if visit did.
+func (o Order) visitBlocks(g *group, span Span, descending bool, visit func(Block) bool) bool {
+	low, high := 0, len(g.blocks)-1
+	trimLow := span.from != Position{}
 	if trimLow {
-		low = c.holder(span.from)
+		low = g.findBlock(span.from)
 	}
 	if span.bounded {
-		high = c.holder(span.to)
+		high = g.findBlock(span.to)
 	}
-	i, step := low, 1
+	i := low
+	step := 1
 	if descending {
-		i, step = high, -1
+		i = high
+		step = -1
 	}
 	for ; low <= i && i <= high; i += step {
-		b := c.blocks[i].Block
+		b := g.blocks[i].Block
 		if i == high && span.bounded {
 			b.Rows = b.Rows[:o.search(b.Rows, span.to)]
 		}
@@ -123,7 +133,8 @@ func (o Order) search(rows []uint32, p Position) int {
 		return high // new ids and times mostly come last
 	}
 	for low < high {
-		if middle := int(uint(low+high) / 2); o.rowBefore(rows[middle], p) {
+		middle := int(uint(low+high) / 2)
+		if o.rowBefore(rows[middle], p) {
 			low = middle + 1
 		} else {
 			high = middle
@@ -132,7 +143,7 @@ func (o Order) search(rows []uint32, p Position) int {
 	return low
 }
 
-// rowBefore is position(row).before(p), reading only the columns that it needs.
+// rowBefore equals o.Position(row).before(p), but reads only the columns that it needs.
 func (o Order) rowBefore(row uint32, p Position) bool {
 	if score := o.score(row); score != p.Score {
 		return score < p.Score
@@ -150,7 +161,7 @@ func (o Order) score(row uint32) uint64 {
 	return o.scores.Get(row)
 }
 
-// Position returns the place of one of the rows.
+// Position returns the position of one of the order's rows.
 func (o Order) Position(row uint32) Position {
 	return Position{Score: o.score(row), Key: o.keys.Key(row)}
 }

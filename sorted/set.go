@@ -40,19 +40,28 @@ func Load(keys *Keys, rows []uint32, scores []uint64) (Set, error) {
 	if !slices.IsSorted(scores) {
 		rows, scores = sortByScore(rows, scores)
 	}
-	for start, end := 0, 1; end <= len(rows); end++ {
-		if end == len(rows) || scores[end] != scores[start] {
-			if ties := rows[start:end]; !slices.IsSortedFunc(ties, keys.Compare) {
-				slices.SortFunc(ties, keys.Compare)
-			}
-			start = end
-		}
-	}
+	sortTiesByKey(keys, rows, scores)
 	s.Order(keys).load(rows)
 	return s, nil
 }
 
-// scoreColumn lays scores out by row. Unscored rows repeat a neighbour's, which costs no bits.
+// sortTiesByKey sorts each stretch of rows that have the same score. The scores must be sorted.
+func sortTiesByKey(keys *Keys, rows []uint32, scores []uint64) {
+	start := 0
+	for end := 1; end <= len(rows); end++ {
+		if end < len(rows) && scores[end] == scores[start] {
+			continue
+		}
+		ties := rows[start:end]
+		if !slices.IsSortedFunc(ties, keys.Compare) {
+			slices.SortFunc(ties, keys.Compare)
+		}
+		start = end
+	}
+}
+
+// scoreColumn returns the column in which rows[i] has scores[i]. ascending holds the same rows, sorted.
+// A row with no score repeats that of the next row with one, because a 0 would widen the packed column.
 func scoreColumn(ascending, rows []uint32, scores []uint64) index.Column {
 	byRow := make([]uint64, int(ascending[len(ascending)-1])+1)
 	for i, row := range rows {
@@ -67,14 +76,19 @@ func scoreColumn(ascending, rows []uint32, scores []uint64) index.Column {
 	return index.ColumnOf(byRow)
 }
 
-// sortByScore is a stable radix sort that passes over the digits in which no two scores differ.
+// sortByScore is a stable radix sort that skips the digits in which no two scores differ. It overwrites
+// its arguments, and returns either them or new slices.
 func sortByScore(rows []uint32, scores []uint64) ([]uint32, []uint64) {
-	const digitBits, digits = 11, 1 << 11
+	const (
+		digitBits = 11
+		digits    = 1 << digitBits
+	)
 	var differing uint64
 	for _, score := range scores {
 		differing |= score ^ scores[0]
 	}
-	toRows, toScores := make([]uint32, len(rows)), make([]uint64, len(scores))
+	toRows := make([]uint32, len(rows))
+	toScores := make([]uint64, len(scores))
 	for shift := 0; shift < 64; shift += digitBits {
 		if differing>>shift%digits == 0 {
 			continue
@@ -85,14 +99,18 @@ func sortByScore(rows []uint32, scores []uint64) ([]uint32, []uint64) {
 		}
 		total := 0
 		for digit, count := range starts {
-			starts[digit], total = total, total+count
+			starts[digit] = total
+			total += count
 		}
 		for i, score := range scores {
 			at := &starts[score>>shift%digits]
-			toRows[*at], toScores[*at] = rows[i], score
+			to := *at
+			toRows[to] = rows[i]
+			toScores[to] = score
 			*at++
 		}
-		rows, scores, toRows, toScores = toRows, toScores, rows, scores
+		rows, toRows = toRows, rows
+		scores, toScores = toScores, scores
 	}
 	return rows, scores
 }
@@ -108,8 +126,8 @@ func (s *Set) Score(row uint32) (score uint64, found bool) {
 	return s.scores.Get(row), true
 }
 
-// Gather returns the scores of the rows, reusing the space of buf. A row that is no member gets an
-// arbitrary one.
+// Gather returns the scores of the rows, reusing the space of buf. A row that is not a member gets
+// an arbitrary score.
 func (s *Set) Gather(buf []uint64, rows []uint32) []uint64 { return s.scores.Gather(buf, rows) }
 
 // Order returns the members in order of score and then key.

@@ -19,7 +19,7 @@ func (k Key) Compare(other Key) int {
 	return strings.Compare(k.S, other.S)
 }
 
-// A Position is a place in an order. In the order of [Keys] every score is 0.
+// A Position is a point in an order: a score, and a key that breaks ties. In the order of [Keys] every score is 0.
 type Position struct {
 	Score uint64
 	Key   Key
@@ -48,14 +48,15 @@ func (s Span) From(p Position) Span {
 
 // After returns the part of s after p.
 func (s Span) After(p Position) Span {
-	p.Key.S += "\x00"
+	p.Key.S += "\x00" // the least key above p's
 	return s.From(p)
 }
 
 // Before returns the part of s before p.
 func (s Span) Before(p Position) Span {
 	if !s.bounded || p.before(s.to) {
-		s.to, s.bounded = p, true
+		s.to = p
+		s.bounded = true
 	}
 	return s
 }

@@ -2,7 +2,8 @@ package sorted
 
 import "math"
 
-// These estimates steer a planner. Only Summary.Rows and the bounds are exact; the rest may be tuned.
+// This file has the estimates that a query planner uses. Callers may rely on Summary.Rows and on the
+// bounds. The other figures are approximate, and may be tuned.
 
 func (b Block) summary() Summary {
 	s := Summary{Rows: len(b.Rows), First: b.First, Last: b.Last}
@@ -22,18 +23,20 @@ type Summary struct {
 }
 
 func (s *Summary) add(more Summary) {
-	*s = Summary{s.Rows + more.Rows, s.Scattered + more.Scattered, min(s.First, more.First), max(s.Last, more.Last)}
+	s.Rows += more.Rows
+	s.Scattered += more.Scattered
+	s.First, s.Last = min(s.First, more.First), max(s.Last, more.Last)
 }
 
 // Summarize describes a span without visiting most of its blocks.
 func (o Order) Summarize(span Span) Summary {
 	total := Summary{First: math.MaxUint32}
-	o.chapters(span, false, func(c *chapter, within Span) bool {
+	o.visitGroups(span, false, func(g *group, within Span) bool {
 		if within == (Span{}) {
-			total.add(c.Summary)
+			total.add(g.Summary)
 			return true
 		}
-		return o.blocks(c, within, false, func(b Block) bool {
+		return o.visitBlocks(g, within, false, func(b Block) bool {
 			total.add(b.summary())
 			return true
 		})
@@ -41,15 +44,17 @@ func (o Order) Summarize(span Span) Summary {
 	return total
 }
 
-// RowsNear returns about how many rows are in the blocks that reach into [first, last].
+// RowsNear returns about how many rows are in the blocks whose range overlaps [first, last].
 func (o Order) RowsNear(span Span, first, last uint32) (rows int) {
-	o.chapters(span, false, func(c *chapter, within Span) bool {
+	o.visitGroups(span, false, func(g *group, within Span) bool {
 		switch {
-		case c.Last < first || c.First > last:
-		case within == (Span{}) && c.Scattered > c.Rows/2: // its blocks reach about as far as it does
-			rows += c.Rows
+		case g.Last < first || g.First > last:
+			// No block of the group overlaps the range.
+		case within == (Span{}) && g.Scattered > g.Rows/2:
+			// Scattered blocks have about the range of their whole group, so count them all.
+			rows += g.Rows
 		default:
-			o.blocks(c, within, false, func(b Block) bool {
+			o.visitBlocks(g, within, false, func(b Block) bool {
 				if b.Last >= first && b.First <= last {
 					rows += len(b.Rows)
 				}
@@ -61,13 +66,16 @@ func (o Order) RowsNear(span Span, first, last uint32) (rows int) {
 	return rows
 }
 
-// Head describes the first blocks that reach into [first, last]: enough to hold so many rows, or all.
-// If there are any, edge is the last of their rows in the direction of the scan.
+// Head describes the start of a scan of the span. It counts only the blocks whose range overlaps
+// [first, last], and stops once they hold the given number of rows. If there are any such blocks, edge
+// is the last of their rows in the direction of the scan.
 func (o Order) Head(span Span, descending bool, first, last uint32, rows int) (head Summary, edge uint32) {
 	head.First = math.MaxUint32
+	// take adds a block or a group, given the rows of its last block, and reports whether more are needed.
 	take := func(s Summary, outermost []uint32) bool {
 		if s.Last >= first && s.First <= last {
-			if head.add(s); descending {
+			head.add(s)
+			if descending {
 				edge = outermost[0]
 			} else {
 				edge = outermost[len(outermost)-1]
@@ -75,16 +83,19 @@ func (o Order) Head(span Span, descending bool, first, last uint32, rows int) (h
 		}
 		return head.Rows < rows
 	}
-	o.chapters(span, descending, func(c *chapter, within Span) bool {
-		outermost := c.blocks[len(c.blocks)-1].Rows
+	// Taking a group whole saves visiting its blocks, and is allowed to overshoot by an eighth.
+	maxRows := rows + rows/8
+	o.visitGroups(span, descending, func(g *group, within Span) bool {
+		outermost := g.blocks[len(g.blocks)-1].Rows
 		if descending {
-			outermost = c.blocks[0].Rows
+			outermost = g.blocks[0].Rows
 		}
-		apart := c.Last < first || c.First > last
-		if apart || within == (Span{}) && len(outermost) > 0 && head.Rows+c.Rows <= rows+rows/8 {
-			return take(c.Summary, outermost)
+		disjoint := g.Last < first || g.First > last
+		takeWhole := within == (Span{}) && len(outermost) > 0 && head.Rows+g.Rows <= maxRows
+		if disjoint || takeWhole {
+			return take(g.Summary, outermost)
 		}
-		return o.blocks(c, within, descending, func(b Block) bool { return take(b.summary(), b.Rows) })
+		return o.visitBlocks(g, within, descending, func(b Block) bool { return take(b.summary(), b.Rows) })
 	})
 	return head, edge
 }

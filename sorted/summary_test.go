@@ -9,15 +9,15 @@ import (
 	"github.com/shortlist/shortlist/index"
 )
 
-func TestAHeadOfWholeChaptersEndsAtItsLastRow(t *testing.T) {
-	const chapterRows = maxChapterBlocks * maxBlockRows
-	const rows = 2 * chapterRows
+func TestAHeadOfWholeGroupsEndsAtItsLastRow(t *testing.T) {
+	const groupRows = maxGroupBlocks * maxBlockRows
+	const rows = 2 * groupRows
 	var keys Keys
 	e := new(index.Edit)
 	for n := range uint64(rows) {
 		keys.Add(e, Key{N: n})
 	}
-	for length := chapterRows / 2; length <= rows; length += chapterRows / 2 {
+	for length := groupRows / 2; length <= rows; length += groupRows / 2 {
 		head, edge := keys.Order().Head(Span{}, false, 0, math.MaxUint32, length)
 		assert.EqualValues(t, head.Rows-1, edge, "the first %d", length)
 		head, edge = keys.Order().Head(Span{}, true, 0, math.MaxUint32, length)

@@ -11,31 +11,42 @@ import (
 )
 
 const (
-	maxBlockRows     = 512
-	maxChapterBlocks = 32
-	treeDegree       = 16
+	maxBlockRows   = 512
+	maxGroupBlocks = 32
+	treeDegree     = 16
+
+	// A block or group that falls below a quarter of its maximum is merged with a neighbour.
+	minBlockRows   = maxBlockRows / 4
+	minGroupBlocks = maxGroupBlocks / 4
 )
 
-// A tree is a B-tree of chapters, each a slice of blocks, each a slice of rows. A step in the B-tree
-// costs as much as testing dozens of rows, and it keeps no counts; chapters make such steps rare and
-// let 16,000 rows be counted or skipped at once. Invariants:
+// A tree is a B-tree of groups. A group is a slice of blocks, and a block is a slice of rows.
+//
+// Groups exist because a step in the B-tree costs as much as testing dozens of rows, and the B-tree
+// keeps no counts. They make such steps rare, and let 16,000 rows be counted or skipped at once.
+//
+// Each block has a bound, which is the lowest position that belongs in it. Invariants:
 //   - A block's bound is at or before its rows, and after the rows of all earlier blocks.
-//   - The first bound is the zero Position, so every position has a block.
-//   - A chapter has at least one block, and its bound is that block's.
+//   - The first bound is the zero Position, so every position belongs in some block.
+//   - A group has at least one block, and its bound is that of its first block.
 //   - Bounds are held by value. Clones of a B-tree share one comparator, so it cannot look at the
 //     columns, which differ between versions.
+//
+// The tree, each group and each block have an owner, which is the Edit that may change them in place.
+// Any other Edit copies them first.
 type tree struct {
-	chapters *btree.BTreeG[item] // nil until the first row
-	last     *chapter            // where most writes and descending walks begin
-	owner    *index.Edit
+	groups *btree.BTreeG[item] // nil until the first row
+	last   *group              // the last group, where most writes and descending scans begin
+	owner  *index.Edit
 }
 
+// An item is an entry of the B-tree: a group, under its bound.
 type item struct {
-	bound   Position
-	chapter *chapter
+	bound Position
+	group *group
 }
 
-type chapter struct {
+type group struct {
 	blocks []block
 	Summary
 	owner *index.Edit
@@ -47,6 +58,7 @@ type block struct {
 	owner *index.Edit
 }
 
+// newBlock returns a block that takes ownership of rows.
 func newBlock(e *index.Edit, bound Position, rows []uint32) block {
 	b := block{bound: bound, Block: Block{Rows: rows, First: math.MaxUint32}, owner: e}
 	for _, row := range rows {
@@ -55,26 +67,27 @@ func newBlock(e *index.Edit, bound Position, rows []uint32) block {
 	return b
 }
 
-func newChapter(e *index.Edit, blocks []block) *chapter {
-	c := &chapter{blocks: blocks, owner: e}
-	c.summarize()
-	return c
+func newGroup(e *index.Edit, blocks []block) *group {
+	g := &group{blocks: blocks, owner: e}
+	g.summarize()
+	return g
 }
 
-func (c *chapter) summarize() {
-	c.Summary = Summary{First: math.MaxUint32}
-	for i := range c.blocks {
-		c.add(c.blocks[i].summary())
+func (g *group) summarize() {
+	g.Summary = Summary{First: math.MaxUint32}
+	for i := range g.blocks {
+		g.add(g.blocks[i].summary())
 	}
 }
 
-func (c *chapter) item() item { return item{c.blocks[0].bound, c} }
+func (g *group) item() item { return item{g.blocks[0].bound, g} }
 
-// holder returns the place of the block that holds p, or would.
-func (c *chapter) holder(p Position) int {
-	low, high := 0, len(c.blocks)-1
+// findBlock returns the index of the block in which p belongs.
+func (g *group) findBlock(p Position) int {
+	low, high := 0, len(g.blocks)-1
 	for low < high {
-		if middle := (low + high + 1) / 2; p.before(c.blocks[middle].bound) {
+		middle := (low + high + 1) / 2
+		if p.before(g.blocks[middle].bound) {
 			high = middle - 1
 		} else {
 			low = middle
@@ -83,87 +96,101 @@ func (c *chapter) holder(p Position) int {
 	return low
 }
 
-// holder returns the chapter that holds p, or would.
-func (t *tree) holder(p Position) *chapter {
+// findGroup returns the group in which p belongs. The tree must have a group.
+func (t *tree) findGroup(p Position) *group {
 	found := t.last
 	if p.before(found.blocks[0].bound) {
-		t.chapters.DescendLessOrEqual(item{bound: p}, func(at item) bool {
-			found = at.chapter
+		t.groups.DescendLessOrEqual(item{bound: p}, func(at item) bool {
+			found = at.group
 			return false
 		})
 	}
 	return found
 }
 
+// isLastBlock reports whether block i of g is the last of the whole tree.
+func (t *tree) isLastBlock(g *group, i int) bool { return g == t.last && i == len(g.blocks)-1 }
+
 // edit returns the B-tree for writing.
 func (t *tree) edit(e *index.Edit) *btree.BTreeG[item] {
 	switch {
-	case t.chapters == nil:
-		t.chapters = btree.NewG(treeDegree, func(a, b item) bool { return a.bound.before(b.bound) })
+	case t.groups == nil:
+		t.groups = btree.NewG(treeDegree, func(a, b item) bool { return a.bound.before(b.bound) })
 	case t.owner != e:
 		// Clone writes to its receiver, so it is given a copy: two writers may start from one version.
-		t.chapters = new(*t.chapters).Clone()
+		t.groups = new(*t.groups).Clone()
 	}
 	t.owner = e
-	return t.chapters
+	return t.groups
 }
 
-// put adds a chapter, or replaces the one with its bound.
-func (t *tree) put(e *index.Edit, c *chapter) {
-	t.edit(e).ReplaceOrInsert(c.item())
+// put adds a group, or replaces the one with its bound.
+func (t *tree) put(e *index.Edit, g *group) {
+	t.edit(e).ReplaceOrInsert(g.item())
 	t.findLast()
 }
 
 func (t *tree) findLast() {
-	last, _ := t.chapters.Max()
-	t.last = last.chapter
+	last, _ := t.groups.Max()
+	t.last = last.group
 }
 
-// editChapter returns the holder of p as a chapter that e may change in place.
-func (t *tree) editChapter(e *index.Edit, p Position) *chapter {
-	if t.chapters == nil {
-		t.put(e, newChapter(e, []block{newBlock(e, Position{}, nil)}))
+// editGroup returns the group in which p belongs, in a copy that e may change in place.
+func (t *tree) editGroup(e *index.Edit, p Position) *group {
+	if t.groups == nil {
+		t.put(e, newGroup(e, []block{newBlock(e, Position{}, nil)}))
 	}
-	c := t.holder(p)
-	if c.owner != e {
-		c = &chapter{blocks: slices.Clone(c.blocks), Summary: c.Summary, owner: e}
-		t.put(e, c)
+	g := t.findGroup(p)
+	if g.owner != e {
+		g = &group{blocks: slices.Clone(g.blocks), Summary: g.Summary, owner: e}
+		t.put(e, g)
 	}
-	return c
+	return g
 }
 
-// editRows lets change alter the rows of block i in place, and keeps the summary true.
-func (c *chapter) editRows(e *index.Edit, i int, change func(*Block)) {
-	b := &c.blocks[i]
+// editRows calls change to alter block i in place, and updates the group's summary to match.
+func (g *group) editRows(e *index.Edit, i int, change func(*Block)) {
+	b := &g.blocks[i]
 	if b.owner != e {
-		b.Rows, b.owner = append(make([]uint32, 0, min(len(b.Rows)+1, maxBlockRows)), b.Rows...), e
+		capacity := min(len(b.Rows)+1, maxBlockRows) // leaves room for one insertion
+		b.Rows = append(make([]uint32, 0, capacity), b.Rows...)
+		b.owner = e
 	}
 	before := b.summary()
-	c.Rows, c.Scattered = c.Rows-before.Rows, c.Scattered-before.Scattered
+	g.Rows -= before.Rows
+	g.Scattered -= before.Scattered
 	change(&b.Block)
-	c.add(b.summary())
+	g.add(b.summary())
 }
 
-// settle sums up a chapter whose blocks have changed, and halves it if they are too many.
-func (t *tree) settle(e *index.Edit, c *chapter) {
-	if len(c.blocks) > maxChapterBlocks {
-		half := len(c.blocks) / 2
-		t.put(e, newChapter(e, slices.Clone(c.blocks[half:])))
-		c.blocks = slices.Clone(c.blocks[:half])
+// rebalance must follow any change to a group's list of blocks. It splits the group in half if the
+// blocks are too many, and recomputes its summary.
+func (t *tree) rebalance(e *index.Edit, g *group) {
+	if len(g.blocks) > maxGroupBlocks {
+		half := len(g.blocks) / 2
+		t.put(e, newGroup(e, slices.Clone(g.blocks[half:])))
+		g.blocks = slices.Clone(g.blocks[:half])
 	}
-	c.summarize()
+	g.summarize()
 }
 
 func (t *tree) bytes() int {
-	bytes := 0
-	if t.chapters != nil {
-		t.chapters.Ascend(func(at item) bool {
-			bytes += int(2*unsafe.Sizeof(at)+unsafe.Sizeof(chapter{})) + cap(at.chapter.blocks)*int(unsafe.Sizeof(block{}))
-			for _, b := range at.chapter.blocks {
-				bytes += 4 * cap(b.Rows)
-			}
-			return true
-		})
+	const (
+		rowBytes   = 4
+		itemBytes  = 2 * int(unsafe.Sizeof(item{})) // the nodes of a B-tree may be only half full
+		groupBytes = int(unsafe.Sizeof(group{}))
+		blockBytes = int(unsafe.Sizeof(block{}))
+	)
+	if t.groups == nil {
+		return 0
 	}
+	bytes := 0
+	t.groups.Ascend(func(at item) bool {
+		bytes += itemBytes + groupBytes + cap(at.group.blocks)*blockBytes
+		for _, b := range at.group.blocks {
+			bytes += rowBytes * cap(b.Rows)
+		}
+		return true
+	})
 	return bytes
 }
