@@ -10,17 +10,24 @@ import (
 	"go.etcd.io/bbolt"
 )
 
-// format is the number of the layout that this package reads and writes.
+// format is the number of the layout that this package reads and writes. It is stored in files, and
+// the layout that a number stands for must never change.
 const format = 1
 
+// These are the keys of metaBucket. They are stored in files, and must never change.
 const (
 	formatKey = "format"
 	countKey  = "collections"
+	noteKey   = "note"
 )
 
+// numberBytes is the size of the values under formatKey and countKey.
+const numberBytes = 4
+
 // An entry says which chunks make up a collection. Any other chunk in the file is garbage.
+// Its fields are stored in files in this order, which must never change.
 type entry struct {
-	Snapshot, Log run
+	Snapshot, Log chunkRange
 }
 
 func initialize(tx *bbolt.Tx) error {
@@ -41,12 +48,13 @@ func getNumber(tx *bbolt.Tx, key string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	if len(payload) != 4 {
+	if len(payload) != numberBytes {
 		return 0, corrupt("its %s record has the wrong length", key)
 	}
 	return int(binary.BigEndian.Uint32(payload)), nil
 }
 
+// checkFormat checks the format number before the buckets, because a later format may have other buckets.
 func checkFormat(tx *bbolt.Tx) error {
 	if metaBucket.in(tx) != nil {
 		found, err := getNumber(tx, formatKey)
@@ -57,7 +65,13 @@ func checkFormat(tx *bbolt.Tx) error {
 			return fmt.Errorf("it has format %d, and this release reads only format %d; upgrade Shortlist to open it", found, format)
 		}
 	}
-	switch missing := slices.DeleteFunc(slices.Clone(buckets[:]), func(b bucket) bool { return b.in(tx) != nil }); len(missing) {
+	var missing []bucket
+	for _, b := range buckets {
+		if b.in(tx) == nil {
+			missing = append(missing, b)
+		}
+	}
+	switch len(missing) {
 	case 0:
 		return nil
 	case len(buckets):
@@ -85,7 +99,8 @@ func (f *File) readCatalog(tx *bbolt.Tx) error {
 		if _, err := binary.Decode(payload, binary.BigEndian, &e); err != nil {
 			return corrupt("the entry of collection %q is too short", name)
 		}
-		f.catalog[string(name)], f.lastID = e, max(f.lastID, e.Snapshot.ID, e.Log.ID)
+		f.catalog[string(name)] = e
+		f.lastID = max(f.lastID, e.Snapshot.ID, e.Log.ID)
 		return nil
 	})
 	if err == nil && len(f.catalog) != count {
@@ -94,8 +109,9 @@ func (f *File) readCatalog(tx *bbolt.Tx) error {
 	return err
 }
 
-// commit runs write, then stores the entries that it put in changed, where the zero entry removes
-// a collection. The caller holds f.mu.
+// commit runs write in a transaction, and in the same transaction stores the entries that write put
+// in changed. The zero entry removes a collection. f.catalog changes only if the transaction commits.
+// The caller holds f.mu.
 func (f *File) commit(write func(tx *bbolt.Tx, changed map[string]entry) error) error {
 	changed := map[string]entry{}
 	err := f.update(func(tx *bbolt.Tx) error {
@@ -123,8 +139,10 @@ func (f *File) commit(write func(tx *bbolt.Tx, changed map[string]entry) error) 
 		return err
 	}
 	for name, e := range changed {
-		if f.catalog[name] = e; e == (entry{}) {
+		if e == (entry{}) {
 			delete(f.catalog, name)
+		} else {
+			f.catalog[name] = e
 		}
 	}
 	return nil

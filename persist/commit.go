@@ -8,18 +8,16 @@ import (
 
 // An Edit changes one collection, which it creates if need be.
 type Edit struct {
-	// Clear forgets what the collection has. With nothing else set it removes the collection.
+	// Clear discards the collection's snapshot and log. With nothing else set it removes the collection.
 	Clear bool
-	// Snapshot, if not nil, takes the place of what the collection has.
+	// Snapshot, if not nil, replaces the collection's snapshot and empties its log.
 	Snapshot *Snapshot
 	// Record, if not empty, is then added to the log.
 	Record []byte
 }
 
-const noteKey = "note"
-
-// Commit edits collections by name and, unless note is nil, replaces the file's note: all or nothing,
-// and on the disk when it returns nil. [File.Sweep] frees the space of what it replaces.
+// Commit applies edits to the collections that they name and, unless note is nil, replaces the file's
+// note. It is atomic, and durable once it returns nil. [File.Sweep] frees the space of what it replaces.
 func (f *File) Commit(edits map[string]Edit, note []byte) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -33,9 +31,10 @@ func (f *File) Commit(edits map[string]Edit, note []byte) error {
 				if err := edit.Snapshot.putPending(tx); err != nil {
 					return err
 				}
-				e.Snapshot = edit.Snapshot.run
+				e.Snapshot = edit.Snapshot.chunks
 			}
-			if e.Log.ID == 0 && (edit.Snapshot != nil || len(edit.Record) > 0) {
+			hasContent := edit.Snapshot != nil || len(edit.Record) > 0
+			if e.Log.ID == 0 && hasContent {
 				e.Log.ID = f.newID()
 			}
 			if err := e.Log.append(tx, edit.Record); err != nil {
@@ -50,12 +49,13 @@ func (f *File) Commit(edits map[string]Edit, note []byte) error {
 	})
 }
 
-// Note returns the small value that belongs to the file as a whole, or nil if there has been none.
+// Note returns a copy of the note, which is a small value that belongs to the file as a whole. It
+// returns nil if no note was ever committed.
 func (f *File) Note() (note []byte, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	err = f.view(func(tx *bbolt.Tx) error {
-		// Going through every record finds a note whose key is damaged, which would read as none.
+		// A look-up would take a note whose key is damaged for no note, so every record is checked.
 		return metaBucket.in(tx).ForEach(func(key, value []byte) error {
 			payload, err := metaBucket.check(key, value)
 			if string(key) == noteKey {

@@ -35,15 +35,15 @@ func corrupt(format string, args ...any) error {
 
 // A File is an open database file. It is safe for concurrent use.
 type File struct {
-	mu      sync.Mutex // held for every transaction, and guards all below
-	bolt    *bbolt.DB
-	os      *os.File
-	size    int64 // the least that the file's length can be
-	broken  error // why no more transactions are allowed
-	wedged  bool  // bbolt panicked and may still hold its locks
-	catalog map[string]entry
-	lastID  uint64
-	writing map[uint64]bool // the snapshots being written
+	mu       sync.Mutex // held for every transaction; guards all the fields below
+	bolt     *bbolt.DB
+	os       *os.File // the descriptor that bolt uses
+	size     int64    // the file's length when last seen; it must never shrink
+	broken   error    // why no more transactions are allowed, or nil
+	panicked bool     // whether bbolt panicked, and so may still hold its locks
+	catalog  map[string]entry
+	lastID   uint64          // the highest id given to a snapshot or a log
+	writing  map[uint64]bool // the ids of the snapshots being written
 }
 
 // Close releases the file. Later calls return [fs.ErrClosed].
@@ -54,11 +54,12 @@ func (f *File) Close() error {
 		return nil
 	}
 	f.broken = fs.ErrClosed
-	if f.wedged {
+	if f.panicked {
 		return errors.Join(unlock(f.os), f.os.Close())
 	}
 	if f.bolt.IsReadOnly() {
-		// bbolt leaves a shared lock to end with the descriptor, but a child that is starting has a copy.
+		// bbolt relies on closing the descriptor to release a shared lock. A child process that is
+		// starting has a copy of the descriptor, which would keep the lock held.
 		return errors.Join(unlock(f.os), f.bolt.Close())
 	}
 	return f.bolt.Close()
@@ -87,19 +88,20 @@ func (f *File) view(read func(*bbolt.Tx) error) error {
 // update runs a write transaction. The caller holds f.mu.
 //
 // A commit that failed in a sync may or may not be on the disk, and the system may have dropped the
-// pages that it could not write. Only reading the file again can tell, so that ends all writing.
+// pages that it could not write. Only reopening the file can tell, so such a failure makes every later
+// transaction fail.
 func (f *File) update(write func(*bbolt.Tx) error) error {
 	return f.guard(func() error {
 		err := f.bolt.Update(write)
-		if err != nil && !leftNoTrace(err) {
+		if err != nil && !failedCleanly(err) {
 			f.broken = fmt.Errorf("writes are refused until the database is reopened, because one failed: %w", err)
 		}
 		return err
 	})
 }
 
-// leftNoTrace reports whether a commit is known to have failed before anything could point to its pages.
-func leftNoTrace(err error) bool {
+// failedCleanly reports whether a commit is known to have failed before anything could point to its pages.
+func failedCleanly(err error) bool {
 	if write, ok := errors.AsType[*fs.PathError](err); ok && write.Op == "write" {
 		return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
 	}
@@ -107,7 +109,8 @@ func leftNoTrace(err error) bool {
 	return strings.HasPrefix(err.Error(), "file resize error") || errors.Is(err, bolterrors.ErrDatabaseReadOnly)
 }
 
-// guard turns a fault in the memory map, from a failing disk or a file cut short, into an error.
+// guard calls use, unless the file is broken. It turns a fault in the memory map, which comes from a
+// failing disk or a truncated file, into an error.
 func (f *File) guard(use func() error) (err error) {
 	if f.broken != nil {
 		return f.broken
@@ -122,10 +125,12 @@ func (f *File) guard(use func() error) (err error) {
 	}
 	f.size = info.Size()
 
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	previous := debug.SetPanicOnFault(true)
+	defer debug.SetPanicOnFault(previous)
 	defer func() {
 		if cause := recover(); cause != nil {
-			f.broken, f.wedged = corrupt("%v", cause), true
+			f.broken = corrupt("%v", cause)
+			f.panicked = true
 			err = f.broken
 		}
 	}()

@@ -4,39 +4,44 @@ import (
 	"go.etcd.io/bbolt"
 )
 
-// The first byte of a log chunk says whether its record goes on in the next.
+// The first byte of a log chunk says whether its record goes on in the next chunk. These values are
+// stored in files, and must never change.
 const (
-	recordEnds byte = iota
-	recordContinues
+	recordEnds      byte = 0
+	recordContinues byte = 1
 )
 
-func (r *run) append(tx *bbolt.Tx, record []byte) error {
+// append stores a record at the end of a log, in as many chunks as it needs, and extends r over them.
+func (r *chunkRange) append(tx *bbolt.Tx, record []byte) error {
 	r.Bytes += uint64(len(record))
 	for len(record) > 0 {
-		size, mark := len(record), recordEnds
-		if size > chunkBytes {
-			size, mark = chunkBytes, recordContinues
+		size := min(len(record), chunkBytes)
+		flag := recordEnds
+		if size < len(record) {
+			flag = recordContinues
 		}
-		if err := logBucket.put(tx, chunkKey(r.ID, r.Next), []byte{mark}, record[:size]); err != nil {
+		if err := logBucket.put(tx, chunkKey(r.ID, r.Next), []byte{flag}, record[:size]); err != nil {
 			return err
 		}
-		r.Next, record = r.Next+1, record[size:]
+		r.Next++
+		record = record[size:]
 	}
 	return nil
 }
 
 // ReadLog visits the records written since a collection's snapshot, in order. A record is valid
-// during its visit, which must not use the File.
+// only until visit returns. visit must not use the File, which is locked.
 func (f *File) ReadLog(name string, visit func(record []byte) error) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	var record []byte
 	err := f.view(func(tx *bbolt.Tx) error {
 		return logBucket.read(tx, f.catalog[name].Log, func(chunk []byte) error {
-			if len(chunk) < 2 {
+			if len(chunk) < 2 { // the flag, and at least one byte of the record
 				return corrupt("a log record is empty")
 			}
-			if record = append(record, chunk[1:]...); chunk[0] == recordContinues {
+			record = append(record, chunk[1:]...)
+			if chunk[0] == recordContinues {
 				return nil
 			}
 			whole := record

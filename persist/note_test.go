@@ -9,7 +9,7 @@ import (
 	"go.etcd.io/bbolt"
 )
 
-// A replica keeps its place in the note. Without one, its file would pass for an ordinary database.
+// A replica keeps its position in the note. Without one, its file would pass for an ordinary database.
 func TestADamagedNoteIsNotTakenForNone(t *testing.T) {
 	for name, damage := range map[string]func(b *bbolt.Bucket, value []byte) error{
 		"value": func(b *bbolt.Bucket, value []byte) error {

@@ -13,8 +13,8 @@ import (
 	bolterrors "go.etcd.io/bbolt/errors"
 )
 
-// Open opens a file, and changes nothing in one that exists. For writing it creates the file if there
-// is none. Several may have it open read-only, but none beside one that writes.
+// Open opens a file, and changes nothing in one that exists. Unless readOnly is set, it creates the file
+// if there is none. A file may be open for any number of readers, or for one writer alone.
 func Open(path string, readOnly bool) (*File, error) {
 	if readOnly {
 		return open(path, true)
@@ -76,7 +76,7 @@ func explainOpen(path string, err error) error {
 	if errors.Is(err, bolterrors.ErrTimeout) {
 		return fmt.Errorf("%w: only one process at a time may write to it, and none may read beside that one", ErrLocked)
 	}
-	// bbolt's complaints about the header are partly plain text. Ours say more, and are ErrCorrupt.
+	// Some of bbolt's errors about the header are only text. readHeader's say more, and are ErrCorrupt.
 	if file, openErr := os.Open(path); openErr == nil {
 		defer func() { _ = file.Close() }()
 		if _, damage := readHeader(file); errors.Is(damage, ErrCorrupt) {
@@ -86,7 +86,7 @@ func explainOpen(path string, err error) error {
 	return err
 }
 
-// create makes the file appear whole or not at all: one half made would crash the next open.
+// create makes a new database file atomically, because a half-written one would crash the next open.
 func create(path string) error {
 	dir := filepath.Dir(path)
 	temporary, err := os.CreateTemp(dir, filepath.Base(path)+".new-*")
@@ -105,7 +105,8 @@ func create(path string) error {
 		return err
 	}
 
-	// A link cannot replace a file that another process has just made. Some file systems have none.
+	// A link, unlike a rename, cannot replace a file that another process has just made. The rename
+	// is for file systems that have no links.
 	if err := os.Link(temporary.Name(), path); err != nil && !errors.Is(err, fs.ErrExist) {
 		if err := os.Rename(temporary.Name(), path); err != nil {
 			return err

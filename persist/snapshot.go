@@ -9,21 +9,21 @@ import (
 // stepBytes is how much of a snapshot one transaction writes. Appends wait for at most one step.
 const stepBytes = 512 << 10
 
-// A Snapshot is a collection's next snapshot, being written. It counts for nothing until
+// A Snapshot is a collection's next snapshot, while it is being written. It has no effect until
 // [Snapshot.Checkpoint] or [File.Commit] switches to it in one transaction.
 // It is for one goroutine, and must be closed.
 type Snapshot struct {
 	file    *File
-	run     run
-	pending []byte
+	chunks  chunkRange
+	pending []byte // written, but not yet stored; less than stepBytes between calls
 }
 
 // NewSnapshot starts a snapshot.
 func (f *File) NewSnapshot() *Snapshot {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	s := &Snapshot{file: f, run: run{ID: f.newID()}}
-	f.writing[s.run.ID] = true
+	s := &Snapshot{file: f, chunks: chunkRange{ID: f.newID()}}
+	f.writing[s.chunks.ID] = true
 	return s
 }
 
@@ -31,7 +31,9 @@ func (f *File) NewSnapshot() *Snapshot {
 func (s *Snapshot) Write(p []byte) (int, error) {
 	for rest := p; len(rest) > 0; {
 		size := min(len(rest), stepBytes-len(s.pending))
-		if s.pending, rest = append(s.pending, rest[:size]...), rest[size:]; len(s.pending) < stepBytes {
+		s.pending = append(s.pending, rest[:size]...)
+		rest = rest[size:]
+		if len(s.pending) < stepBytes {
 			break
 		}
 		s.file.mu.Lock()
@@ -46,10 +48,11 @@ func (s *Snapshot) Write(p []byte) (int, error) {
 
 func (s *Snapshot) putPending(tx *bbolt.Tx) error {
 	for chunk := range slices.Chunk(s.pending, chunkBytes) {
-		if err := snapshotsBucket.put(tx, chunkKey(s.run.ID, s.run.Next), chunk); err != nil {
+		if err := snapshotsBucket.put(tx, chunkKey(s.chunks.ID, s.chunks.Next), chunk); err != nil {
 			return err
 		}
-		s.run.Next, s.run.Bytes = s.run.Next+1, s.run.Bytes+uint64(len(chunk))
+		s.chunks.Next++
+		s.chunks.Bytes += uint64(len(chunk))
 	}
 	s.pending = s.pending[:0]
 	return nil
@@ -68,21 +71,23 @@ func (s *Snapshot) Checkpoint(at Mark) error {
 	}
 	return s.file.commit(func(tx *bbolt.Tx, changed map[string]entry) error {
 		err := s.putPending(tx)
-		now.Snapshot, now.Log.First, now.Log.Bytes = s.run, then.Next, now.Log.Bytes-then.Bytes
+		now.Snapshot = s.chunks
+		now.Log.First = then.Next
+		now.Log.Bytes -= then.Bytes
 		changed[at.name] = now
 		return err
 	})
 }
 
-// Close leaves the snapshot to [File.Sweep], unless it was switched to. After any error, Close is
-// all that may be called.
+// Close ends the writing. If nothing switched to the snapshot, [File.Sweep] will free its space.
+// After any error, Close is the only method that may be called.
 func (s *Snapshot) Close() {
 	s.file.mu.Lock()
 	defer s.file.mu.Unlock()
-	delete(s.file.writing, s.run.ID)
+	delete(s.file.writing, s.chunks.ID)
 }
 
-// ReadSnapshot returns a collection's snapshot, or nothing if it only has a log.
+// ReadSnapshot returns a copy of a collection's snapshot, which is empty if the collection only has a log.
 func (f *File) ReadSnapshot(name string) (snapshot []byte, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()

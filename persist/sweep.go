@@ -15,16 +15,20 @@ const sweepKeys = 1000
 // logs, and whatever a crash or a failed snapshot left.
 func (f *File) Sweep() error {
 	for _, b := range [...]bucket{snapshotsBucket, logBucket} {
-		for more := true; more; {
-			var err error
-			if more, err = f.sweepStep(b); err != nil {
+		for {
+			more, err := f.sweepStep(b)
+			if err != nil {
 				return err
+			}
+			if !more {
+				break
 			}
 		}
 	}
 	return nil
 }
 
+// sweepStep deletes up to sweepKeys unused chunks from a bucket, and reports whether there may be more.
 func (f *File) sweepStep(b bucket) (more bool, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -37,7 +41,7 @@ func (f *File) sweepStep(b bucket) (more bool, err error) {
 	if err != nil || len(garbage) == 0 {
 		return false, err
 	}
-	return len(garbage) == sweepKeys, f.update(func(tx *bbolt.Tx) error {
+	err = f.update(func(tx *bbolt.Tx) error {
 		for _, key := range garbage {
 			if err := b.in(tx).Delete(key); err != nil {
 				return err
@@ -45,30 +49,34 @@ func (f *File) sweepStep(b bucket) (more bool, err error) {
 		}
 		return nil
 	})
+	return len(garbage) == sweepKeys, err
 }
 
-// used returns the runs in a bucket that must stay, by id.
-func (f *File) used(b bucket) map[uint64]run {
-	runs := map[uint64]run{}
+// used returns the ranges in a bucket that must stay, by id.
+func (f *File) used(b bucket) map[uint64]chunkRange {
+	ranges := map[uint64]chunkRange{}
 	for _, e := range f.catalog {
 		if b == logBucket {
-			runs[e.Log.ID] = e.Log
+			ranges[e.Log.ID] = e.Log
 		} else {
-			runs[e.Snapshot.ID] = e.Snapshot
+			ranges[e.Snapshot.ID] = e.Snapshot
 		}
 	}
 	if b == snapshotsBucket {
 		for id := range f.writing {
-			runs[id] = run{Next: math.MaxUint64}
+			ranges[id] = chunkRange{Next: math.MaxUint64}
 		}
 	}
-	return runs
+	return ranges
 }
 
-func findGarbage(cursor *bbolt.Cursor, used map[uint64]run) (garbage [][]byte) {
-	for key, _ := cursor.First(); key != nil && len(garbage) < sweepKeys; {
-		if len(key) == 16 {
-			id, number := binary.BigEndian.Uint64(key), binary.BigEndian.Uint64(key[8:])
+// findGarbage returns copies of up to sweepKeys keys that lie in none of the used ranges.
+func findGarbage(cursor *bbolt.Cursor, used map[uint64]chunkRange) (garbage [][]byte) {
+	key, _ := cursor.First()
+	for key != nil && len(garbage) < sweepKeys {
+		if len(key) == chunkKeyBytes {
+			id := binary.BigEndian.Uint64(key)
+			number := binary.BigEndian.Uint64(key[8:])
 			if r := used[id]; number >= r.First && number < r.Next {
 				key, _ = cursor.Seek(chunkKey(id, r.Next))
 				continue

@@ -7,5 +7,6 @@ import (
 	"syscall"
 )
 
-// unlock releases bbolt's lock by hand. Closing the file would not, while a memory map of it is left.
+// unlock releases bbolt's lock explicitly. Closing the file does not release it while a memory map
+// of the file remains.
 func unlock(file *os.File) error { return syscall.Flock(int(file.Fd()), syscall.LOCK_UN) }
