@@ -7,8 +7,8 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/value"
 )
 
-// Limits on one filter. They are enforced as it is built, so even a filter that shares its parts
-// and would be enormous written out is refused at once.
+// These are the limits on one filter. They are enforced as it is built, so even a filter that shares
+// its parts and would be enormous written out is refused at once.
 const (
 	MaxDepth      = 100
 	MaxConditions = 20_000
@@ -42,6 +42,7 @@ type Filter struct {
 	Parts    []*Filter
 	Err      error
 
+	// These are totals over the filter and all its parts, for checking the limits.
 	depth, conditions, values int
 }
 
@@ -72,14 +73,19 @@ func Feed(name string, reader value.Value) *Filter {
 	return leaf(&Filter{Op: OpFeed, Field: name, Values: []value.Value{reader}})
 }
 
+// leaf completes a filter that has no parts. It returns an invalid filter if f exceeds a limit.
 func leaf(f *Filter) *Filter {
 	for _, v := range f.Values {
 		if v.Len() > value.MaxLength {
 			return Invalid(fault.Query("the value %s is longer than the limit of %d bytes", fault.Quote(v.String()), value.MaxLength))
 		}
 	}
-	f.conditions, f.values = 1, len(f.Values)
-	return f.checked()
+	f.conditions = 1
+	f.values = len(f.Values)
+	if err := f.checkLimits(); err != nil {
+		return Invalid(err)
+	}
+	return f
 }
 
 // And returns the filter for all of the parts. A nil part is And().
@@ -91,7 +97,8 @@ func Or(parts ...*Filter) *Filter { return combine(OpOr, parts) }
 // Not returns the filter for the items that exist and fail part.
 func Not(part *Filter) *Filter { return combine(OpNot, []*Filter{part}) }
 
-// combine flattens, so that a filter built up in a loop does not grow deeper.
+// combine returns the filter that applies op to the parts. It flattens an AND within an AND, and an OR
+// within an OR, so that a filter built up in a loop does not grow deeper.
 func combine(op Op, parts []*Filter) *Filter {
 	if len(parts) == 1 && op != OpNot && parts[0] != nil {
 		return parts[0]
@@ -108,12 +115,16 @@ func combine(op Op, parts []*Filter) *Filter {
 		}
 		f.values += part.values
 		if part.Op == op && op != OpNot {
-			f.Parts, f.depth, f.conditions = append(f.Parts, part.Parts...), max(f.depth, part.depth), f.conditions+part.conditions
+			f.Parts = append(f.Parts, part.Parts...)
+			f.depth = max(f.depth, part.depth)
+			f.conditions += part.conditions
 		} else {
-			f.Parts, f.depth, f.conditions = append(f.Parts, part), max(f.depth, part.depth+1), f.conditions+max(part.conditions, 1)
+			f.Parts = append(f.Parts, part)
+			f.depth = max(f.depth, part.depth+1)
+			f.conditions += max(part.conditions, 1) // an empty AND or OR counts as a condition
 		}
-		if checked := f.checked(); checked != f {
-			return checked
+		if err := f.checkLimits(); err != nil {
+			return Invalid(err)
 		}
 	}
 	if len(f.Parts) == 1 && op != OpNot {
@@ -122,16 +133,16 @@ func combine(op Op, parts []*Filter) *Filter {
 	return f
 }
 
-func (f *Filter) checked() *Filter {
+func (f *Filter) checkLimits() error {
 	switch {
 	case f.depth > MaxDepth:
-		return Invalid(fault.Query("the filter is nested deeper than the limit of %d", MaxDepth))
+		return fault.Query("the filter is nested deeper than the limit of %d", MaxDepth)
 	case f.conditions > MaxConditions:
-		return Invalid(fault.Query("the filter has more than the limit of %d conditions", MaxConditions))
+		return fault.Query("the filter has more than the limit of %d conditions", MaxConditions)
 	case f.values > MaxValues:
-		return Invalid(TooManyValues())
+		return TooManyValues()
 	}
-	return f
+	return nil
 }
 
 // TooManyValues returns the error for a filter past MaxValues.

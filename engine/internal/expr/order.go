@@ -22,7 +22,7 @@ const (
 	BySetNames                // the sum of those Terms that name scores; a weight of -1 descends
 	ByWeights                 // the sum of Terms, which are in order of name, descending
 	ByShuffle                 // a hash of Seed and the id
-	ByFirst                   // the place in IDs
+	ByFirst                   // the position of the item's id in IDs
 )
 
 // A Key is one level of an order.
@@ -41,9 +41,12 @@ type Term struct {
 	Weight float64
 }
 
-// Intersect reads set names in the style of Redis's ZINTERSTORE.
+// Intersect reads set names in the style of Redis's ZINTERSTORE. It returns the filter for the items
+// that are in every set, and the order by the sum of their scores. A name is "field:value" for a tag,
+// "field" for a flag or a score, or "-field" for a score that is subtracted.
 func Intersect(names []string) (*Filter, Order) {
-	parts, key := make([]*Filter, len(names)), Key{Kind: BySetNames}
+	parts := make([]*Filter, len(names))
+	key := Key{Kind: BySetNames}
 	for i, name := range names {
 		bare, minus := strings.CutPrefix(name, "-")
 		field, tag, tagged := strings.Cut(bare, ":")
@@ -53,9 +56,11 @@ func Intersect(names []string) (*Filter, Order) {
 		case tagged:
 			parts[i] = Compare(field, value.Equal, []value.Value{value.Of(tag)})
 		case minus:
-			parts[i], key.Terms = Name(field), append(key.Terms, Term{field, -1})
+			parts[i] = Name(field)
+			key.Terms = append(key.Terms, Term{Field: field, Weight: -1})
 		default:
-			parts[i], key.Terms = Name(field), append(key.Terms, Term{field, 1})
+			parts[i] = Name(field)
+			key.Terms = append(key.Terms, Term{Field: field, Weight: 1})
 		}
 	}
 	return And(parts...), Order{key}

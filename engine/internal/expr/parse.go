@@ -11,7 +11,7 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/value"
 )
 
-// These names are no field's, unless written in quotes.
+// These names are reserved. They refer to a field only when they are written in quotes.
 const (
 	idName   = "@id"
 	feedName = "@feed"
@@ -31,7 +31,7 @@ func endsName(r rune) bool { return endsValue(r) || strings.ContainsRune(`:<>=~!
 //	term      = "NOT" term | "(" filter ")" | condition
 //	condition = name [":" ("*" | "()" | value {"," value}) | (">=" | ">" | "<=" | "<" | "~") value]
 //
-// Values stay text, which the field that they meet reads as its own type.
+// Every value is kept as text. The planner later converts it to the type of its field.
 func Parse(text string) (*Filter, error) {
 	if len(text) > MaxText {
 		return nil, fault.Query("the filter text is longer than the limit of %d bytes", MaxText)
@@ -47,12 +47,15 @@ func Parse(text string) (*Filter, error) {
 	return f, f.Err
 }
 
-// A parser keeps its first error and then sees the end of the text, which unwinds every rule.
+// A parser is a recursive-descent parser, with a method for each rule of the grammar. On an error it
+// keeps the first message and drops the rest of the text, so every rule returns without checking for errors.
 type parser struct {
-	text, rest    string
-	err           error
-	depth         int
-	terms, values int
+	text string // the whole input
+	rest string // the part not yet consumed
+	err  error
+
+	depth         int // of the recursion
+	terms, values int // how many were read, for checking the limits
 }
 
 func (p *parser) fail(format string, args ...any) {
@@ -69,45 +72,61 @@ func (p *parser) fail(format string, args ...any) {
 
 func (p *parser) skipSpace() { p.rest = strings.TrimLeftFunc(p.rest, unicode.IsSpace) }
 
-func (p *parser) take(token string) (found bool) {
-	p.rest, found = strings.CutPrefix(p.rest, token)
-	return found
+// expect consumes a token, and fails with the message if that does not come next.
+func (p *parser) expect(token, message string) {
+	if !p.at(token) {
+		p.fail("%s", message)
+		return
+	}
+	p.skip(token)
 }
 
-// word returns the coming run of characters, without taking it.
-func (p *parser) word(ends func(rune) bool) string {
+// at reports whether a token comes next, without consuming it.
+func (p *parser) at(token string) bool { return strings.HasPrefix(p.rest, token) }
+
+// skip consumes a token that is known to come next.
+func (p *parser) skip(token string) { p.rest = p.rest[len(token):] }
+
+// peekWord returns the text up to the first character for which ends is true, without consuming it.
+func (p *parser) peekWord(ends func(rune) bool) string {
 	if end := strings.IndexFunc(p.rest, ends); end >= 0 {
 		return p.rest[:end]
 	}
 	return p.rest
 }
 
-func (p *parser) takeKeyword(keyword string) bool {
-	p.skipSpace()
-	return p.word(endsName) == keyword && p.take(keyword)
-}
+// atKeyword reports whether the next word is the keyword.
+func (p *parser) atKeyword(keyword string) bool { return p.peekWord(endsName) == keyword }
 
-func (p *parser) atClose() bool {
-	p.skipSpace()
-	return p.rest == "" || p.rest[0] == ')'
-}
+// atStar reports whether the next value is a bare *.
+func (p *parser) atStar() bool { return p.at("*") && p.peekWord(endsValue) == "*" }
+
+// atClose reports whether the text, or the present pair of brackets, ends here.
+func (p *parser) atClose() bool { return p.rest == "" || p.rest[0] == ')' }
 
 func (p *parser) filter() *Filter {
+	p.skipSpace()
 	if p.atClose() {
 		return And()
 	}
 	parts := []*Filter{p.all()}
-	for p.takeKeyword("OR") {
+	for p.atKeyword("OR") {
+		p.skip("OR")
 		parts = append(parts, p.all())
 	}
 	return Or(parts...)
 }
 
+// all reads terms that are joined by AND or by spaces, and the space after them.
 func (p *parser) all() *Filter {
 	parts := []*Filter{p.term()}
-	for !p.atClose() && p.word(endsName) != "OR" {
-		p.takeKeyword("AND")
+	p.skipSpace()
+	for !p.atClose() && !p.atKeyword("OR") {
+		if p.atKeyword("AND") {
+			p.skip("AND")
+		}
 		parts = append(parts, p.term())
+		p.skipSpace()
 	}
 	return And(parts...)
 }
@@ -115,65 +134,87 @@ func (p *parser) all() *Filter {
 func (p *parser) term() *Filter {
 	// The filter's own depth is checked as it is built. This only bounds the recursion, with room
 	// for the brackets that String adds.
-	if p.depth++; p.depth > 2*MaxDepth {
+	p.depth++
+	defer func() { p.depth-- }()
+	if p.depth > 2*MaxDepth {
 		p.fail("nested deeper than the limit of %d", MaxDepth)
 	}
-	defer func() { p.depth-- }()
+
+	p.skipSpace()
 	switch {
-	case p.takeKeyword("NOT"):
+	case p.atKeyword("NOT"):
+		p.skip("NOT")
 		return Not(p.term())
-	case p.take("("):
+	case p.at("("):
+		p.skip("(")
 		f := p.filter()
-		if !p.take(")") {
-			p.fail("expected a closing bracket")
-		}
+		p.expect(")", "expected a closing bracket")
 		return f
 	}
-	if p.terms++; p.terms > MaxConditions {
+
+	p.terms++
+	if p.terms > MaxConditions {
 		p.fail("more than the limit of %d conditions", MaxConditions)
 	}
 	f := p.condition()
-	if next, _ := utf8.DecodeRuneInString(p.rest); p.rest != "" && (next == ',' || !endsValue(next)) {
+	next, _ := utf8.DecodeRuneInString(p.rest)
+	separated := p.rest == "" || (endsValue(next) && next != ',')
+	if !separated {
 		p.fail("expected a space; compare with : > >= < <= or ~, and put quotes around unusual names and values")
 	}
 	return f
 }
 
 func (p *parser) condition() *Filter {
-	word := p.word(endsName)
+	word := p.peekWord(endsName) // unlike name, this is empty if the name is in quotes
 	if isKeyword(word) {
 		p.fail("expected a condition")
 	}
 	name := p.atom("a condition", endsName)
 	switch {
 	case word == idName:
-		if !p.take(":") {
-			p.fail("expected a colon and a list of ids")
-		}
+		p.expect(":", "expected a colon and a list of ids")
 		return IDs(p.list())
 	case word == feedName:
-		if p.take(":") {
-			if list := p.list(); len(list) == 2 {
-				return Feed(list[0].String(), list[1])
-			}
-		}
-		p.fail("expected a feed's name and a reader, as in @feed:friends,7")
-		return Or()
-	case p.take(":"):
-		if p.word(endsValue) == "*" && p.take("*") {
+		return p.feed()
+	case p.at(":"):
+		p.skip(":")
+		if p.atStar() {
+			p.skip("*")
 			return Has(name)
 		}
 		return Compare(name, value.Equal, p.list())
 	}
+	return p.comparison(name)
+}
+
+// feed reads what follows @feed.
+func (p *parser) feed() *Filter {
+	const usage = "expected a feed's name and a reader, as in @feed:friends,7"
+	p.expect(":", usage)
+	list := p.list()
+	if len(list) != 2 {
+		p.fail(usage)
+		return Or()
+	}
+	return Feed(list[0].String(), list[1])
+}
+
+// comparison reads the operator and value after a name. If there is no operator, it consumes nothing,
+// and the name stands alone.
+func (p *parser) comparison(name string) *Filter {
 	afterName := p.rest
 	p.skipSpace()
+	// ">=" and "<=" are tried before their prefixes.
 	for _, relation := range [...]value.Relation{value.AtLeast, value.Above, value.AtMost, value.Below} {
-		if p.take(operators[relation]) {
+		if p.at(operators[relation]) {
+			p.skip(operators[relation])
 			p.skipSpace()
 			return Compare(name, relation, []value.Value{p.value()})
 		}
 	}
-	if p.take("~") {
+	if p.at("~") {
+		p.skip("~")
 		p.skipSpace()
 		return Contains(name, p.value())
 	}
@@ -182,11 +223,13 @@ func (p *parser) condition() *Filter {
 }
 
 func (p *parser) list() []value.Value {
-	if p.take("()") {
+	if p.at("()") {
+		p.skip("()")
 		return nil
 	}
 	values := []value.Value{p.value()}
-	for p.take(",") {
+	for p.at(",") {
+		p.skip(",")
 		p.skipSpace()
 		values = append(values, p.value())
 	}
@@ -194,23 +237,24 @@ func (p *parser) list() []value.Value {
 }
 
 func (p *parser) value() value.Value {
-	if p.values++; p.values > MaxValues {
+	p.values++
+	if p.values > MaxValues {
 		p.fail("more than the limit of %d values", MaxValues)
 	}
-	if strings.HasPrefix(p.rest, "*") && p.word(endsValue) == "*" {
+	if p.atStar() {
 		p.fail(`* must stand alone after a colon; write "*" for the character`)
 	}
 	return value.Of(p.atom("a value", endsValue))
 }
 
-// atom takes a quoted string or a bare word.
+// atom reads a quoted string or a bare word. what names it in the error if there is neither.
 func (p *parser) atom(what string, ends func(rune) bool) string {
-	if !strings.HasPrefix(p.rest, `"`) {
-		word := p.word(ends)
+	if !p.at(`"`) {
+		word := p.peekWord(ends)
 		if word == "" {
 			p.fail("expected %s", what)
 		}
-		p.take(word)
+		p.skip(word)
 		return word
 	}
 	quoted, err := strconv.QuotedPrefix(p.rest)
@@ -218,7 +262,7 @@ func (p *parser) atom(what string, ends func(rune) bool) string {
 		p.fail("the quoted text is not closed, or has a bad escape")
 		return ""
 	}
-	p.take(quoted)
+	p.skip(quoted)
 	text, _ := strconv.Unquote(quoted) // QuotedPrefix has checked it
 	return text
 }

@@ -34,22 +34,22 @@ func (f *Filter) write(text *strings.Builder) {
 		f.writeParts(text, "")
 	case OpCompare:
 		text.WriteString(quoteName(f.Field) + operators[f.Relation])
-		f.writeValues(text)
+		writeValues(text, f.Values)
 	case OpContains:
 		text.WriteString(quoteName(f.Field) + "~")
-		f.writeValues(text)
+		writeValues(text, f.Values)
 	case OpIDs:
 		text.WriteString(idName + ":")
-		f.writeValues(text)
+		writeValues(text, f.Values)
 	case OpFeed:
 		text.WriteString(feedName + ":")
-		(&Filter{Values: []value.Value{value.Of(f.Field), f.Values[0]}}).writeValues(text)
+		writeValues(text, []value.Value{value.Of(f.Field), f.Values[0]})
 	case OpHas:
 		text.WriteString(quoteName(f.Field) + ":*")
 	case OpName:
 		text.WriteString(quoteName(f.Field))
 	case OpInvalid:
-		text.WriteString("<" + f.Err.Error() + ">") // does not parse
+		text.WriteString("<" + f.Err.Error() + ">") // Parse refuses this, as it should
 	}
 }
 
@@ -58,7 +58,7 @@ func (f *Filter) writeParts(text *strings.Builder, separator string) {
 		if i > 0 {
 			text.WriteString(separator)
 		}
-		if part.Op == OpOr && len(part.Parts) > 0 || part.Op == OpAnd && (f.Op == OpNot || len(part.Parts) == 0) {
+		if needsBrackets(f.Op, part) {
 			text.WriteByte('(')
 			part.write(text)
 			text.WriteByte(')')
@@ -68,16 +68,28 @@ func (f *Filter) writeParts(text *strings.Builder, separator string) {
 	}
 }
 
-func (f *Filter) writeValues(text *strings.Builder) {
-	if len(f.Values) == 0 {
+// needsBrackets reports whether a part of a filter with the given Op must be written in brackets.
+func needsBrackets(parent Op, part *Filter) bool {
+	if part.Op == OpOr {
+		return len(part.Parts) > 0 // an empty OR is written as "NOT ()"
+	}
+	if part.Op == OpAnd {
+		return parent == OpNot || len(part.Parts) == 0
+	}
+	return false
+}
+
+func writeValues(text *strings.Builder, values []value.Value) {
+	if len(values) == 0 {
 		text.WriteString("()")
 	}
-	for i, v := range f.Values {
+	for i, v := range values {
 		if i > 0 {
 			text.WriteByte(',')
 		}
 		written := v.String()
-		text.WriteString(quoteIf(written == "*" || strings.HasPrefix(written, "="), written, endsValue))
+		reserved := written == "*" || strings.HasPrefix(written, "=") // "=" would join a > or < before it
+		text.WriteString(quoteIf(reserved, written, endsValue))
 	}
 }
 
@@ -85,10 +97,13 @@ func quoteName(name string) string {
 	return quoteIf(isKeyword(name) || name == idName || name == feedName, name, endsName)
 }
 
+// quoteIf quotes text if it is reserved, or would not read back as one bare word. ends reports the
+// characters that end such a word.
 func quoteIf(reserved bool, text string, ends func(rune) bool) string {
-	if reserved || text == "" || strings.ContainsFunc(text, func(r rune) bool {
+	needsQuotes := func(r rune) bool {
 		return ends(r) || r == '"' || r == utf8.RuneError || !unicode.IsPrint(r)
-	}) {
+	}
+	if reserved || text == "" || strings.ContainsFunc(text, needsQuotes) {
 		return strconv.Quote(text)
 	}
 	return text

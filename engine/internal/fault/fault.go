@@ -4,9 +4,10 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"unicode/utf8"
 )
 
-// The sentinels that do not come from the file.
+// These are the sentinel errors, apart from those about the database file, which package persist has.
 var (
 	ErrQuery    = errors.New("invalid query")
 	ErrCursor   = errors.New("invalid cursor")
@@ -22,9 +23,12 @@ func Query(format string, args ...any) error {
 
 // Quote quotes a user's text for a message, cut to a readable length.
 func Quote(text string) string {
-	const most = 200
-	if len(text) > most {
-		return fmt.Sprintf("%.*q…", most/4, text)
+	const (
+		maxBytes  = 200
+		keptRunes = maxBytes / utf8.UTFMax
+	)
+	if len(text) > maxBytes {
+		return fmt.Sprintf("%.*q…", keptRunes, text)
 	}
 	return fmt.Sprintf("%q", text)
 }

@@ -9,12 +9,15 @@ import (
 	"github.com/shortlist/shortlist/sorted"
 )
 
+// signBit is flipped in an int64 to give a uint64 that sorts the same way.
 const signBit = 1 << 63
 
-// ID returns the key of v among ids of type t. Text is read as that type, and an integer as text.
-// An integer outside the range of t is not possible as an id, which is no error.
+// ID returns the key of v among ids of type t. Text is parsed as that type, and for string ids any
+// value counts as its text. If v is a number that t cannot hold, no item can have it as an id. That is
+// not an error, but possible is false.
 func ID(t Type, v Value) (key sorted.Key, possible bool, err error) {
-	given, ok := v, true
+	given := v
+	ok := true
 	switch {
 	case t == String:
 		return sorted.Key{S: v.String()}, true, nil
@@ -35,17 +38,18 @@ func ID(t Type, v Value) (key sorted.Key, possible bool, err error) {
 
 // OfID is the inverse of ID.
 func OfID(t Type, key sorted.Key) Value {
-	switch t {
-	case String:
+	if t == String {
 		return Value{Type: t, text: key.S}
-	case UUID:
-		var id [16]byte
+	}
+	if t == UUID {
+		var id [uuidBytes]byte
 		putUUID(id[:], key)
 		return Value{Type: t, text: string(id[:])}
 	}
 	return OfScore(t, key.N)
 }
 
+// putUUID writes the UUID of a key, whose N is its first 8 bytes and whose S is the rest.
 func putUUID(dst []byte, key sorted.Key) {
 	binary.BigEndian.PutUint64(dst, key.N)
 	copy(dst[8:], key.S)
@@ -53,11 +57,12 @@ func putUUID(dst []byte, key sorted.Key) {
 
 // StoreID sets *dst to an id of type t, and reports whether it fits. Any id fits in a string.
 func StoreID[K any](dst *K, t Type, key sorted.Key) bool {
-	if plain, ok := any(dst).(*int64); ok { // the commonest, without reflection
+	if plain, ok := any(dst).(*int64); ok { // the commonest type needs no reflection
 		*plain = int64(key.N ^ signBit)
 		return true
 	}
-	switch r := reflect.ValueOf(dst).Elem(); {
+	r := reflect.ValueOf(dst).Elem()
+	switch {
 	case r.CanInt():
 		r.SetInt(int64(key.N ^ signBit))
 		return r.Int() == int64(key.N^signBit)

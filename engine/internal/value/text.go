@@ -26,19 +26,27 @@ var accents = &unicode.RangeTable{R16: []unicode.Range16{
 // Searchable returns the form of a text that ignores case, accents and Unicode form. It is valid
 // UTF-8, so a match of its bytes is a match of its characters.
 func Searchable(text string) string {
-	if ascii(text) {
+	if isASCII(text) {
 		return strings.ToLower(text)
 	}
-	folded := norm.NFKD.String(cases.Fold().String(norm.NFKD.String(strings.ToValidUTF8(text, "\uFFFD"))))
-	return norm.NFC.String(strings.Map(func(r rune) rune {
-		if unicode.Is(accents, r) && unicode.Is(unicode.Mn, r) {
-			return -1
-		}
-		return r
-	}, folded))
+	text = strings.ToValidUTF8(text, "\uFFFD")
+	text = norm.NFKD.String(text)
+	text = cases.Fold().String(text)
+	text = norm.NFKD.String(text) // folding may undo the normal form
+	text = strings.Map(dropAccent, text)
+	return norm.NFC.String(text)
 }
 
-// TextScore returns the first 8 bytes of a text, which order it but for ties.
+// dropAccent is a mapping for [strings.Map] that removes accents.
+func dropAccent(r rune) rune {
+	if unicode.Is(accents, r) && unicode.Is(unicode.Mn, r) {
+		return -1
+	}
+	return r
+}
+
+// TextScore returns the first 8 bytes of a text as a score. Texts with different scores are in the
+// order of their scores.
 func TextScore(text string) uint64 {
 	var first [8]byte
 	copy(first[:], text)

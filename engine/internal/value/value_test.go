@@ -29,14 +29,14 @@ func number(t Type) *rapid.Generator[Value] {
 }
 
 func exact(v Value) *big.Float {
-	switch f := new(big.Float).SetPrec(200); v.Type {
-	case Int:
+	f := new(big.Float).SetPrec(200)
+	if v.Type == Int {
 		return f.SetInt64(int64(v.bits))
-	case Uint:
-		return f.SetUint64(v.bits)
-	default:
-		return f.SetFloat64(v.float())
 	}
+	if v.Type == Uint {
+		return f.SetUint64(v.bits)
+	}
+	return f.SetFloat64(v.float())
 }
 
 func TestComparisonsAreExactAcrossTypes(t *testing.T) {
