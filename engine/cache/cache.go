@@ -1,9 +1,9 @@
 // Package cache keeps pages of rows, and drops each as soon as one of its items is written.
 //
-// No code says which edit spoils which page. Each page is kept under its query's
-// [engine.View.Stamp], which moves on every write to an item that matches the query, and on few
+// You write no code to say which write invalidates which page. Each page is kept under its query's
+// [engine.View.Stamp], which changes on every write to an item that matches the query, and on few
 // others. The one rule is to commit a change to your own database first, and to Put the item in the
-// index second, also when no indexed value changed.
+// index second, even when no indexed value changed.
 package cache
 
 import (
@@ -23,6 +23,8 @@ import (
 	"github.com/shortlist/shortlist/engine"
 	"github.com/shortlist/shortlist/engine/internal/seam"
 )
+
+const defaultMaxRows = 100_000
 
 // Options bound a Cache.
 type Options struct {
@@ -46,7 +48,7 @@ type Page[R any, K engine.ID] struct {
 type Stats struct {
 	// Hits counts the pages that were served from the cache, and Misses the others.
 	Hits, Misses int64
-	// Stale counts the misses that found a page which a write had spoiled.
+	// Stale counts the misses that found a page which a write had invalidated.
 	Stale int64
 	// Loads counts the calls of a load function. It is less than Misses when several waited for one.
 	Loads, FailedLoads int64
@@ -57,8 +59,8 @@ type Stats struct {
 // A Cache keeps pages of rows of type R for one collection. It is safe for concurrent use, and needs no closing.
 type Cache[R any, K engine.ID] struct {
 	view  func() engine.View[K]
-	pages *otter.Cache[string, entry[R, K]] // by the part of the stamp that stands for the query
-	loads singleflight.Group                // by the whole stamp
+	pages *otter.Cache[string, entry[R, K]] // keyed by the part of the stamp that identifies the query
+	loads singleflight.Group                // keyed by the whole stamp
 
 	hits, misses, stale, loaded, failed atomic.Int64
 }
@@ -74,7 +76,7 @@ func New[R, T any, K engine.ID](collection *engine.Collection[T, K], options Opt
 		return nil, errors.New("cache: it needs a collection, and no negative MaxRows or Lifetime")
 	}
 	settings := otter.Options[string, entry[R, K]]{
-		MaximumWeight: uint64(cmp.Or(options.MaxRows, 100_000)),
+		MaximumWeight: uint64(cmp.Or(options.MaxRows, defaultMaxRows)),
 		Weigher:       func(_ string, e entry[R, K]) uint32 { return e.page.weight() },
 		Logger:        &otter.NoopLogger{},
 	}
@@ -110,27 +112,30 @@ func (c *Cache[R, K]) GetAt(ctx context.Context, view engine.View[K], q engine.Q
 		return Page[R, K]{}, err
 	}
 	key, _, _ := strings.Cut(stamp, ".")
-	kept, found := c.pages.GetIfPresent(key)
-	if found && kept.stamp == stamp {
+	cached, found := c.pages.GetIfPresent(key)
+	if found && cached.stamp == stamp {
 		c.hits.Add(1)
-		return kept.page.clone(), nil
+		return cached.page.clone(), nil
 	}
-	if c.misses.Add(1); found {
+	c.misses.Add(1)
+	if found {
 		c.stale.Add(1)
 	}
 
+	// Concurrent misses share the load of whichever came first, which runs under that caller's context.
+	// If that context ends, the others go round again.
 	for {
-		ours := false
+		ranLoad := false
 		results := c.loads.DoChan(stamp, func() (any, error) {
-			ours = true
-			if kept, found := c.pages.GetIfPresent(key); found && kept.stamp == stamp {
-				return kept.page, nil // a load has ended since we looked
+			ranLoad = true
+			if cached, found := c.pages.GetIfPresent(key); found && cached.stamp == stamp {
+				return cached.page, nil // another load has finished since the miss
 			}
 			page, err := c.load(ctx, view, q, load)
 			if err == nil {
-				c.keep(ctx, q, key, entry[R, K]{stamp, page})
+				c.store(ctx, q, key, entry[R, K]{stamp: stamp, page: page})
 			} else if ctx.Err() != nil {
-				err = abandoned{err}
+				err = canceledLoad{err}
 			}
 			return page, err
 		})
@@ -138,30 +143,35 @@ func (c *Cache[R, K]) GetAt(ctx context.Context, view engine.View[K], q engine.Q
 		case <-ctx.Done():
 			return Page[R, K]{}, ctx.Err()
 		case result := <-results:
-			if gaveUp, ok := errors.AsType[abandoned](result.Err); ok && ours {
-				return Page[R, K]{}, gaveUp.error
-			} else if !ok {
+			canceled, wasCanceled := errors.AsType[canceledLoad](result.Err)
+			if !wasCanceled {
 				return result.Val.(Page[R, K]).clone(), result.Err
+			}
+			if ranLoad {
+				return Page[R, K]{}, canceled.error
 			}
 		}
 	}
 }
 
-// keep stores a page, unless it would push out the one that the newest view asks for.
-func (c *Cache[R, K]) keep(ctx context.Context, q engine.Query, key string, e entry[R, K]) {
-	if kept, found := c.pages.GetIfPresent(key); found {
-		if newest, err := c.view().Stamp(ctx, q); err != nil || kept.stamp == newest {
+// store caches a page, unless that would replace the page that is valid for the newest view.
+func (c *Cache[R, K]) store(ctx context.Context, q engine.Query, key string, e entry[R, K]) {
+	if cached, found := c.pages.GetIfPresent(key); found {
+		newest, err := c.view().Stamp(ctx, q)
+		if err != nil || cached.stamp == newest {
 			return
 		}
 	}
 	c.pages.Set(key, e)
 }
 
-// An abandoned is the error of a load whose caller gave up. Those who waited for it load again.
-type abandoned struct{ error }
+// A canceledLoad is the error of a load whose caller's context ended.
+type canceledLoad struct{ error }
 
+// load runs the query and loads the rows of its page. It turns a panic in load into an error.
 func (c *Cache[R, K]) load(ctx context.Context, view engine.View[K], q engine.Query, load func(context.Context, []K) ([]R, error)) (page Page[R, K], err error) {
-	if page.Page, err = view.Find(ctx, q); err != nil || len(page.IDs) == 0 {
+	page.Page, err = view.Find(ctx, q)
+	if err != nil || len(page.IDs) == 0 {
 		return page, err
 	}
 	c.loaded.Add(1)
@@ -171,7 +181,8 @@ func (c *Cache[R, K]) load(ctx context.Context, view engine.View[K], q engine.Qu
 		}
 		if err != nil {
 			c.failed.Add(1)
-			page, err = Page[R, K]{}, fmt.Errorf("load rows: %w", err)
+			page = Page[R, K]{}
+			err = fmt.Errorf("load rows: %w", err)
 		}
 	}()
 	page.Rows, err = load(ctx, slices.Clone(page.IDs))
@@ -182,11 +193,16 @@ func (c *Cache[R, K]) load(ctx context.Context, view engine.View[K], q engine.Qu
 func (c *Cache[R, K]) Stats() Stats {
 	c.pages.CleanUp() // brings the size up to date
 	return Stats{
-		Hits: c.hits.Load(), Misses: c.misses.Load(), Stale: c.stale.Load(),
-		Loads: c.loaded.Load(), FailedLoads: c.failed.Load(), Rows: int64(c.pages.WeightedSize()),
+		Hits:        c.hits.Load(),
+		Misses:      c.misses.Load(),
+		Stale:       c.stale.Load(),
+		Loads:       c.loaded.Load(),
+		FailedLoads: c.failed.Load(),
+		Rows:        int64(c.pages.WeightedSize()),
 	}
 }
 
+// weight returns what the page counts towards Options.MaxRows.
 func (p Page[R, K]) weight() uint32 {
 	weight := 1 + max(len(p.IDs), len(p.Rows))
 	for _, counts := range p.Facets {
@@ -196,7 +212,9 @@ func (p Page[R, K]) weight() uint32 {
 }
 
 func (p Page[R, K]) clone() Page[R, K] {
-	p.IDs, p.Rows, p.Facets = slices.Clone(p.IDs), slices.Clone(p.Rows), maps.Clone(p.Facets)
+	p.IDs = slices.Clone(p.IDs)
+	p.Rows = slices.Clone(p.Rows)
+	p.Facets = maps.Clone(p.Facets)
 	for field, counts := range p.Facets {
 		p.Facets[field] = slices.Clone(counts)
 	}
