@@ -3,113 +3,145 @@ package replica
 import (
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/shortlist/shortlist/engine"
 )
 
-// A round is messages that the engine is given at once.
-type round struct {
-	r       *Replica
-	mark    bookmark // after them
-	entries []engine.LogEntry
-	blob    *blob // that holds the data of the last entry
-	seed    bool  // that entry is a whole database
-	ours    []ownMessage
-	due     due
+// An applyBatch collects consecutive messages of the stream, which the engine then applies in one call.
+type applyBatch struct {
+	r        *Replica
+	bookmark bookmark // as it will be once the messages are applied
+	entries  []engine.LogEntry
+	blob     *blob // if not nil, holds the data of the last entry
+	seed     bool  // whether that entry is a whole database
+	ours     []ownMessage
+	snapshot snapshotRequest // has a position if the messages make a snapshot due
 }
 
-// An ownMessage is one of this server's. If it is not void, its entries start at first.
+// An ownMessage is a message of the batch that this server sent.
 type ownMessage struct {
-	number uint64
-	first  int
-	void   bool
+	number     uint64
+	discarded  bool
+	firstEntry int // the index in the batch of its first entry, unless it was discarded
 }
 
-func (r *Replica) newRound() *round { return &round{r: r, mark: r.mark.clone()} }
+func (r *Replica) newApplyBatch() *applyBatch { return &applyBatch{r: r, bookmark: r.applied.clone()} }
 
-// add takes the next message. After an error the round is as it was.
-func (x *round) add(d delivery) error {
-	r, next := x.r, x.mark.Position+1
+// add adds the next message of the stream. After an error the batch is unchanged.
+func (b *applyBatch) add(d delivery) error {
+	sequence := d.Sequence.Stream
+	next := b.bookmark.Position + 1
 	m, err := decodeMessage(d.data)
-	switch sequence := d.Sequence.Stream; {
+	foreign := errors.Is(err, errForeign)
+	ours := err == nil && m.Writer == b.r.writer
+	switch {
 	case sequence < next: // from a NATS server that was behind when the consumer began
 		return nil
-	case r.own && (sequence > 1 || err != nil || m.Writer != r.writer):
+	case b.r.unshared && (sequence > 1 || !ours):
 		return errOccupied
 	case sequence > next:
 		return fmt.Errorf("messages %d to %d are %w", next, sequence-1, errMissing)
-	case err != nil && !errors.Is(err, errForeign):
-		return halt{fmt.Errorf("message %d: %w", sequence, err)}
+	case err != nil && !foreign:
+		return permanentError{fmt.Errorf("message %d: %w", sequence, err)}
 	}
-	if x.mark.pass(d.Timestamp); err != nil {
-		return nil //nolint:nilerr // a foreign message is passed over
+	b.bookmark.advance(d.Timestamp)
+	if foreign {
+		return nil
 	}
-	v := x.mark.admit(&m)
-	if m.Writer == r.writer && v != repeated {
-		x.ours = append(x.ours, ownMessage{m.Number, len(x.entries), v == void})
+
+	v := b.bookmark.admit(&m)
+	if ours && v != duplicate {
+		b.ours = append(b.ours, ownMessage{number: m.Number, discarded: v == discarded, firstEntry: len(b.entries)})
 	}
 	if v != admitted {
 		return nil
 	}
 	if m.Kind != batchMessage {
-		m.entries, x.blob, x.seed = [][]byte{nil}, &m.blob, m.Kind == seedMessage
+		m.entries = [][]byte{nil} // apply fills it in from the blob
+		b.blob = &m.blob
+		b.seed = m.Kind == seedMessage
 	}
 	for _, entry := range m.entries {
-		x.entries = append(x.entries, engine.LogEntry{Time: d.Timestamp, Data: entry})
+		b.entries = append(b.entries, engine.LogEntry{Time: d.Timestamp, Data: entry})
 	}
-	// The snapshot falls to whoever wrote the last straw, so one server takes it and none need ask.
-	if x.mark.Bytes += uint64(len(d.data)) + m.blob.Size; x.mark.Bytes >= uint64(r.config.SnapshotEvery) {
-		x.mark.Bytes, x.due = 0, due{x.mark.Position, x.due.ours || m.Writer == r.writer}
+
+	// The writer of the message that reaches SnapshotEvery takes the snapshot. Every server can work
+	// out which that is, so they need not coordinate.
+	b.bookmark.Bytes += uint64(len(d.data)) + m.blob.Size
+	if b.bookmark.Bytes >= uint64(b.r.config.SnapshotEvery) {
+		b.bookmark.Bytes = 0
+		b.snapshot.merge(snapshotRequest{position: b.bookmark.Position, ours: ours})
 	}
 	return nil
 }
 
-// A halt is a failure that waiting for NATS does not cure.
-type halt struct{ error }
+// A permanentError is a failure that waiting for NATS does not cure.
+type permanentError struct{ error }
 
-func (h halt) Unwrap() error { return h.error }
+func (e permanentError) Unwrap() error { return e.error }
 
-func (r *Replica) apply(x *round) (err error) {
-	if x.mark.Position == r.mark.Position {
+// apply gives a batch to the engine, and then gives this server's waiting writers their outcomes.
+func (r *Replica) apply(b *applyBatch) (err error) {
+	if b.bookmark.Position == r.applied.Position {
 		return nil
 	}
-	if x.blob != nil {
-		if x.entries[len(x.entries)-1].Data, err = r.getBlob(*x.blob); err != nil {
+	if b.blob != nil {
+		data, err := r.getBlob(*b.blob)
+		if err != nil {
 			return err
 		}
-		defer r.beginInstalling()()
+		b.entries[len(b.entries)-1].Data = data
+		r.beginInstalling()
+		defer r.endInstalling()
 	}
 	accepted := []bool{true}
-	if x.seed {
-		err = r.follower.Restore(x.entries[0].Data, x.mark.encode())
+	if b.seed {
+		err = r.follower.Restore(b.entries[0].Data, b.bookmark.encode())
 	} else {
-		accepted, err = r.follower.Apply(x.entries, x.mark.encode())
+		accepted, err = r.follower.Apply(b.entries, b.bookmark.encode())
 	}
 	if err != nil {
-		return halt{fmt.Errorf("apply messages %d to %d: %w", r.mark.Position+1, x.mark.Position, err)}
+		return permanentError{fmt.Errorf("apply messages %d to %d: %w", r.applied.Position+1, b.bookmark.Position, err)}
 	}
 
 	r.update(func() {
-		r.advance(x.mark)
-		for _, m := range x.ours {
-			if f := r.flights[m.number]; f != nil {
-				for i, w := range f.writes {
-					w.settle(outcome{void: m.void, accepted: !m.void && accepted[m.first+i]})
-				}
-				delete(r.flights, m.number)
-			}
+		r.noteApplied(b.bookmark)
+		for _, m := range b.ours {
+			r.resolveWrites(m, accepted)
 		}
-		if x.due.position > 0 {
-			r.due = due{x.due.position, x.due.ours || r.due.ours}
+		if b.snapshot.position > 0 {
+			r.nextSnapshot.merge(b.snapshot)
 			r.snapshotDue.raise()
 		}
 	})
 	return nil
 }
 
-// beginInstalling keeps time limits from running while the engine takes in something large.
-func (r *Replica) beginInstalling() (end func()) {
+// resolveWrites gives each write of a message its outcome. accepted has the engine's answer for each
+// entry of the batch. The caller holds r.mu.
+func (r *Replica) resolveWrites(m ownMessage, accepted []bool) {
+	sent := r.inFlight[m.number]
+	if sent == nil {
+		return // all its writers have given up
+	}
+	for i, w := range sent.writes {
+		if m.discarded {
+			w.resolve(outcome{discarded: true})
+		} else {
+			w.resolve(outcome{accepted: accepted[m.firstEntry+i]})
+		}
+	}
+	delete(r.inFlight, m.number)
+}
+
+// beginInstalling suspends timeouts until endInstalling, while the engine loads a blob or a snapshot.
+func (r *Replica) beginInstalling() {
 	r.update(func() { r.installing = true })
-	return func() { r.update(func() { r.installing, r.blobProgress, r.progress = false, time.Now(), time.Now() }) }
+}
+
+func (r *Replica) endInstalling() {
+	r.update(func() {
+		r.installing = false
+		r.noteBlobProgress()
+	})
 }

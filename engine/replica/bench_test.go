@@ -31,11 +31,11 @@ func startFleet(b *testing.B, syncAlways bool) *benchFleet {
 		f.sites = append(f.sites, openSite(b, tempPath(b), f.config()))
 	}
 	require.NoError(b, f.sites[0].posts.Rebuild(b.Context(), engine.Slice(f.posts)))
-	f.settle(b)
+	f.catchUp(b)
 	return f
 }
 
-func (f *benchFleet) settle(b *testing.B) {
+func (f *benchFleet) catchUp(b *testing.B) {
 	for _, s := range f.sites {
 		require.NoError(b, s.caughtUp().db.Sync())
 	}
@@ -129,7 +129,7 @@ func BenchmarkMillion(b *testing.B) {
 		})
 	}
 	tail.Wait()
-	f.settle(b)
+	f.catchUp(b)
 	b.Run("join/tail=50000", join)
 
 	b.Run("rebuild", func(b *testing.B) {

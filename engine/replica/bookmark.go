@@ -10,113 +10,156 @@ import (
 	"github.com/shortlist/shortlist/engine"
 )
 
-// An anchor is a point in one history of a stream. A stream that was recreated or rolled back gives
-// the same sequence numbers to other messages, but not the same times.
-type anchor struct {
-	Origin   int64  // the time of message 1, or 0 before it
-	Position uint64 // the sequence number of the last message applied
-	Time     int64  // of that message, in nanoseconds since 1970
+// The fields of streamPoint, bookmarkTotals and writerState are stored in files and in NATS in the order
+// of their declaration, which must never change.
+
+// A streamPoint identifies a message in one history of a stream. A stream that was recreated or rolled
+// back gives the same sequence numbers to other messages, but not the same times.
+type streamPoint struct {
+	Origin   int64  // the time of message 1, which identifies the stream; 0 before that message
+	Position uint64 // the message's sequence number
+	Time     int64  // the message's time, in nanoseconds since 1970
 }
 
-// A bookmark is an anchor, and what it takes to apply each message exactly once from there on.
+// A bookmark is the point of the last message applied, and the state needed to apply each later
+// message exactly once.
 //
-// JetStream's own test for duplicates would not do: it forgets after a window of time, and at a
-// restart it forgets whatever has been trimmed. A writer instead has one message in doubt at a time, so
-// one number for each writer is enough, and that is saved with the data.
+// JetStream's own deduplication is not enough: it forgets after a window of time, and at a restart it
+// forgets whatever has been trimmed. Instead, each writer numbers its messages and has only one in doubt
+// at a time. The last number of each writer therefore finds every duplicate, and is saved with the data.
 type bookmark struct {
-	anchor
-	tally
-	writers []writerMark
+	streamPoint
+	bookmarkTotals
+	writers []writerState // in order of Position
 }
 
-type tally struct {
-	// Floor is the last position of any writer that has been forgotten. A copy of one of its messages
-	// has a Basis below that.
-	Floor uint64
+type bookmarkTotals struct {
+	// LastEvicted is the position of the last message of any writer that was evicted from the list.
+	// A duplicate of a message of such a writer has a WriterPosition below it.
+	LastEvicted uint64
 	// Bytes counts all that was written since a snapshot was last due.
 	Bytes uint64
 }
 
-type writerMark struct {
-	Writer, Number, Position uint64 // of its last message
+// A writerState has the number and the position of a writer's last message.
+type writerState struct {
+	Writer, Number, Position uint64
 }
 
+// These limits decide which stored messages are applied. Every server must agree on that, so they must
+// never change.
 const (
-	mostWriters = 256
-	// blobLife is how soon after a blob its message must arrive. One that no message names is kept twice as long.
-	blobLife = time.Hour
+	// maxWriters is how many writers a bookmark remembers.
+	maxWriters = 256
+	// maxBlobAge is how soon after a blob its message must arrive. A blob that no message names is
+	// kept for twice as long.
+	maxBlobAge = time.Hour
 )
 
-// A verdict is what becomes of a message. It is the same on every server.
+// A verdict says whether a message is applied. Every server reaches the same one.
 type verdict uint8
 
 const (
+	// An admitted message is applied.
 	admitted verdict = iota
-	repeated         // a copy, or one that its writer had given up and gone past
-	void             // no copy of it can ever be admitted, so its writer may send the entries anew
+	// A duplicate is skipped. It was seen before, or its writer gave it up and has sent a later one.
+	duplicate
+	// A discarded message is skipped, and so will every copy of it be. Its writer may therefore send
+	// the entries again in a new message.
+	discarded
 )
 
-// pass moves the bookmark over the next message.
-func (b *bookmark) pass(at time.Time) {
-	b.Position, b.Time = b.Position+1, at.UnixNano()
+// advance moves the bookmark to the next message, which has the given time.
+func (b *bookmark) advance(at time.Time) {
+	b.Position++
+	b.Time = at.UnixNano()
 	b.Origin = cmp.Or(b.Origin, b.Time)
 }
 
-// admit judges the message that the bookmark has just passed.
+// admit returns the verdict on the message that the bookmark has just advanced to, and records its number.
 func (b *bookmark) admit(m *message) verdict {
-	place := slices.IndexFunc(b.writers, func(w writerMark) bool { return w.Writer == m.Writer })
-	switch {
-	case place >= 0 && m.Number <= b.writers[place].Number:
-		return repeated
-	case m.Basis < b.Floor, m.Basis >= b.Position, m.Origin != 0 && m.Origin != b.Origin:
-		return void
+	i := b.writerIndex(m.Writer)
+	if i >= 0 && m.Number <= b.writers[i].Number {
+		return duplicate
 	}
-	// The list is in order of position, so the first is the one to forget.
-	if place >= 0 {
-		b.writers = slices.Delete(b.writers, place, place+1)
-	} else if len(b.writers) == mostWriters {
-		b.Floor, b.writers = b.writers[0].Position, b.writers[1:]
+	mayBeEvictedDuplicate := m.WriterPosition < b.LastEvicted
+	fromLongerHistory := m.WriterPosition >= b.Position
+	fromOtherStream := m.Origin != 0 && m.Origin != b.Origin
+	if mayBeEvictedDuplicate || fromLongerHistory || fromOtherStream {
+		return discarded
 	}
-	b.writers = append(b.writers, writerMark{m.Writer, m.Number, b.Position})
-	if m.Kind == seedMessage && b.Position > 1 || m.Kind != batchMessage && time.Duration(b.Time-m.blob.Stored) > blobLife {
-		return void
+
+	// Move the writer to the end of the list. If the list is full, evict the least recent writer.
+	if i >= 0 {
+		b.writers = slices.Delete(b.writers, i, i+1)
+	} else if len(b.writers) == maxWriters {
+		b.LastEvicted = b.writers[0].Position
+		b.writers = b.writers[1:]
+	}
+	b.writers = append(b.writers, writerState{Writer: m.Writer, Number: m.Number, Position: b.Position})
+
+	lateSeed := m.Kind == seedMessage && b.Position > 1
+	blobMayBeGone := m.Kind != batchMessage && time.Duration(b.Time-m.blob.Stored) > maxBlobAge
+	if lateSeed || blobMayBeGone {
+		return discarded
 	}
 	return admitted
 }
 
-// leadsTo reports whether a later bookmark can be of the same history. A writer that has seen its
-// message in one history never writes in another, so there its number stays lower for good.
-func (b *bookmark) leadsTo(later *bookmark) bool {
-	return !slices.ContainsFunc(b.writers, func(own writerMark) bool {
-		place := slices.IndexFunc(later.writers, func(w writerMark) bool { return w.Writer == own.Writer })
-		if place < 0 {
-			return own.Position > later.Floor
-		}
-		return later.writers[place] != own && later.writers[place].Number <= own.Number
-	})
+// writerIndex returns the index of a writer in b.writers, or -1.
+func (b *bookmark) writerIndex(writer uint64) int {
+	return slices.IndexFunc(b.writers, func(w writerState) bool { return w.Writer == writer })
 }
 
-func (b *bookmark) clone() bookmark { return bookmark{b.anchor, b.tally, slices.Clone(b.writers)} }
+// sameHistory reports whether a later bookmark can be of the same history as b. A writer that has seen
+// its message in one history never writes in another, so in any other its number stays lower for good.
+func (b *bookmark) sameHistory(later *bookmark) bool {
+	for _, was := range b.writers {
+		i := later.writerIndex(was.Writer)
+		if i < 0 {
+			if was.Position > later.LastEvicted {
+				return false // the writer is absent, but cannot have been evicted
+			}
+			continue
+		}
+		if now := later.writers[i]; now != was && now.Number <= was.Number {
+			return false
+		}
+	}
+	return true
+}
+
+func (b *bookmark) clone() bookmark {
+	clone := *b
+	clone.writers = slices.Clone(b.writers)
+	return clone
+}
 
 func (b *bookmark) encode() []byte {
-	return appendFixed(appendFixed(appendFixed([]byte{format}, &b.anchor), &b.tally), b.writers)
+	data := []byte{format}
+	data = appendFixed(data, &b.streamPoint)
+	data = appendFixed(data, &b.bookmarkTotals)
+	return appendFixed(data, b.writers)
 }
 
-// decodeBookmark reads no bytes as the start of any stream.
+// decodeBookmark is the inverse of encode. Empty data gives the zero bookmark, which is the start of any stream.
 func decodeBookmark(data []byte) (b bookmark, err error) {
-	var fixed struct {
-		Format uint8
-		Anchor anchor
-		Tally  tally
-	}
 	if len(data) == 0 {
 		return b, nil
-	} else if data[0] != format {
+	}
+	if data[0] != format {
 		return b, fmt.Errorf("its position has format %d, and this release reads only format %d; upgrade Shortlist", data[0], format)
+	}
+	var fixed struct {
+		Format uint8
+		Point  streamPoint
+		Totals bookmarkTotals
 	}
 	size, err := binary.Decode(data, binary.BigEndian, &fixed)
 	if err == nil {
-		b = bookmark{fixed.Anchor, fixed.Tally, make([]writerMark, (len(data)-size)/binary.Size(writerMark{}))}
+		b.streamPoint = fixed.Point
+		b.bookmarkTotals = fixed.Totals
+		b.writers = make([]writerState, (len(data)-size)/binary.Size(writerState{}))
 		_, err = binary.Decode(data[size:], binary.BigEndian, b.writers)
 	}
 	if err != nil {

@@ -14,16 +14,16 @@ func TestNoMessageIsAdmittedTwiceOrOutOfOrder(t *testing.T) {
 		var b bookmark
 		var sent []*message
 		var earlier []bookmark
-		numbers, last, voided := map[uint64]uint64{}, map[uint64]uint64{}, map[*message]bool{}
+		numbers, last, wasDiscarded := map[uint64]uint64{}, map[uint64]uint64{}, map[*message]bool{}
 		compose := func(writer uint64) *message {
 			numbers[writer]++
-			return &message{header: header{Kind: batchMessage, Origin: b.Origin, Basis: b.Position, Writer: writer, Number: numbers[writer]}}
+			return &message{header: header{Kind: batchMessage, Origin: b.Origin, WriterPosition: b.Position, Writer: writer, Number: numbers[writer]}}
 		}
 		arrive := func(m *message) verdict {
-			b.pass(time.Now())
+			b.advance(time.Now())
 			v := b.admit(m)
-			if voided[m] = voided[m] || v == void; v == admitted {
-				require.False(t, voided[m], "its writer may have sent the entries anew")
+			if wasDiscarded[m] = wasDiscarded[m] || v == discarded; v == admitted {
+				require.False(t, wasDiscarded[m], "its writer may have sent the entries anew")
 				require.Greater(t, m.Number, last[m.Writer])
 				last[m.Writer] = m.Number
 			}
@@ -32,7 +32,7 @@ func TestNoMessageIsAdmittedTwiceOrOutOfOrder(t *testing.T) {
 		t.Repeat(map[string]func(*rapid.T){
 			"send": func(t *rapid.T) { sent = append(sent, compose(rapid.Uint64Range(0, 2).Draw(t, "writer"))) },
 			"crowd": func(*rapid.T) {
-				for range mostWriters / 2 {
+				for range maxWriters / 2 {
 					require.Equal(t, admitted, arrive(compose(100+b.Position)))
 				}
 			},
@@ -43,7 +43,7 @@ func TestNoMessageIsAdmittedTwiceOrOutOfOrder(t *testing.T) {
 			},
 			"save": func(t *rapid.T) {
 				for _, e := range earlier {
-					require.True(t, e.leadsTo(&b))
+					require.True(t, e.sameHistory(&b))
 				}
 				earlier = append(earlier, b.clone())
 				var err error
@@ -51,21 +51,21 @@ func TestNoMessageIsAdmittedTwiceOrOutOfOrder(t *testing.T) {
 				require.NoError(t, err)
 			},
 		})
-		require.LessOrEqual(t, len(b.writers), mostWriters)
+		require.LessOrEqual(t, len(b.writers), maxWriters)
 	})
 }
 
-func TestMessagesThatAreVoid(t *testing.T) {
+func TestMessagesThatAreDiscarded(t *testing.T) {
 	now := time.Now()
 	for name, m := range map[string]message{
 		"from another stream":       {header: header{Kind: batchMessage, Origin: 1}},
-		"from a longer history":     {header: header{Kind: batchMessage, Basis: 2}},
+		"from a longer history":     {header: header{Kind: batchMessage, WriterPosition: 2}},
 		"a seed that is not first":  {header: header{Kind: seedMessage}, blob: blob{Stored: now.UnixNano()}},
-		"whose blob may be deleted": {header: header{Kind: largeMessage}, blob: blob{Stored: now.Add(-2 * blobLife).UnixNano()}},
+		"whose blob may be deleted": {header: header{Kind: blobMessage}, blob: blob{Stored: now.Add(-2 * maxBlobAge).UnixNano()}},
 	} {
 		var b bookmark
-		b.pass(now)
-		b.pass(now)
-		require.Equal(t, void, b.admit(&m), name)
+		b.advance(now)
+		b.advance(now)
+		require.Equal(t, discarded, b.admit(&m), name)
 	}
 }

@@ -156,7 +156,7 @@ func TestNoWriteIsLostOrDoubledWhileNodesAndServersComeAndGo(t *testing.T) {
 	stop()
 	writers.Wait()
 
-	// A write that succeeds settles every doubt about its server's earlier ones.
+	// A write that succeeds resolves every doubt about its server's earlier ones.
 	all := []*site{sites[0].Load(), sites[1].Load(), sites[2].Load(), joined}
 	for _, s := range all {
 		eventually(t, "a last write", func() bool { return s.posts.Delete(-1) == nil })

@@ -10,37 +10,38 @@ import (
 	"time"
 )
 
-// A write is an entry whose writer is waiting.
+// A write is an entry whose writer is waiting for the outcome.
 type write struct {
 	kind    messageKind
-	entry   []byte // of a batchMessage
-	blob    blob   // of any other
-	outcome chan outcome
+	entry   []byte       // for a batchMessage
+	blob    blob         // for any other kind
+	outcome chan outcome // has a capacity of one, and is sent to once
 
-	// Guarded by Replica.mu.
-	flight  *flight // nil while it is in the queue
-	settled bool
+	// Replica.mu guards these.
+	message  *sentMessage // nil while the write is in the queue
+	resolved bool         // whether the outcome was sent
 }
 
 type outcome struct {
-	accepted, void bool
-	err            error
+	accepted  bool // the engine's answer to the entry
+	discarded bool // the entry was not applied and never will be, so it may be sent again
+	err       error
 }
 
-// A flight is a message that may have reached the stream, and is yet to be applied here.
-type flight struct {
+// A sentMessage is a message that may have reached the stream, and is not yet applied on this server.
+type sentMessage struct {
 	number  uint64
 	writes  []*write
-	waiting int // how many of their writers still do
+	waiting int // how many of the writes still have a writer waiting
 }
 
-// The outbox is guarded by Replica.mu. A write is in the queue or in a flight until it has an outcome
-// or its writer gives up.
+// The outbox holds this server's writes, and Replica.mu guards it. A write is in the queue or in flight
+// until it has an outcome or its writer gives up.
 type outbox struct {
-	queue   []*write
-	flights map[uint64]*flight
-	number  uint64 // of the last message
-	sendErr error  // why the last publish failed
+	queue      []*write
+	inFlight   map[uint64]*sentMessage // by number
+	lastNumber uint64                  // the number of the last message sent
+	sendErr    error                   // why the last publish failed, or nil
 }
 
 // commit puts an entry in the stream and waits until it is applied. If it does not fit in a message, it
@@ -49,13 +50,16 @@ func (r *Replica) commit(ctx context.Context, kind messageKind, entry []byte) (a
 	const tries = 3
 	for range tries {
 		w := &write{kind: batchMessage, entry: entry, outcome: make(chan outcome, 1)}
-		if kind == seedMessage || len(entry) > r.messageRoom() {
-			if w.blob, err = r.putBlob(ctx, entry); err != nil {
+		if kind == seedMessage || len(entry) > r.maxEntryBytes() {
+			w.blob, err = r.putBlob(ctx, entry)
+			if err != nil {
 				return false, notWritten(err)
 			}
-			w.kind, w.entry = kind, nil
+			w.kind = kind
+			w.entry = nil
 		}
-		if o := r.await(ctx, w); !o.void {
+		o := r.await(ctx, w)
+		if !o.discarded {
 			return o.accepted, o.err
 		}
 	}
@@ -66,9 +70,11 @@ func notWritten(cause error) error {
 	return fmt.Errorf("%w, and nothing was written: %w", ErrUnavailable, cause)
 }
 
+// await queues a write and waits for its outcome. It gives up when ctx ends, the replica is closed or
+// the Timeout passes.
 func (r *Replica) await(ctx context.Context, w *write) outcome {
 	r.mu.Lock()
-	if err := cmp.Or(r.halt, ctx.Err(), r.closed()); err != nil {
+	if err := cmp.Or(r.haltErr, ctx.Err(), r.closedErr()); err != nil {
 		r.mu.Unlock()
 		return outcome{err: notWritten(err)}
 	}
@@ -85,55 +91,62 @@ func (r *Replica) await(ctx context.Context, w *write) outcome {
 			return o
 		case <-ctx.Done():
 			cause = ctx.Err()
-		case <-r.life.Done():
-			cause = r.closed()
+		case <-r.lifetime.Done():
+			cause = r.closedErr()
 		case <-timer.C:
 		}
 
 		r.mu.Lock()
-		// Waiting behind a rebuild that is arriving is no failure.
-		if cause == nil && w.flight != nil && (r.installing || time.Since(r.blobProgress) < r.config.Timeout) {
+		// A write that was sent does not time out while it waits behind a blob, such as a rebuild's.
+		behindBlob := r.installing || time.Since(r.blobProgress) < r.config.Timeout
+		if cause == nil && w.message != nil && behindBlob {
 			r.mu.Unlock()
 			timer.Reset(r.config.Timeout / 4)
 			continue
 		}
 		if cause == nil {
-			cause = fmt.Errorf("no answer in %s: %w", r.config.Timeout, cmp.Or(r.connectionErr(), r.sendErr, r.trouble(), errors.New("the stream is slow")))
+			reason := cmp.Or(r.connectionErr(), r.sendErr, r.followProblem(), errors.New("the stream is slow"))
+			cause = fmt.Errorf("no answer in %s: %w", r.config.Timeout, reason)
 		}
-		r.giveUp(w, cause)
+		r.failWrite(w, cause)
 		r.mu.Unlock()
 		return <-w.outcome
 	}
 }
 
-// settle gives a write its outcome, unless it has one. The caller holds r.mu.
-func (w *write) settle(o outcome) {
-	if !w.settled {
-		w.settled = true
+// resolve gives a write its outcome, unless it has one. The caller holds Replica.mu.
+func (w *write) resolve(o outcome) {
+	if !w.resolved {
+		w.resolved = true
 		w.outcome <- o
 	}
 }
 
-// giveUp fails a write that has no outcome yet. The caller holds r.mu.
-func (r *Replica) giveUp(w *write, cause error) {
-	switch f := w.flight; {
-	case w.settled:
-	case f == nil:
-		r.queue = slices.DeleteFunc(r.queue, func(other *write) bool { return other == w })
-		w.settle(outcome{err: notWritten(cause)})
-	default:
-		if f.waiting--; f.waiting == 0 {
-			delete(r.flights, f.number)
-		}
-		w.settle(outcome{err: fmt.Errorf("%w: %w", ErrOutcomeUnknown, cause)})
+// failWrite fails a write, unless it has an outcome. The error is ErrUnavailable if the write was never
+// sent, and otherwise ErrOutcomeUnknown. The caller holds r.mu.
+func (r *Replica) failWrite(w *write, cause error) {
+	if w.resolved {
+		return
 	}
+	sent := w.message
+	if sent == nil {
+		r.queue = slices.DeleteFunc(r.queue, func(other *write) bool { return other == w })
+		w.resolve(outcome{err: notWritten(cause)})
+		return
+	}
+	sent.waiting--
+	if sent.waiting == 0 {
+		delete(r.inFlight, sent.number)
+	}
+	w.resolve(outcome{err: fmt.Errorf("%w: %w", ErrOutcomeUnknown, cause)})
 }
 
-// giveUpFlights fails the writes whose outcome this server will not see. The caller holds r.mu.
-func (r *Replica) giveUpFlights(cause error) {
-	for _, f := range r.flights {
-		for _, w := range f.writes {
-			r.giveUp(w, cause)
+// failInFlight fails every write that was sent, for when this server will not see their outcomes.
+// The caller holds r.mu.
+func (r *Replica) failInFlight(cause error) {
+	for _, sent := range r.inFlight {
+		for _, w := range sent.writes {
+			r.failWrite(w, cause)
 		}
 	}
 }

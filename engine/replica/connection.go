@@ -11,58 +11,79 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-func (r *Replica) connect() (err error) {
-	options := slices.Concat([]nats.Option{
-		nats.Name("shortlist " + r.config.Name), nats.ReconnectWait(250 * time.Millisecond), nats.PingInterval(2 * time.Second),
+const (
+	reconnectWait = 250 * time.Millisecond
+	pingInterval  = 2 * time.Second
+)
+
+// connect starts connecting to NATS. It succeeds even if no server answers yet.
+func (r *Replica) connect() error {
+	defaults := []nats.Option{
+		nats.Name("shortlist " + r.config.Name),
+		nats.ReconnectWait(reconnectWait),
+		nats.PingInterval(pingInterval),
 		nats.FlusherTimeout(r.config.Timeout),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { // the default prints
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { // the default handler prints
 			r.config.Logger.Warn("NATS reported an error", "error", err)
 		}),
-	}, r.config.Connect, []nats.Option{
-		nats.RetryOnFailedConnect(true), nats.MaxReconnects(-1), nats.IgnoreAuthErrorAbort(),
-		nats.ReconnectBufSize(-1), // a write that was reported as not sent must not leave later
-	})
-	if r.conn, err = nats.Connect(r.config.URL, options...); err == nil {
-		r.readLink()
-		r.js, err = jetstream.New(r.conn)
 	}
+	// These come last, so that Config.Connect cannot override them.
+	required := []nats.Option{
+		nats.RetryOnFailedConnect(true),
+		nats.MaxReconnects(-1),
+		nats.IgnoreAuthErrorAbort(),
+		nats.ReconnectBufSize(-1), // no buffer: a write that was reported as not sent must not leave later
+	}
+	conn, err := nats.Connect(r.config.URL, slices.Concat(defaults, r.config.Connect, required)...)
+	if err != nil {
+		return err
+	}
+	r.conn = conn
+	r.refreshConnState()
+	r.js, err = jetstream.New(conn)
 	return err
 }
 
-// A link is the connection's state. It is kept apart because the connection answers no question while it
-// dials a server that is silent, and no time limit may wait for that.
-type link struct {
-	err        error
-	maxPayload int64
+// A connState is a cached copy of the connection's state. The methods of nats.Conn block while it dials
+// a server that is silent, which would make callers overrun their timeouts.
+type connState struct {
+	err        error // nil while connected
+	maxPayload int64 // 0 while disconnected
 }
 
 var errNoAnswer = errors.New("no server answers")
 
-func disconnected(cause error) *link {
-	return &link{err: fmt.Errorf("not connected to NATS: %w", cmp.Or(cause, errNoAnswer))}
+func disconnected(cause error) *connState {
+	return &connState{err: fmt.Errorf("not connected to NATS: %w", cmp.Or(cause, errNoAnswer))}
 }
 
-func (r *Replica) readLink() {
+// refreshConnState updates the cached state. It may block while the connection dials.
+func (r *Replica) refreshConnState() {
 	if r.conn.IsConnected() {
-		r.link.Store(&link{maxPayload: r.conn.MaxPayload()})
+		r.connState.Store(&connState{maxPayload: r.conn.MaxPayload()})
 	} else {
-		r.link.Store(disconnected(r.conn.LastError()))
+		r.connState.Store(disconnected(r.conn.LastError()))
 	}
 }
 
-func (r *Replica) watchLink() {
+// watchConnection keeps the cached state current until the replica is closed.
+func (r *Replica) watchConnection() {
 	changes := r.conn.StatusChanged()
-	for tick := time.Tick(retryPause); ; r.readLink() {
+	tick := time.Tick(retryPause)
+	for {
 		select {
 		case status := <-changes:
+			// Record a disconnection at once, because the refresh below may block.
 			if status != nats.CONNECTED && r.connectionErr() == nil {
-				r.link.Store(disconnected(nil))
+				r.connState.Store(disconnected(nil))
 			}
 		case <-tick:
-		case <-r.life.Done():
+		case <-r.lifetime.Done():
 			return
 		}
+		r.refreshConnState()
 	}
 }
 
-func (r *Replica) connectionErr() error { return r.link.Load().err }
+// connectionErr returns why there is no connection, or nil. It never blocks.
+func (r *Replica) connectionErr() error { return r.connState.Load().err }

@@ -7,23 +7,21 @@
 // docs/replicas.md has the guarantees.
 package replica
 
-// A write passes through these files in turn:
+// A write passes through these files in order:
 //
 //	commit.go    queues it, and waits for its outcome
 //	send.go      publishes the queue as one message (message.go); blob.go carries what is too large
-//	follow.go    reads the stream, checked by stream.go and watched by watch.go
-//	apply.go     hands the engine what bookmark.go admits, and tells the writer
+//	follow.go    reads the stream, which stream.go checks and health.go monitors
+//	apply.go     gives the engine the messages that bookmark.go admits, and tells the writer
 //
-// snapshot.go lets the stream be trimmed, and servers start in the middle of it.
+// snapshot.go stores snapshots, so that trim.go can remove old messages. restore.go starts from a
+// snapshot when a server needs messages that were removed.
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"math/rand/v2"
-	"regexp"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -47,77 +45,37 @@ var (
 	ErrDiverged = errors.New("the stream does not continue this server's history")
 )
 
-// A Config says which index to share, and where.
-type Config struct {
-	// URL is one or more NATS servers, with commas between.
-	URL string
-	// Name is the same on all servers that share an index: up to 64 letters, digits, - and _.
-	Name string
-	// Connect has options for the connection, such as credentials and TLS.
-	Connect []nats.Option
-	// Copies is how many NATS servers keep the stream and the snapshots, if this server is the one to
-	// create them. Zero means 3 in a cluster, and otherwise 1.
-	Copies int
-	// Timeout is how long a write, or Open, waits without progress. Zero means 10 seconds.
-	Timeout time.Duration
-	// SnapshotEvery is how many bytes of writes pass between snapshots. Zero means 64 MiB.
-	SnapshotEvery int64
-	// Logger is told when the stream is lost and found, and of snapshots. Nil logs nothing.
-	Logger *slog.Logger
-}
-
-var validName = regexp.MustCompile(`^[\w-]{1,64}$`)
-
-func (c Config) withDefaults() (Config, error) {
-	switch {
-	case c.URL == "":
-		return c, errors.New("the URL of NATS is empty")
-	case !validName.MatchString(c.Name):
-		return c, fmt.Errorf("the name %.100q is not 1 to 64 letters, digits, - and _", c.Name)
-	case c.Copies < 0 || c.Copies > 5 || c.Timeout < 0 || c.SnapshotEvery < 0:
-		return c, errors.New("the number of copies must be from 0 to 5, and Timeout and SnapshotEvery not negative")
-	}
-	c.Timeout, c.SnapshotEvery = cmp.Or(c.Timeout, 10*time.Second), cmp.Or(c.SnapshotEvery, 64<<20)
-	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler)).With("index", c.Name)
-	return c, nil
-}
-
 // A Replica is one server's link to the others. It is safe for concurrent use, and ends when its
 // database is closed.
 type Replica struct {
-	config   Config
-	writer   uint64 // random, and new at each Open
-	conn     *nats.Conn
-	js       jetstream.JetStream
-	link     atomic.Pointer[link]
-	follower *engine.Follower
+	config    Config
+	writer    uint64 // identifies this server's messages; random, and new at each Open
+	conn      *nats.Conn
+	js        jetstream.JetStream
+	connState atomic.Pointer[connState]
+	follower  *engine.Follower
 
-	life        context.Context
-	end         context.CancelFunc
-	tasks       sync.WaitGroup
+	lifetime context.Context // ends when the database is closed
+	cancel   context.CancelFunc
+	tasks    sync.WaitGroup // the background goroutines
+
 	queued      signal // there are writes to send
-	snapshotDue signal
-	stalled     signal // the consumer is to be replaced
-	trimming    sync.Mutex
-	refused     snapshot // of another history; only the follower's goroutine uses it
+	snapshotDue signal // Replica.nextSnapshot has changed
+	stalled     signal // the consumer must be replaced
 
-	mu      sync.Mutex
-	changed chan struct{} // closed and replaced when anything below that waiters look at changes
-	mark    bookmark      // of what is applied; only the follower's goroutine sets it
-	own     bool          // the database has content that is yet to be shared
-	due     due
+	trimming sync.Mutex // held throughout trim
+	// refused is the last snapshot found to be of another history, which is not fetched again.
+	// Only the follow goroutine uses it.
+	refused snapshot
+
+	mu      sync.Mutex    // guards the fields below
+	changed chan struct{} // closed and replaced by update, to wake waitUntil
+	// After start, only the follow goroutine changes the next two, so it reads them without mu.
+	applied      bookmark // how far the engine has applied the stream
+	unshared     bool     // the database has content of its own, which is not yet in the stream
+	nextSnapshot snapshotRequest
 	outbox
 	health
-}
-
-// A signal wakes one goroutine, without waiting for it.
-type signal chan struct{}
-
-func (s signal) raise() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
 }
 
 // Open is [engine.Open] for an index that is shared. It restores the file, or with an empty path keeps
@@ -133,13 +91,17 @@ func Open(ctx context.Context, path string, config Config) (*engine.DB, *Replica
 		return nil, nil, fmt.Errorf("open replica: %w", err)
 	}
 	r := &Replica{
-		config: config, writer: rand.Uint64(), changed: make(chan struct{}),
-		queued: make(signal, 1), snapshotDue: make(signal, 1), stalled: make(signal, 1),
+		config:      config,
+		writer:      rand.Uint64(),
+		changed:     make(chan struct{}),
+		queued:      make(signal, 1),
+		snapshotDue: make(signal, 1),
+		stalled:     make(signal, 1),
 	}
-	r.life, r.end = context.WithCancel(context.Background())
+	r.lifetime, r.cancel = context.WithCancel(context.Background())
 	db, follower, err := engine.OpenFollower(path, log{r})
 	if err != nil {
-		r.end()
+		r.cancel()
 		return nil, nil, err
 	}
 	r.follower = follower
@@ -149,65 +111,52 @@ func Open(ctx context.Context, path string, config Config) (*engine.DB, *Replica
 	return db, r, nil
 }
 
-func (r *Replica) start(ctx context.Context, hasContent bool) (err error) {
-	if r.mark, err = decodeBookmark(r.follower.Bookmark()); err != nil {
+// start connects, starts the background goroutines, and waits until the replica has caught up.
+func (r *Replica) start(ctx context.Context, hasContent bool) error {
+	applied, err := decodeBookmark(r.follower.Bookmark())
+	if err != nil {
 		return err
 	}
-	resumes, seeds := r.mark.Position > 0, r.mark.Position == 0 && hasContent
-	r.own, r.flights, r.progress = seeds, map[uint64]*flight{}, time.Now()
-	if r.fresh = time.Now(); resumes {
-		r.fresh = time.Unix(0, r.mark.Time)
+	resumes := applied.Position > 0
+	seeds := !resumes && hasContent
+	r.applied = applied
+	r.unshared = seeds
+	r.inFlight = map[uint64]*sentMessage{}
+	r.progress = time.Now()
+	r.currentAsOf = time.Now()
+	if resumes {
+		r.currentAsOf = time.Unix(0, applied.Time)
 	}
 	if err := r.connect(); err != nil {
 		return err
 	}
-	for _, task := range []func(){r.watchLink, r.follow, r.watch, r.send, r.takeSnapshots} {
+	for _, task := range []func(){r.watchConnection, r.follow, r.watchStreamEnd, r.send, r.takeSnapshots} {
 		r.tasks.Go(task)
 	}
-	switch err := r.join(ctx); {
-	case resumes && errors.Is(err, ErrUnavailable):
+
+	err = r.join(ctx)
+	if resumes && errors.Is(err, ErrUnavailable) {
 		r.config.Logger.WarnContext(ctx, "serving the index as it was saved", "error", err)
 		return nil
-	case err == nil && seeds:
-		return r.seed(ctx)
-	default:
-		return err
 	}
+	if err == nil && seeds {
+		return r.seed(ctx)
+	}
+	return err
 }
 
-// log keeps the methods of [engine.Log] out of Replica's.
+// log implements [engine.Log]. It is a separate type so that Replica does not export those methods.
 type log struct{ r *Replica }
 
 func (l log) Commit(ctx context.Context, entry []byte) (bool, error) {
-	return l.r.commit(ctx, largeMessage, entry)
+	return l.r.commit(ctx, blobMessage, entry)
 }
 
 func (l log) Close() error {
-	if l.r.end(); l.r.conn != nil {
+	l.r.cancel()
+	if l.r.conn != nil {
 		l.r.conn.Close()
 	}
 	l.r.tasks.Wait()
 	return nil
-}
-
-// bind returns a context that also ends with the replica, and after a time.
-func (r *Replica) bind(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithTimeout(ctx, limit)
-	stop := context.AfterFunc(r.life, cancel)
-	return ctx, func() {
-		stop()
-		cancel()
-	}
-}
-
-// retryPause is the wait after a failure that may be the next moment's success.
-const retryPause = 100 * time.Millisecond
-
-// pause waits, and reports whether ctx still lasts.
-func pause(ctx context.Context, wait time.Duration) bool {
-	select {
-	case <-time.After(wait):
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
 }

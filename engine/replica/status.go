@@ -10,7 +10,7 @@ import (
 
 // A Status says how current a server's reads are.
 type Status struct {
-	// Lag bounds their age: every write that returned on any server longer ago than this is visible
+	// Lag bounds the age of reads: every write that returned on any server longer ago than this is visible
 	// here. It is under a second while all is well, and grows while NATS is out of reach.
 	Lag time.Duration
 	// Behind counts the stream's messages that this server knows of and has not applied.
@@ -23,86 +23,97 @@ type Status struct {
 func (r *Replica) Status() Status {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return Status{Lag: max(0, time.Since(r.fresh)), Behind: max(r.last, r.mark.Position) - r.mark.Position, Err: r.trouble()}
+	return Status{
+		Lag:    max(0, time.Since(r.currentAsOf)),
+		Behind: max(r.streamEnd, r.applied.Position) - r.applied.Position,
+		Err:    r.followProblem(),
+	}
 }
+
+// positionLayout is the text of a position: the stream's origin and a sequence number. Clients store
+// it and bring it to other servers, so it must never change.
+const positionLayout = "%x.%x"
+
+// maxPositionBytes is the length of the longest position, which has two numbers of 16 digits.
+const maxPositionBytes = 2*16 + 1
 
 // Position returns a short text, safe in a cookie or a URL, that stands for every write that is
 // visible on this server, and so for all that have returned here. Give it to another's [Replica.Wait].
 func (r *Replica) Position() string {
-	a, _ := decodeBookmark(r.follower.Bookmark()) // which moves with what is visible, a moment before r.mark; Open has checked it
-	return fmt.Sprintf("%x.%x", a.Origin, a.Position)
+	// The engine's bookmark moves when writes become visible, which is a moment before r.applied does.
+	visible, _ := decodeBookmark(r.follower.Bookmark()) // Open has checked that it decodes
+	return fmt.Sprintf(positionLayout, visible.Origin, visible.Position)
 }
 
 // Wait returns once this server has reached a [Replica.Position] of any server, or fails after the
 // Timeout. A position from another stream is [ErrDiverged].
 func (r *Replica) Wait(ctx context.Context, position string) error {
-	var want anchor
-	const longest = 2*16 + 1
-	if _, err := fmt.Sscanf(position[:min(len(position), longest)], "%x.%x", &want.Origin, &want.Position); err != nil ||
-		position != fmt.Sprintf("%x.%x", want.Origin, want.Position) {
+	var want streamPoint
+	text := position[:min(len(position), maxPositionBytes)]
+	_, err := fmt.Sscanf(text, positionLayout, &want.Origin, &want.Position)
+	if err != nil || position != fmt.Sprintf(positionLayout, want.Origin, want.Position) {
 		return fmt.Errorf("%.50q is not a position", position)
 	}
-	return r.reach(ctx, want)
+	return r.waitFor(ctx, want)
 }
 
 // CatchUp returns once every write that had returned on any server before the call is visible on this
 // one, or fails after the Timeout. It costs a request to NATS.
 func (r *Replica) CatchUp(ctx context.Context) error {
-	limited, cancel := r.bind(ctx, r.config.Timeout)
+	limited, cancel := r.withTimeout(ctx, r.config.Timeout)
 	defer cancel()
 	for {
-		before := r.anchor().Position
+		before := r.appliedPoint().Position
 		stream, err := r.stream(limited)
 		if err == nil && stream.CachedInfo().State.LastSeq >= before {
-			return r.reach(ctx, anchor{Position: stream.CachedInfo().State.LastSeq})
+			return r.waitFor(ctx, streamPoint{Position: stream.CachedInfo().State.LastSeq})
 		}
-		if status := r.Status(); errors.Is(status.Err, ErrDiverged) || !pause(limited, retryPause) {
-			return cmp.Or(ctx.Err(), fmt.Errorf("%w: %w", ErrUnavailable, cmp.Or(status.Err, err, errNoLeader)))
+		problem := r.Status().Err
+		diverged := errors.Is(problem, ErrDiverged)
+		if !diverged {
+			sleep(limited, retryPause)
+		}
+		if diverged || limited.Err() != nil {
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			return fmt.Errorf("%w: %w", ErrUnavailable, cmp.Or(problem, err, errNoLeader))
 		}
 	}
 }
 
-func (r *Replica) reach(ctx context.Context, want anchor) error {
+// waitFor waits until this server has applied want.Position, for at most the Timeout. An Origin of 0
+// stands for any stream.
+func (r *Replica) waitFor(ctx context.Context, want streamPoint) error {
 	deadline := time.Now().Add(r.config.Timeout)
-	return r.until(ctx, func() (bool, error) {
+	return r.waitUntil(ctx, func() (bool, error) {
 		switch {
-		case want.Origin != 0 && r.mark.Origin != 0 && want.Origin != r.mark.Origin:
+		case want.Origin != 0 && r.applied.Origin != 0 && want.Origin != r.applied.Origin:
 			return true, fmt.Errorf("%w: the position is from another stream", ErrDiverged)
-		case r.mark.Position >= want.Position && r.halt == nil:
+		case r.applied.Position >= want.Position && r.haltErr == nil:
 			return true, nil
 		case time.Now().After(deadline):
-			return true, fmt.Errorf("%w: at message %d of %d: %w", ErrUnavailable, r.mark.Position, want.Position, cmp.Or(r.trouble(), context.DeadlineExceeded))
+			cause := cmp.Or(r.followProblem(), context.DeadlineExceeded)
+			return true, fmt.Errorf("%w: at message %d of %d: %w", ErrUnavailable, r.applied.Position, want.Position, cause)
 		}
 		return false, nil
 	})
 }
 
-// join waits until the replica has caught up for the first time, for as long as it is getting somewhere.
+// join waits until the replica has caught up for the first time. It fails once a whole Timeout has
+// passed without progress.
 func (r *Replica) join(ctx context.Context) error {
-	return r.until(ctx, func() (bool, error) {
-		if !r.joined && !r.installing && !r.restoring && time.Since(r.progress) > r.config.Timeout {
-			return true, cmp.Or(r.halt, fmt.Errorf("%w: %w", ErrUnavailable, cmp.Or(r.trouble(), context.DeadlineExceeded)))
+	return r.waitUntil(ctx, func() (bool, error) {
+		if r.joined {
+			return true, nil
 		}
-		return r.joined, nil
+		progressing := r.installing || r.restoring || time.Since(r.progress) <= r.config.Timeout
+		if progressing {
+			return false, nil
+		}
+		if r.haltErr != nil {
+			return true, r.haltErr
+		}
+		return true, fmt.Errorf("%w: %w", ErrUnavailable, cmp.Or(r.followProblem(), context.DeadlineExceeded))
 	})
-}
-
-// until waits for a condition on guarded state or the time, unless the replica halts first.
-func (r *Replica) until(ctx context.Context, done func() (bool, error)) error {
-	for tick := time.Tick(retryPause); ; {
-		r.mu.Lock()
-		over, err := done()
-		stop, changed := cmp.Or(r.closed(), r.halt, ctx.Err()), r.changed
-		r.mu.Unlock()
-		if over {
-			return err
-		} else if stop != nil {
-			return stop
-		}
-		select {
-		case <-changed:
-		case <-tick:
-		case <-ctx.Done():
-		}
-	}
 }

@@ -9,23 +9,37 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-func (r *Replica) streamName() string { return "SHORTLIST_" + r.config.Name }
+// These make up the names of the stream, the object store and the subjects. They are stored in NATS,
+// and must never change.
+const (
+	streamPrefix  = "SHORTLIST_"
+	subjectPrefix = "shortlist."
+	writesSubject = "writes" // ends the subject of a batchMessage
+	blobSubject   = "blob."  // with a blob's name, ends the subject of a message that names the blob
+)
 
-func (r *Replica) subject(last string) string { return "shortlist." + r.config.Name + "." + last }
+// maxRequestTimeout bounds requestTimeout.
+const maxRequestTimeout = 2 * time.Second
+
+// streamName returns the name of both the stream and the object store.
+func (r *Replica) streamName() string { return streamPrefix + r.config.Name }
+
+func (r *Replica) subject(last string) string { return subjectPrefix + r.config.Name + "." + last }
 
 func (r *Replica) copies() int {
 	if r.config.Copies == 0 && r.conn.ConnectedClusterName() != "" {
-		return 3
+		return defaultClusterCopies
 	}
 	return max(r.config.Copies, 1)
 }
 
-// requestLimit is how long one request to JetStream may take. It is not answered at all during an election.
-func (r *Replica) requestLimit() time.Duration { return min(2*time.Second, r.config.Timeout/2) }
+// requestTimeout returns how long one request to JetStream may take. It is short enough to leave time
+// for a retry, because a request that is sent during an election is never answered.
+func (r *Replica) requestTimeout() time.Duration { return min(maxRequestTimeout, r.config.Timeout/2) }
 
 var (
 	errNoLeader = errors.New("the stream has no leader")
-	// errMissing is something that a snapshot may make up for.
+	// errMissing means that a message or a blob is gone. Restoring a snapshot may get past it.
 	errMissing = errors.New("missing")
 )
 
@@ -34,7 +48,7 @@ func (r *Replica) stream(ctx context.Context) (jetstream.Stream, error) {
 	if err := r.connectionErr(); err != nil {
 		return nil, err
 	}
-	ctx, cancel := r.bind(ctx, r.requestLimit())
+	ctx, cancel := r.withTimeout(ctx, r.requestTimeout())
 	defer cancel()
 	stream, err := r.js.Stream(ctx, r.streamName())
 	if err != nil {
@@ -51,14 +65,17 @@ func leaderless(info *jetstream.StreamInfo) bool {
 	return info.Config.Replicas > 1 && (info.Cluster == nil || info.Cluster.Leader == "")
 }
 
-// create makes the stream. Its configuration is the same from every server, so several may do so at once.
-func (r *Replica) create() error {
-	ctx, cancel := r.bind(r.life, r.requestLimit())
+// createStream creates the stream. Every server gives the same configuration, so several may do so at once.
+func (r *Replica) createStream() error {
+	ctx, cancel := r.withTimeout(r.lifetime, r.requestTimeout())
 	defer cancel()
 	_, err := r.js.CreateStream(ctx, jetstream.StreamConfig{
-		Name: r.streamName(), Subjects: []string{r.subject(">")}, Replicas: r.copies(),
-		Storage: jetstream.FileStorage, Retention: jetstream.LimitsPolicy,
-		Discard:    jetstream.DiscardNew, // under a limit that an operator adds, a write fails and none is lost
+		Name:       r.streamName(),
+		Subjects:   []string{r.subject(">")},
+		Replicas:   r.copies(),
+		Storage:    jetstream.FileStorage,
+		Retention:  jetstream.LimitsPolicy,
+		Discard:    jetstream.DiscardNew, // if an operator adds a limit, new writes fail and no old one is lost
 		DenyDelete: true,
 	})
 	if err != nil {
@@ -67,42 +84,51 @@ func (r *Replica) create() error {
 	return nil
 }
 
+// objectStore returns the object store, which it creates if there is none.
 func (r *Replica) objectStore(ctx context.Context) (jetstream.ObjectStore, error) {
 	if err := r.connectionErr(); err != nil {
 		return nil, err
 	}
 	objects, err := r.js.ObjectStore(ctx, r.streamName())
 	if errors.Is(err, jetstream.ErrBucketNotFound) {
-		return r.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: r.streamName(), Replicas: r.copies(), Storage: jetstream.FileStorage})
+		return r.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{
+			Bucket:   r.streamName(),
+			Replicas: r.copies(),
+			Storage:  jetstream.FileStorage,
+		})
 	}
 	return objects, err
 }
 
-// continues checks that a stream goes on from an anchor. It fails with errMissing if the next message
-// has been trimmed, and with ErrDiverged if the stream has another history.
-func (r *Replica) continues(ctx context.Context, stream jetstream.Stream, a anchor) error {
+// checkContinuity checks that a stream goes on from a point. It fails with errMissing if the next
+// message has been trimmed, and with ErrDiverged if the stream has another history.
+func (r *Replica) checkContinuity(ctx context.Context, stream jetstream.Stream, p streamPoint) error {
 	info := stream.CachedInfo()
-	switch first, last := info.State.FirstSeq, info.State.LastSeq; {
-	case last < a.Position:
-		return fmt.Errorf("%w: it ends at message %d, and this server has applied %d; it was recreated or rolled back", ErrDiverged, last, a.Position)
-	case first > a.Position+1:
-		return fmt.Errorf("messages %d to %d are %w", a.Position+1, first-1, errMissing)
-	case a.Position == 0:
+	first, last := info.State.FirstSeq, info.State.LastSeq
+	switch {
+	case last < p.Position:
+		return fmt.Errorf("%w: it ends at message %d, and this server has applied %d; it was recreated or rolled back", ErrDiverged, last, p.Position)
+	case first > p.Position+1:
+		return fmt.Errorf("messages %d to %d are %w", p.Position+1, first-1, errMissing)
+	case p.Position == 0:
 		return nil
-	case first > a.Position && info.Created.UnixNano() > a.Time:
-		return fmt.Errorf("%w: it was created after this server's last message", ErrDiverged)
-	case first > a.Position:
+	case first > p.Position:
+		// The point's own message has been trimmed, so only the age of the stream can be checked.
+		if info.Created.UnixNano() > p.Time {
+			return fmt.Errorf("%w: it was created after this server's last message", ErrDiverged)
+		}
 		return nil
 	}
-	ctx, cancel := r.bind(ctx, r.requestLimit())
+	ctx, cancel := r.withTimeout(ctx, r.requestTimeout())
 	defer cancel()
-	switch m, err := stream.GetMsg(ctx, a.Position); {
+	m, err := stream.GetMsg(ctx, p.Position)
+	switch {
 	case errors.Is(err, jetstream.ErrMsgNotFound):
-		return fmt.Errorf("message %d is %w", a.Position, errMissing)
+		return fmt.Errorf("message %d is %w", p.Position, errMissing)
 	case err != nil:
-		return fmt.Errorf("read message %d: %w", a.Position, err)
-	case m.Time.UnixNano() != a.Time:
-		return fmt.Errorf("%w: its message %d is not the one that this server applied; it was recreated or rolled back", ErrDiverged, a.Position)
+		return fmt.Errorf("read message %d: %w", p.Position, err)
+	case m.Time.UnixNano() != p.Time:
+		return fmt.Errorf("%w: its message %d is not the one that this server applied; it was recreated or rolled back", ErrDiverged, p.Position)
 	}
 	return nil
 }

@@ -20,101 +20,122 @@ func (r *Replica) Trim(ctx context.Context) error {
 	return nil
 }
 
-// trim stores a snapshot, and then removes what the newest few make needless. Several servers may do
-// so at once: each removes only what is older than a snapshot that it has seen whole.
+// trim stores a snapshot, keeps the newest keep snapshots, and removes the messages and objects that are
+// older than those. Several servers may trim at once, because each removes only what is older than a
+// snapshot that it knows to be complete.
 func (r *Replica) trim(ctx context.Context, keep int) error {
 	r.trimming.Lock()
 	defer r.trimming.Unlock()
-	if r.anchor().Position == 0 {
-		return r.closed()
+	if r.appliedPoint().Position == 0 {
+		return r.closedErr()
 	}
-	if _, err := r.streamFrom(ctx, r.anchor()); err != nil {
+	if _, err := r.streamFrom(ctx, r.appliedPoint()); err != nil {
 		return err
 	}
 	taken, err := r.putSnapshot(ctx)
 	if err != nil {
 		return err
 	}
-	r.config.Logger.InfoContext(ctx, "stored a snapshot", "position", taken.Anchor.Position, "bytes", taken.Blob.Size)
+	r.config.Logger.InfoContext(ctx, "stored a snapshot", "position", taken.Point.Position, "bytes", taken.Blob.Size)
 	objects, err := r.listObjects(ctx)
 	if err != nil {
 		return err
 	}
-	ours := slices.DeleteFunc(snapshotsIn(objects), func(s snapshot) bool { return s.Anchor.Origin != taken.Anchor.Origin })
-	if !slices.Contains(ours, taken) { // the list came from a copy that is behind
-		ours = slices.Insert(ours, 0, taken)
+	snapshots := slices.DeleteFunc(snapshotsIn(objects), func(s snapshot) bool { return s.Point.Origin != taken.Point.Origin })
+	if !slices.Contains(snapshots, taken) { // the list came from a NATS server that is behind
+		snapshots = slices.Insert(snapshots, 0, taken)
 	}
-	if len(ours) < keep {
+	if len(snapshots) < keep {
 		return nil
 	}
-	// One from a later part of a history that was rolled back is passed over by trimming no further than ours.
-	oldest := ours[keep-1].Anchor
-	if oldest.Position > taken.Anchor.Position {
-		oldest = taken.Anchor
+	// A snapshot ahead of the one just taken may be from a history that was rolled back, so trimming
+	// never goes past the one just taken.
+	oldest := snapshots[keep-1].Point
+	if oldest.Position > taken.Point.Position {
+		oldest = taken.Point
 	}
 
 	stream, err := r.streamFrom(ctx, oldest)
 	if errors.Is(err, errMissing) {
 		return nil // another server has trimmed further
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	before, after, err := r.purge(ctx, stream, oldest.Position)
 	if err != nil {
 		return err
 	}
-	return r.deleteObjects(ctx, garbage(objects, oldest, before, after, time.Unix(0, taken.Anchor.Time)))
+	now := time.Unix(0, taken.Point.Time) // by the clock of NATS, as the times of objects are
+	return r.deleteObjects(ctx, findGarbage(objects, oldest, before, after, now))
 }
 
-// streamFrom returns the stream if it goes on from an anchor.
-func (r *Replica) streamFrom(ctx context.Context, a anchor) (jetstream.Stream, error) {
+// streamFrom returns the stream if it goes on from a point.
+func (r *Replica) streamFrom(ctx context.Context, p streamPoint) (jetstream.Stream, error) {
 	stream, err := r.stream(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return stream, r.continues(ctx, stream, a)
+	return stream, r.checkContinuity(ctx, stream, p)
 }
 
-// purge removes the messages before a position. That one stays, to check anchors against. It returns
-// the blobs that the stream names before and after.
+// purge removes the messages before a position. The message at the position stays, for checkContinuity
+// to compare with. It returns the names of the blobs that the stream refers to before and after the purge.
 func (r *Replica) purge(ctx context.Context, stream jetstream.Stream, position uint64) (before, after map[string]bool, err error) {
-	ctx, cancel := r.bind(ctx, 3*r.requestLimit())
+	const requests = 3
+	ctx, cancel := r.withTimeout(ctx, requests*r.requestTimeout())
 	defer cancel()
-	named := func() (map[string]bool, error) {
-		info, err := stream.Info(ctx, jetstream.WithSubjectFilter(r.subject("blob.*")))
-		if err != nil {
-			return nil, err
-		} else if leaderless(info) {
-			return nil, errNoLeader
+	before, err = r.blobsInStream(ctx, stream)
+	if err != nil {
+		return nil, nil, err
+	}
+	if position > 1 { // a sequence of 0 would purge everything
+		if err := stream.Purge(ctx, jetstream.WithPurgeSequence(position)); err != nil {
+			return nil, nil, err
 		}
-		names := map[string]bool{}
-		for subject := range info.State.Subjects {
-			names[strings.TrimPrefix(subject, r.subject("blob."))] = true
-		}
-		return names, nil
 	}
-	if before, err = named(); err == nil && position > 1 { // 0 would purge everything
-		err = stream.Purge(ctx, jetstream.WithPurgeSequence(position))
-	}
-	if err == nil {
-		after, err = named()
-	}
+	after, err = r.blobsInStream(ctx, stream)
 	return before, after, err
 }
 
-// garbage returns the names of the snapshots before the oldest to keep, and then of the parts of the
-// blobs that nothing names. A blob that nothing ever named may yet be, until it is too old to be admitted.
-func garbage(objects []*jetstream.ObjectInfo, oldest anchor, before, after map[string]bool, now time.Time) (names []string) {
+// blobsInStream returns the names of the blobs that the stream's messages refer to.
+func (r *Replica) blobsInStream(ctx context.Context, stream jetstream.Stream) (map[string]bool, error) {
+	prefix := r.subject(blobSubject)
+	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(prefix+"*"))
+	if err != nil {
+		return nil, err
+	}
+	if leaderless(info) {
+		return nil, errNoLeader
+	}
+	names := map[string]bool{}
+	for subject := range info.State.Subjects {
+		names[strings.TrimPrefix(subject, prefix)] = true
+	}
+	return names, nil
+}
+
+// findGarbage returns the names of the objects to delete: first the snapshots before the oldest to keep,
+// and then the parts of the blobs that nothing refers to any more.
+//
+// wasUsed and inUse hold the blobs that the stream referred to before and after the purge, and
+// findGarbage adds those of the snapshots to them. A blob that is in neither may belong to a message that
+// is still on its way, so it stays until it is too old to be admitted.
+func findGarbage(objects []*jetstream.ObjectInfo, oldest streamPoint, wasUsed, inUse map[string]bool, now time.Time) (names []string) {
 	for _, s := range snapshotsIn(objects) {
-		if s.Anchor.Origin == oldest.Origin && s.Anchor.Position < oldest.Position {
-			names, before[s.Blob.name()] = append(names, s.name()), true
+		if s.Point.Origin == oldest.Origin && s.Point.Position < oldest.Position {
+			names = append(names, s.name())
+			wasUsed[s.Blob.name()] = true
 		} else {
-			after[s.Blob.name()] = true
+			inUse[s.Blob.name()] = true
 		}
 	}
 	for _, object := range objects {
-		parts := strings.Split(object.Name, ".")
-		if len(parts) == 3 && parts[0] == "blob" && !after[parts[1]] && (before[parts[1]] || now.Sub(object.ModTime) > 2*blobLife) {
+		blobName, isPart := blobOfPart(object.Name)
+		if !isPart || inUse[blobName] {
+			continue
+		}
+		if wasUsed[blobName] || now.Sub(object.ModTime) > 2*maxBlobAge {
 			names = append(names, object.Name)
 		}
 	}
