@@ -175,24 +175,27 @@ func (d *Dense) tighten() {
 		return
 	}
 	var mask wordMask
-	i := 0
-	for !d.findNonzeroWords(&mask, i) {
-		i++
+	for i := range d.pages {
+		hasRows := d.findNonzeroWords(&mask, i)
+		if hasRows {
+			m := slices.IndexFunc(mask[:], func(marks uint64) bool { return marks != 0 })
+			firstWord := m*64 + bits.TrailingZeros64(mask[m])
+			d.first = uint32(i)*pageRows + uint32(firstWord)*64
+			break
+		}
 	}
-	m := slices.IndexFunc(mask[:], func(marks uint64) bool { return marks != 0 })
-	firstWord := m*64 + bits.TrailingZeros64(mask[m])
-	d.first = uint32(i)*pageRows + uint32(firstWord)*64
-
-	i = len(d.pages) - 1
-	for !d.findNonzeroWords(&mask, i) {
-		i--
+	for i := len(d.pages) - 1; i >= 0; i-- {
+		hasRows := d.findNonzeroWords(&mask, i)
+		if hasRows {
+			m := len(mask) - 1
+			for mask[m] == 0 {
+				m--
+			}
+			endWord := m*64 + bits.Len64(mask[m])
+			d.last = uint32(i)*pageRows + uint32(endWord)*64 - 1
+			break
+		}
 	}
-	m = len(mask) - 1
-	for mask[m] == 0 {
-		m--
-	}
-	endWord := m*64 + bits.Len64(mask[m])
-	d.last = uint32(i)*pageRows + uint32(endWord)*64 - 1
 }
 
 // findNonzeroWords reports whether page i has any rows. If it has, mask is set to its nonzero words.

@@ -21,7 +21,7 @@ func TestADamagedNoteIsNotTakenForNone(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f, path := newFile(t)
-			require.NoError(t, errors.Join(f.Commit(nil, []byte("place")), f.Close()))
+			require.NoError(t, errors.Join(f.Commit(nil, []byte("position")), f.Close()))
 			tamper(t, path, func(tx *bbolt.Tx) error { return damage(metaBucket.in(tx), metaBucket.in(tx).Get([]byte(noteKey))) })
 
 			f, err := Open(path, true)
