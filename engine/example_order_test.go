@@ -18,6 +18,11 @@ func ExampleOrder_Then() {
 	// Output: [2 4 3 1]
 }
 
+func ExampleParseOrder() {
+	printIDs(examplePetitions(), engine.Query{Order: engine.ParseOrder("locale", "-weekly")})
+	// Output: [2 4 3 1]
+}
+
 // Petition 4 is not active, so it stays out.
 func ExampleFirst() {
 	printIDs(examplePetitions(), engine.Query{Where: engine.Is("active", true), Order: engine.First(4, 1).Then(engine.Desc("weekly"))})

@@ -3,6 +3,7 @@ package engine
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/shortlist/shortlist/engine/internal/expr"
 	"github.com/shortlist/shortlist/engine/internal/seam"
@@ -16,17 +17,38 @@ type Order seam.Sealed[expr.Order]
 
 func orderOf(keys ...expr.Key) Order { return Order(seam.Seal(expr.Order(keys))) }
 
-// Asc orders by a field with one value an item, lowest first. Tags that are whole numbers come in
+// Asc orders by a field that has one value per item, lowest first. Tags that are whole numbers come in
 // numeric order, before the others in order of their bytes; false comes before true.
 func Asc(field string) Order { return orderOf(expr.Key{Field: field}) }
 
 // Desc is [Asc] from the highest down.
 func Desc(field string) Order { return orderOf(expr.Key{Field: field, Descending: true}) }
 
+// ParseOrder returns the order that some keys spell, such as "-rating" and "title". A key is the
+// name of a field: descending after "-", and ascending after "+" or no sign. Only one sign is
+// removed, so "+-x" ascends by the field "-x". Empty keys are ignored. As with [Asc], the names
+// are checked when a query runs.
+func ParseOrder(keys ...string) Order {
+	var order Order
+	for _, key := range keys {
+		if key == "" {
+			continue
+		}
+		if field, descending := strings.CutPrefix(key, "-"); descending {
+			order = order.Then(Desc(field))
+		} else {
+			order = order.Then(Asc(strings.TrimPrefix(key, "+")))
+		}
+	}
+	return order
+}
+
 // First puts these items before all others, in the order given. It never adds an item that the
 // filter leaves out. [Order.Then] orders the rest.
 func First[K ID](ids ...K) Order {
-	return orderOf(expr.Key{Kind: expr.ByFirst, IDs: valuesOf(ids[:min(len(ids), expr.MaxValues+1)])})
+	// One id past the limit is enough for the query to be refused, so the rest are not copied.
+	kept := ids[:min(len(ids), expr.MaxValues+1)]
+	return orderOf(expr.Key{Kind: expr.ByFirst, IDs: valuesOf(kept)})
 }
 
 // Shuffle is an order that looks random and depends only on the seed and the ids, on every machine
@@ -48,5 +70,7 @@ func Weighted(weights map[string]float64) Order {
 // Then orders the ties of o by next, up to 16 keys in all. A zero Order on either side adds nothing.
 func (o Order) Then(next Order) Order {
 	keys := slices.Concat(seam.Open(o), seam.Open(next))
-	return orderOf(keys[:min(len(keys), expr.MaxKeys+1)]...) // one too many is enough to be refused
+	// One key past the limit is enough for the query to be refused, so the rest are dropped.
+	kept := keys[:min(len(keys), expr.MaxKeys+1)]
+	return orderOf(kept...)
 }

@@ -45,6 +45,14 @@ func TestACursorGoesOnAndADamagedFileIsRefused(t *testing.T) {
 	assert.Contains(t, fail(t, "check", "--db", "a.db"), "the file is damaged")
 }
 
+func TestAPlusInTheOrderFlagIsPartOfTheName(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.WriteFile("a.csv", []byte("n,+n\n5,9\n6,8\n"), 0o600))
+	succeed(t, "build", "a.csv", "--db", "a.db")
+	assert.Contains(t, succeed(t, "query", "--db", "a.db", "--order=+n", "--json"), `"ids":["2","1"]`)
+	assert.Contains(t, succeed(t, "query", "--db", "a.db", "--order=-+n", "--json"), `"ids":["1","2"]`)
+}
+
 func TestDemo(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv("TMPDIR", dir)

@@ -82,18 +82,20 @@ func splitList(flag, text string) ([]string, error) {
 	return pieces, nil
 }
 
-// parseOrder also returns the fields that the order names.
-func parseOrder(text string) (order engine.Order, fields []string, err error) {
+// parseOrderFlag returns the order that --order asks for, and the fields that it names.
+func parseOrderFlag(text string) (order engine.Order, fields []string, err error) {
 	keys, err := splitList("--order", text)
-	for _, key := range keys {
-		field, descending := strings.CutPrefix(key, "-")
-		if fields = append(fields, field); descending {
-			order = order.Then(engine.Desc(field))
-		} else {
-			order = order.Then(engine.Asc(field))
+	if err != nil {
+		return engine.Order{}, nil, err
+	}
+	for i, key := range keys {
+		fields = append(fields, strings.TrimPrefix(key, "-"))
+		// In this flag a plus is part of the field's name, so it is escaped with another.
+		if strings.HasPrefix(key, "+") {
+			keys[i] = "+" + key
 		}
 	}
-	return order, fields, err
+	return engine.ParseOrder(keys...), fields, nil
 }
 
 func parseFacets(specs []string) (facets []engine.Facet, err error) {
@@ -124,7 +126,7 @@ func (q *query) run(cmd *cobra.Command, db *engine.DB, collection string, out ou
 		return err
 	}
 	var ordered []string
-	if q.Order, ordered, err = parseOrder(q.order); err != nil {
+	if q.Order, ordered, err = parseOrderFlag(q.order); err != nil {
 		return err
 	}
 	page, err := view.Find(ctx, q.Query)

@@ -81,15 +81,8 @@ func (p *parameters) where() engine.Filter {
 	return where
 }
 
-func (p *parameters) order() (order engine.Order) {
-	for _, key := range p.all("order") {
-		if field, descending := strings.CutPrefix(key, "-"); descending {
-			order = order.Then(engine.Desc(field))
-		} else if key != "" {
-			order = order.Then(engine.Asc(strings.TrimPrefix(key, "+")))
-		}
-	}
-	return order
+func (p *parameters) order() engine.Order {
+	return engine.ParseOrder(p.all("order")...)
 }
 
 func (p *parameters) finish() error {
