@@ -2,8 +2,8 @@ package engine
 
 import "github.com/shortlist/shortlist/engine/internal/field/kinds"
 
-// Traits say what a field can do. A tool that asks these, and not [FieldStats.Kind], also works with
-// the kinds of field that later releases add.
+// Traits say what a field can do. A program that tests these instead of [FieldStats.Kind] also works
+// with the kinds of field that later releases add.
 type Traits struct {
 	// Scored is set for a field that [Buckets], [View.Summarize] and [Tx.Add] take.
 	Scored bool
@@ -15,7 +15,7 @@ type Traits struct {
 	Prefix bool
 }
 
-// Traits returns what the field can do.
+// Traits returns what the field can do. No trait is set if its Kind is unknown.
 func (f FieldStats) Traits() Traits {
 	kind := kinds.ByName(f.Kind)
 	if kind == nil {

@@ -21,43 +21,46 @@ const (
 	maxShownBytes  = 8 << 20 // of those values
 	maxShownText   = 300     // characters of one text
 	maxFacetValues = 1000    // in one facet
-	maxLines       = 10_000  // in all facets of an answer, or in a tab
+	maxCounts      = 10_000  // values in all the facets of an answer, or cells in a tab
 	maxNames       = 2000    // of dynamic fields, listed for one collection
 )
 
-// routes are those under api/. Each returns the body of its answer.
-var routes = map[string]func(context.Context, *call) ([]byte, error){
+// routes has the handlers under api/, by name. Each returns the body of its answer.
+var routes = map[string]func(context.Context, *apiCall) ([]byte, error){
 	"collections": collections, "query": query, "facets": facets, "tab": tab, "explain": explain, "stats": stats,
 }
 
-// A call is one request to the API.
-type call struct {
+// An apiCall is one request to the API.
+type apiCall struct {
 	*parameters
 	db      *engine.DB
 	route   string
 	request *http.Request
 	header  http.Header // of the response
-	tag     string      // of the answer, if it can be kept
+	etag    string      // of the answer, or "" if it cannot be cached
 }
 
 var errNotModified = errors.New("not modified")
 
-// stamp tags the answer, which must depend on nothing but the request and the stamp. It returns
-// errNotModified if the client has that answer.
-func (c *call) stamp(stamp string) error {
-	if c.tag = entityTag(c.route, c.request.URL.RawQuery, stamp); holds(c.request, c.tag) {
+// checkETag derives the answer's ETag from the request and a stamp, and returns errNotModified if the
+// client already has that answer. The answer must depend on nothing but the request and the stamp.
+func (c *apiCall) checkETag(stamp string) error {
+	c.etag = entityTag(c.route, c.request.URL.RawQuery, stamp)
+	if clientHasETag(c.request, c.etag) {
 		return errNotModified
 	}
 	return nil
 }
 
-// timed reports the engine's share of the request in a header, so that the body stays the same.
-func (c *call) timed(began time.Time) {
-	c.header.Set("Server-Timing", fmt.Sprintf("engine;dur=%.4f", time.Since(began).Seconds()*1000))
+// setServerTiming reports the time spent in the engine. It goes in a header so that equal requests
+// get equal bodies.
+func (c *apiCall) setServerTiming(start time.Time) {
+	c.header.Set("Server-Timing", fmt.Sprintf("engine;dur=%.4f", time.Since(start).Seconds()*1000))
 }
 
-// view ends the reading of parameters, and returns the collection as it is now.
-func (c *call) view() (view engine.View[string], err error) {
+// view returns the current view of the requested collection. It also returns any error in the
+// parameters, so a handler must read all its other parameters first.
+func (c *apiCall) view() (view engine.View[string], err error) {
 	name := c.one("collection")
 	if err := c.finish(); err != nil {
 		return view, err
@@ -73,27 +76,27 @@ func (c *call) view() (view engine.View[string], err error) {
 }
 
 func (c *console) serveAPI(w http.ResponseWriter, r *http.Request, route string) {
-	began := time.Now()
+	start := time.Now()
 	ctx, cancel := context.WithTimeout(r.Context(), maxDuration)
 	defer cancel()
 
-	asked := call{db: c.db, route: route, request: r, header: w.Header()}
-	body, err := asked.answer(ctx)
+	call := apiCall{db: c.db, route: route, request: r, header: w.Header()}
+	body, err := call.answer(ctx)
 	status := statusOf(err)
-	c.record(route, status, began)
+	c.record(route, status, start)
 	if status >= http.StatusBadRequest {
 		writeError(w, status, err)
 		return
 	}
-	if asked.tag != "" {
-		setTag(w, asked.tag)
+	if call.etag != "" {
+		setETag(w, call.etag)
 	}
 	writeJSON(w, status, body)
 }
 
 var errTooLong = fmt.Errorf("the parameters are longer than the limit of %d bytes", maxQueryBytes)
 
-func (c *call) answer(ctx context.Context) ([]byte, error) {
+func (c *apiCall) answer(ctx context.Context) ([]byte, error) {
 	if len(c.request.URL.RawQuery) > maxQueryBytes {
 		return nil, errTooLong
 	}

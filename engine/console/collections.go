@@ -6,43 +6,43 @@ import (
 	"errors"
 
 	"github.com/shortlist/shortlist/engine"
-	fld "github.com/shortlist/shortlist/engine/internal/field"
-	"github.com/shortlist/shortlist/engine/internal/field/dynamic"
+	"github.com/shortlist/shortlist/engine/internal/field/kinds"
 	"github.com/shortlist/shortlist/engine/internal/seam"
+	"github.com/shortlist/shortlist/engine/internal/state"
 )
 
 type collectionsAnswer struct {
-	Collections []collection `json:"collections"`
+	Collections []collectionInfo `json:"collections"`
 }
 
-type collection struct {
-	Name    string  `json:"name"`
-	Items   int     `json:"items"`
-	Fields  []field `json:"fields"`
-	Omitted int     `json:"omitted,omitzero"` // names of dynamic fields, past the limit
-	Error   string  `json:"error,omitempty"`  // why it cannot be read
+type collectionInfo struct {
+	Name    string      `json:"name"`
+	Items   int         `json:"items"`
+	Fields  []fieldInfo `json:"fields"`
+	Omitted int         `json:"omitted,omitzero"` // names of dynamic fields, past the limit
+	Error   string      `json:"error,omitempty"`  // why it cannot be read
 }
 
-// A field is a name that a query can use: a declared field, or one name of a dynamic field.
-type field struct {
+// A fieldInfo describes a name that a query can use: a declared field, or one name of a dynamic field.
+type fieldInfo struct {
 	Name   string `json:"name"`
 	Kind   string `json:"kind"`
 	Built  bool   `json:"built"`
 	Items  int    `json:"items"`
 	Values int    `json:"values"`
-	// Spread is the 2nd, 50th and 98th percentile of a number or a time, to choose buckets by.
+	// Spread is the 2nd, 50th and 98th percentile of a scored field. The page chooses buckets by it.
 	Spread []string `json:"spread,omitempty"`
 }
 
-func collections(ctx context.Context, c *call) ([]byte, error) {
+func collections(ctx context.Context, c *apiCall) ([]byte, error) {
 	if err := c.finish(); err != nil {
 		return nil, err
 	}
-	answer := collectionsAnswer{Collections: []collection{}}
+	answer := collectionsAnswer{Collections: []collectionInfo{}}
 	for _, name := range c.db.Collections() {
 		described, err := describe(ctx, c.db, name)
 		switch {
-		case errors.Is(err, engine.ErrNotFound): // dropped just now
+		case errors.Is(err, engine.ErrNotFound): // it was dropped after it was listed
 			continue
 		case errors.Is(err, engine.ErrNotBuilt):
 			described.Error = err.Error()
@@ -52,56 +52,69 @@ func collections(ctx context.Context, c *call) ([]byte, error) {
 		answer.Collections = append(answer.Collections, described)
 	}
 	body, err := json.Marshal(answer)
-	if err == nil {
-		err = c.stamp(string(body))
-	}
 	if err != nil {
+		return nil, err
+	}
+	if err := c.checkETag(string(body)); err != nil {
 		return nil, err
 	}
 	return body, nil
 }
 
-// describe reads only sizes that the version keeps, unlike DB.Stats, which visits every set.
-func describe(ctx context.Context, db *engine.DB, name string) (collection, error) {
-	described := collection{Name: name, Fields: []field{}}
+// describe reads only the sizes that a version stores. It avoids DB.Stats, which visits every set.
+func describe(ctx context.Context, db *engine.DB, name string) (collectionInfo, error) {
+	described := collectionInfo{Name: name, Fields: []fieldInfo{}}
 	view, err := db.View(name)
-	if err == nil {
-		described.Items, err = view.Count(ctx, engine.Filter{})
+	if err != nil {
+		return described, err
 	}
+	described.Items, err = view.Count(ctx, engine.Filter{})
 	if err != nil {
 		return described, err
 	}
 	version := seam.Open(view).Version
 	for _, f := range version.Fields {
-		if f.Kind.Prefix {
+		kind := kinds.ByName(f.Kind.String())
+		if kind.Prefix {
 			continue
 		}
-		declared := fieldOf(f.Reader(), f.Kind, !f.Unbuilt)
-		if f.Kind.Scored && declared.Items > 0 {
-			if declared.Spread, err = spread(ctx, view, declared); err != nil {
+		info := describeField(f, kind.Name)
+		if kind.Scored && info.Items > 0 {
+			info.Spread, err = percentiles(ctx, view, info)
+			if err != nil {
 				return described, err
 			}
 		}
-		described.Fields = append(described.Fields, declared)
+		described.Fields = append(described.Fields, info)
 	}
-	room := len(described.Fields) + maxNames
-	for f := range version.NamedFields {
-		if len(described.Fields) < room {
-			described.Fields = append(described.Fields, fieldOf(f, dynamic.Kind, true))
-		} else {
-			described.Omitted++
-		}
-	}
+	described.addDynamicNames(version)
 	return described, nil
 }
 
-func fieldOf(f fld.Field, kind *fld.Kind, built bool) field {
-	return field{Name: f.Name, Kind: kind.String(), Built: built, Items: f.Members().Len(), Values: f.DistinctValues()}
+// addDynamicNames lists the fields that the data has named, each with the kind of the field that
+// declares its prefix. It lists up to maxNames of them, and counts the rest.
+func (c *collectionInfo) addDynamicNames(version *state.Version) {
+	limit := len(c.Fields) + maxNames
+	for f := range version.Dynamic {
+		if len(c.Fields) == limit {
+			c.Omitted++
+			continue
+		}
+		owner, _ := version.Schema.Place(f.Name) // Dynamic yields only names that have an owner
+		c.Fields = append(c.Fields, describeField(f, version.Fields[owner].Kind.String()))
+	}
 }
-func spread(ctx context.Context, view engine.View[string], f field) (values []string, err error) {
-	for _, share := range [...]float64{0.02, 0.5, 0.98} {
+
+func describeField(f *state.Field, kind string) fieldInfo {
+	return fieldInfo{Name: f.Name, Kind: kind, Built: !f.Unbuilt, Items: f.Members().Len(), Values: f.Tags.Values.Len()}
+}
+
+// percentiles returns the Spread of a field that at least one item has.
+func percentiles(ctx context.Context, view engine.View[string], f fieldInfo) (values []string, err error) {
+	for _, fraction := range [...]float64{0.02, 0.5, 0.98} {
 		// Items with no value come last, so the offset never reaches them.
-		page, err := view.Find(ctx, engine.Query{Order: engine.Asc(f.Name), Offset: int(share * float64(f.Items)), Limit: 1, SkipTotal: true})
+		offset := int(fraction * float64(f.Items))
+		page, err := view.Find(ctx, engine.Query{Order: engine.Asc(f.Name), Offset: offset, Limit: 1, SkipTotal: true})
 		if err != nil {
 			return nil, err
 		}

@@ -28,14 +28,15 @@ type console struct {
 	traffic *metrics.Set // of requests to the API
 }
 
-// policy lets the page load only its own files, and makes the browser refuse to read a string as markup.
-const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+// securityPolicy lets the page load only its own files, and makes the browser refuse to read a string
+// as markup.
+const securityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 
 // ServeHTTP routes by the end of the path, because the prefix is not known.
 func (c *console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
-	header.Set("Content-Security-Policy", policy)
+	header.Set("Content-Security-Policy", securityPolicy)
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Referrer-Policy", "same-origin")
 	header.Set("Cache-Control", "no-store")
@@ -54,10 +55,18 @@ func (c *console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		serveAsset(w, r, name)
 	case name == "metrics":
 		c.serveMetrics(w)
-	// A mistyped route looks like a prefix such as /api/console without its slash. Only a browser means the latter.
-	case (folder == "api" || folder == "assets") && name != "" && !strings.Contains(r.Header.Get("Accept"), "text/html"):
+	case isUnknownRoute(r, folder, name):
 		writeError(w, http.StatusNotFound, errors.New("the console has no route "+fault.Quote(folder+"/"+name)))
 	default:
 		servePage(w, r)
 	}
+}
+
+// isUnknownRoute reports whether a path that matched nothing should get a 404 instead of the page.
+// The path /api/console could be a mistyped route, or the console's own prefix without its final
+// slash. Only a browser, which accepts HTML, is taken to mean the prefix.
+func isUnknownRoute(r *http.Request, folder, name string) bool {
+	looksLikeRoute := (folder == "api" || folder == "assets") && name != ""
+	fromBrowser := strings.Contains(r.Header.Get("Accept"), "text/html")
+	return looksLikeRoute && !fromBrowser
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// entityTag digests all that some content depends on.
+// entityTag returns an ETag that is a hash of everything that some content depends on.
 func entityTag(parts ...string) string {
 	digest := sha256.New()
 	for _, part := range parts {
@@ -16,14 +16,14 @@ func entityTag(parts ...string) string {
 	return fmt.Sprintf(`"%x"`, digest.Sum(nil)[:16])
 }
 
-// setTag lets the client, but no shared cache, keep an answer and ask whether it still stands.
-func setTag(w http.ResponseWriter, tag string) {
+// setETag lets the client cache an answer, provided that it revalidates it. Shared caches may not.
+func setETag(w http.ResponseWriter, tag string) {
 	w.Header().Set("ETag", tag)
 	w.Header().Set("Cache-Control", "private, no-cache")
 }
 
-// holds reports whether the client has the content with a tag. Tags are quoted, so a search finds one
-// in a list, and also after a compressing proxy has marked it as weak.
-func holds(r *http.Request, tag string) bool {
+// clientHasETag reports whether If-None-Match lists an ETag. ETags are quoted, so a substring search
+// finds one in a list, even after a compressing proxy has marked it as weak.
+func clientHasETag(r *http.Request, tag string) bool {
 	return strings.Contains(strings.Join(r.Header.Values("If-None-Match"), ","), tag)
 }

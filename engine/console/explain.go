@@ -15,52 +15,70 @@ type explainAnswer struct {
 	Timings []timing `json:"timings"`
 }
 
-// A timing is the median time of the query up to a stage, the earlier ones included.
+// A timing is the median time of one stage of the query, including the stages before it.
 type timing struct {
 	Stage       string `json:"stage"`
 	Nanoseconds int64  `json:"nanoseconds"`
 	Runs        int    `json:"runs"`
 }
 
-func explain(ctx context.Context, c *call) ([]byte, error) {
+func explain(ctx context.Context, c *apiCall) ([]byte, error) {
 	q := c.query()
 	view, err := c.view()
 	if err != nil {
 		return nil, err
 	}
-	var answer explainAnswer
-	if answer.Explanation, err = view.Explain(ctx, q); err != nil {
+	explanation, err := view.Explain(ctx, q)
+	if err != nil {
 		return nil, err
 	}
-	// One run of microseconds mostly measures cold caches, so there are several unless they are slow.
-	// The stages take turns, or the first would pay for warming the others.
-	const runs, budget = 25, 50 * time.Millisecond
-	stages := stagesOf(q)
-	times := make([][]time.Duration, len(stages))
-	for spent := time.Duration(0); len(times[0]) < runs && spent < budget; {
-		for i, s := range stages {
-			began := time.Now()
-			page, err := view.Find(ctx, s.query)
-			took := time.Since(began)
-			if err != nil {
-				return nil, err
-			}
-			answer.Total, times[i], spent = page.Total, append(times[i], took), spent+took
-		}
+	timings, total, err := timeStages(ctx, view, stagesOf(q))
+	if err != nil {
+		return nil, err
 	}
-	for i, taken := range times {
-		slices.Sort(taken)
-		answer.Timings = append(answer.Timings, timing{stages[i].name, taken[len(taken)/2].Nanoseconds(), len(taken)})
-	}
-	return json.Marshal(answer)
+	return json.Marshal(explainAnswer{Explanation: explanation, Total: total, Timings: timings})
 }
 
+// timeStages returns the median time of each stage, and the total that the last stage found.
+//
+// A single run of a few microseconds mostly measures cold caches, so the stages run several times
+// unless they are slow. They run in turns, or else the first would pay for warming the others.
+func timeStages(ctx context.Context, view engine.View[string], stages []stage) (timings []timing, total int, err error) {
+	const (
+		maxRuns = 25
+		budget  = 50 * time.Millisecond
+	)
+	durations := make([][]time.Duration, len(stages))
+	var spent time.Duration
+	for run := 0; run < maxRuns && spent < budget; run++ {
+		for i, s := range stages {
+			start := time.Now()
+			page, err := view.Find(ctx, s.query)
+			took := time.Since(start)
+			if err != nil {
+				return nil, 0, err
+			}
+			total = page.Total
+			durations[i] = append(durations[i], took)
+			spent += took
+		}
+	}
+	for i, runs := range durations {
+		slices.Sort(runs)
+		median := runs[len(runs)/2]
+		timings = append(timings, timing{Stage: stages[i].name, Nanoseconds: median.Nanoseconds(), Runs: len(runs)})
+	}
+	return timings, total, nil
+}
+
+// A stage is a query cut down to part of its work.
 type stage struct {
 	name  string
 	query engine.Query
 }
 
-// stagesOf ends with the whole query. Facets with a choice are in every stage, since they narrow the page.
+// stagesOf returns stages that each do more work, ending with the whole query. A facet with chosen
+// values is in every stage, because it narrows the page.
 func stagesOf(q engine.Query) []stage {
 	total := q
 	total.Facets = slices.DeleteFunc(slices.Clone(q.Facets), func(f engine.Facet) bool { return len(f.Chosen) == 0 })

@@ -16,36 +16,51 @@ type facetsAnswer struct {
 	Facets map[string][]engine.ValueCount `json:"facets"`
 }
 
-// facets returns a facet for each field that is named, has a choice or has edges.
+// facets returns a facet for each field that a "facet", "chosen." or "edge." parameter names.
 func (p *parameters) facets() (facets []engine.Facet) {
-	named, chosen, edges := p.all("facet"), p.byField("chosen."), p.byField("edge.")
-	limit, lines := p.number("facetLimit", 100, 1, maxFacetValues), 0
-	fields := slices.AppendSeq(slices.AppendSeq(named, maps.Keys(chosen)), maps.Keys(edges))
+	fields := p.all("facet")
+	chosen := p.byField("chosen.")
+	edges := p.byField("edge.")
+	limit := p.number("facetLimit", 100, 1, maxFacetValues)
+
+	fields = slices.AppendSeq(fields, maps.Keys(chosen))
+	fields = slices.AppendSeq(fields, maps.Keys(edges))
 	slices.Sort(fields)
-	for _, field := range slices.Compact(fields) {
+	fields = slices.Compact(fields)
+
+	possibleValues := 0
+	for _, field := range fields {
 		f := engine.Facet{Field: field, Limit: limit}
 		if edges[field] != nil {
 			f = engine.Buckets(field, edges[field]...)
 		}
 		f.Chosen = chosen[field]
-		facets, lines = append(facets, f), lines+f.Limit+len(edges[field])
+		facets = append(facets, f)
+		possibleValues += f.Limit + len(edges[field])
 	}
-	if lines > maxLines {
-		p.fail("the facets could have %d values, more than the limit of %d: ask for fewer, or lower facetLimit", lines, maxLines)
+	if possibleValues > maxCounts {
+		p.fail("the facets could have %d values, more than the limit of %d: ask for fewer, or lower facetLimit", possibleValues, maxCounts)
 	}
 	return facets
 }
 
-func facets(ctx context.Context, c *call) ([]byte, error) {
-	q, searches := engine.Query{Where: c.where(), Facets: c.facets(), Limit: 1}, c.byField("search.")
+func facets(ctx context.Context, c *apiCall) ([]byte, error) {
+	q := engine.Query{Limit: 1}
+	q.Where = c.where()
+	q.Facets = c.facets()
+	searches := c.byField("search.")
+
+	// A search may match any value, so its facet is counted in full and is limited after the search.
 	limits := map[string]int{}
 	for _, field := range slices.Sorted(maps.Keys(searches)) {
+		// A facet of buckets has no limit, and cannot be searched.
 		i := slices.IndexFunc(q.Facets, func(f engine.Facet) bool { return f.Field == field && f.Limit > 0 })
 		if i < 0 || len(searches[field]) > 1 {
 			c.fail("the parameter %q takes one text, and needs a facet of that tag", "search."+field)
 			break
 		}
-		limits[field], q.Facets[i].Limit = q.Facets[i].Limit, 0 // the search may want any value
+		limits[field] = q.Facets[i].Limit
+		q.Facets[i].Limit = 0
 	}
 	view, err := c.view()
 	if err != nil {
@@ -63,12 +78,16 @@ func facets(ctx context.Context, c *call) ([]byte, error) {
 	return json.Marshal(answer)
 }
 
-// search returns the first lines whose value holds a text, ignoring case and accents.
-func search(lines []engine.ValueCount, text string, limit int) []engine.ValueCount {
-	found, text := []engine.ValueCount{}, value.Searchable(text)
-	for i := 0; i < len(lines) && len(found) < limit; i++ {
-		if strings.Contains(value.Searchable(lines[i].Value), text) {
-			found = append(found, lines[i])
+// search returns the first counts whose value contains a text, ignoring case and accents.
+func search(counts []engine.ValueCount, text string, limit int) []engine.ValueCount {
+	wanted := value.Searchable(text)
+	found := []engine.ValueCount{}
+	for _, count := range counts {
+		if len(found) == limit {
+			break
+		}
+		if strings.Contains(value.Searchable(count.Value), wanted) {
+			found = append(found, count)
 		}
 	}
 	return found

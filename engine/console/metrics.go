@@ -16,21 +16,24 @@ import (
 var durationBounds = []float64{25e-6, 100e-6, 250e-6, 1e-3, 2.5e-3, 0.01, 0.025, 0.1, 0.25, 1, 10}
 
 // record counts a request. Its labels come from fixed lists, so no client can add a series.
-func (c *console) record(route string, status int, began time.Time) {
-	c.traffic.GetOrCreateCounter(fmt.Sprintf(`shortlist_console_requests_total{route=%q,code="%d"}`, route, status)).Inc()
-	c.traffic.GetOrCreatePrometheusHistogramExt(fmt.Sprintf(`shortlist_console_request_duration_seconds{route=%q}`, route), durationBounds).UpdateDuration(began)
+func (c *console) record(route string, status int, start time.Time) {
+	requests := fmt.Sprintf(`shortlist_console_requests_total{route=%q,code="%d"}`, route, status)
+	c.traffic.GetOrCreateCounter(requests).Inc()
+	durations := fmt.Sprintf(`shortlist_console_request_duration_seconds{route=%q}`, route)
+	c.traffic.GetOrCreatePrometheusHistogramExt(durations, durationBounds).UpdateDuration(start)
 }
 
 func (c *console) serveMetrics(w http.ResponseWriter) {
-	// A set for each scrape forgets the collections and fields that have gone.
-	stats, now := c.db.Stats(), gauges{metrics.NewSet()}
-	now.set("file_bytes", "", stats.FileBytes)
-	now.NewCounter("shortlist_background_errors_total").Add(stats.BackgroundErrors)
+	// Each scrape builds a new set, so that dropped collections and fields leave no series behind.
+	current := gauges{metrics.NewSet()}
+	stats := c.db.Stats()
+	current.set("file_bytes", "", stats.FileBytes)
+	current.NewCounter("shortlist_background_errors_total").Add(stats.BackgroundErrors)
 	for _, collection := range stats.Collections {
-		now.describe(collection)
+		current.addCollection(collection)
 	}
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
-	now.WritePrometheus(w)
+	current.WritePrometheus(w)
 	c.traffic.WritePrometheus(w)
 }
 
@@ -43,33 +46,33 @@ func (g gauges) set(name, labels string, value int64) {
 	g.GetOrCreateGauge("shortlist_"+name, nil).Set(float64(value))
 }
 
-func (g gauges) describe(c engine.CollectionStats) {
-	of := label("collection", c.Name)
-	g.set("items", of, int64(c.Items))
-	g.set("memory_bytes", of, int64(c.Bytes))
-	g.set("snapshot_bytes", of, c.SnapshotBytes)
-	g.set("log_bytes", of, c.LogBytes)
-	g.set("links", of, int64(c.Links))
-	g.set("rebuilding", of, oneIf(c.Rebuilding))
-	g.set("last_rebuild_timestamp_seconds", of, max(0, c.LastRebuild.Unix()))
+func (g gauges) addCollection(c engine.CollectionStats) {
+	labels := label("collection", c.Name)
+	g.set("items", labels, int64(c.Items))
+	g.set("memory_bytes", labels, int64(c.Bytes))
+	g.set("snapshot_bytes", labels, c.SnapshotBytes)
+	g.set("log_bytes", labels, c.LogBytes)
+	g.set("links", labels, int64(c.Links))
+	g.set("rebuilding", labels, oneIf(c.Rebuilding))
+	g.set("last_rebuild_timestamp_seconds", labels, max(0, c.LastRebuild.Unix()))
 	for _, f := range c.Fields {
 		// A dynamic field's prefix may be another field's name, so the kind tells them apart.
-		of := of + "," + label("field", f.Name) + "," + label("kind", f.Kind)
-		g.set("field_memory_bytes", of, int64(f.Bytes))
-		g.set("field_built", of, oneIf(f.Built))
+		labels := labels + "," + label("field", f.Name) + "," + label("kind", f.Kind)
+		g.set("field_memory_bytes", labels, int64(f.Bytes))
+		g.set("field_built", labels, oneIf(f.Built))
 	}
 	for _, f := range c.Feeds {
-		of := of + "," + label("feed", f.Name)
-		g.set("feed_follows", of, int64(f.Follows))
-		g.set("feed_memory_bytes", of, int64(f.Bytes))
+		labels := labels + "," + label("feed", f.Name)
+		g.set("feed_follows", labels, int64(f.Follows))
+		g.set("feed_memory_bytes", labels, int64(f.Bytes))
 	}
 }
 
-// The text format has only these escapes, so Go's quoting will not do.
+// Prometheus's text format has only these escapes, so Go's quoting cannot be used.
 var labelEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
 func label(name, value string) string {
-	if !utf8.ValidString(value) { // which would fail the whole scrape
+	if !utf8.ValidString(value) { // invalid UTF-8 would fail the whole scrape
 		value = strconv.Quote(value)
 	}
 	return name + `="` + labelEscapes.Replace(value) + `"`

@@ -12,7 +12,8 @@ import (
 //go:embed assets
 var assets embed.FS
 
-// contentTypes stands in for the system's table, which may be wrong: a browser refuses a module of another type.
+// contentTypes is used instead of the system's MIME table, which may be wrong. A browser refuses to
+// run a module that is served with the wrong type.
 var contentTypes = map[string]string{
 	".html": "text/html; charset=utf-8",
 	".css":  "text/css; charset=utf-8",
@@ -22,16 +23,29 @@ var contentTypes = map[string]string{
 
 const pageFile = "index.html"
 
+// isAsset reports whether a file is served under assets/. The page itself is not.
 func isAsset(name string) bool {
+	if name == kindsFile {
+		return true
+	}
 	info, err := fs.Stat(assets, "assets/"+name)
 	return err == nil && !info.IsDir() && name != pageFile
 }
 
-func serveAsset(w http.ResponseWriter, r *http.Request, name string) {
+// readAsset returns the content of the page, or of a file for which isAsset is true.
+func readAsset(name string) []byte {
+	if name == kindsFile {
+		return kindsModule()
+	}
 	content, _ := assets.ReadFile("assets/" + name) // the caller knows that it exists
+	return content
+}
+
+func serveAsset(w http.ResponseWriter, r *http.Request, name string) {
+	content := readAsset(name)
 	tag := entityTag(string(content))
-	setTag(w, tag)
-	if holds(r, tag) {
+	setETag(w, tag)
+	if clientHasETag(r, tag) {
 		w.WriteHeader(http.StatusNotModified)
 		return
 	}
@@ -39,15 +53,18 @@ func serveAsset(w http.ResponseWriter, r *http.Request, name string) {
 	_, _ = w.Write(content) // fails only if the client has gone
 }
 
-// servePage first makes the browser's address end in a slash, which the page's relative links need.
-// That address is in RequestURI, which http.StripPrefix leaves alone.
+// servePage serves the page if the browser's address ends in a slash, which the page's relative links
+// need. Otherwise it redirects to the address with a slash.
 func servePage(w http.ResponseWriter, r *http.Request) {
-	asked, _, _ := strings.Cut(cmp.Or(r.RequestURI, r.URL.RequestURI()), "?")
-	if strings.HasSuffix(asked, "/") {
+	// RequestURI has the browser's address, because http.StripPrefix leaves it alone.
+	address := cmp.Or(r.RequestURI, r.URL.RequestURI())
+	requestPath, _, _ := strings.Cut(address, "?")
+	if strings.HasSuffix(requestPath, "/") {
 		serveAsset(w, r, pageFile)
 		return
 	}
-	// http.Redirect would make this absolute, from a path that may have lost its prefix.
-	w.Header().Set("Location", strings.TrimSuffix("./"+path.Base(asked)+"/?"+r.URL.RawQuery, "?"))
+	location := strings.TrimSuffix("./"+path.Base(requestPath)+"/?"+r.URL.RawQuery, "?")
+	// http.Redirect would make the location absolute, using a path that may have lost its prefix.
+	w.Header().Set("Location", location)
 	w.WriteHeader(http.StatusFound)
 }

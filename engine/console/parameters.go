@@ -12,12 +12,13 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/fault"
 )
 
-// parameters are a request's query string. Reading one removes it, so those left at the end are unknown
-// to the route. The first error waits for finish. Lists repeat their parameter, because a name or a
-// value may hold any separator.
+// parameters reads a request's query string. Reading a parameter removes it, so any that remain at
+// the end are unknown to the route. The methods return no errors: the first one is kept, and finish
+// returns it. A list is given by repeating its parameter, because a name or a value may contain any
+// separator.
 type parameters struct {
 	unread url.Values
-	known  []string
+	known  []string // the names read so far, in order, for the message about an unknown one
 	err    error
 }
 
@@ -29,8 +30,15 @@ func parseParameters(raw string) *parameters {
 	return &parameters{unread: values, err: err}
 }
 
+// keepError records an error, unless there was an earlier one.
+func (p *parameters) keepError(err error) {
+	if p.err == nil {
+		p.err = err
+	}
+}
+
 func (p *parameters) fail(format string, args ...any) {
-	p.err = cmp.Or(p.err, fault.Query(format, args...))
+	p.keepError(fault.Query(format, args...))
 }
 
 func (p *parameters) all(name string) []string {
@@ -40,7 +48,7 @@ func (p *parameters) all(name string) []string {
 	return values
 }
 
-// one returns "" for a parameter that is absent.
+// one returns the value of a parameter that cannot repeat, or "" if it is absent.
 func (p *parameters) one(name string) string {
 	values := p.all(name)
 	if len(values) > 1 {
@@ -49,15 +57,16 @@ func (p *parameters) one(name string) string {
 	return cmp.Or(values...)
 }
 
-func (p *parameters) number(name string, absent, least, most int) int {
+// number returns an integer parameter from least to most, or the fallback if it is absent or invalid.
+func (p *parameters) number(name string, fallback, least, most int) int {
 	text := p.one(name)
 	if text == "" {
-		return absent
+		return fallback
 	}
 	n, err := strconv.Atoi(text)
 	if err != nil || n < least || n > most {
 		p.fail("the parameter %q is %s, and takes a whole number from %d to %d", name, fault.Quote(text), least, most)
-		return absent
+		return fallback
 	}
 	return n
 }
@@ -77,7 +86,7 @@ func (p *parameters) byField(prefix string) map[string][]string {
 
 func (p *parameters) where() engine.Filter {
 	where, err := engine.Parse(p.one("where"))
-	p.err = cmp.Or(p.err, err)
+	p.keepError(err)
 	return where
 }
 
@@ -85,10 +94,12 @@ func (p *parameters) order() engine.Order {
 	return engine.ParseOrder(p.all("order")...)
 }
 
+// finish returns the first error, or else an error for a parameter that was never read.
 func (p *parameters) finish() error {
 	if len(p.unread) > 0 {
 		unknown := slices.Min(slices.Collect(maps.Keys(p.unread)))
-		p.fail("unknown parameter %s; this route takes %s", fault.Quote(unknown), cmp.Or(strings.Join(p.known, ", "), "none"))
+		known := cmp.Or(strings.Join(p.known, ", "), "none")
+		p.fail("unknown parameter %s; this route takes %s", fault.Quote(unknown), known)
 	}
 	return p.err
 }

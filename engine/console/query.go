@@ -10,6 +10,7 @@ import (
 
 	"github.com/shortlist/shortlist/engine"
 	"github.com/shortlist/shortlist/engine/internal/fault"
+	"github.com/shortlist/shortlist/engine/internal/field/kinds"
 	"github.com/shortlist/shortlist/engine/internal/seam"
 )
 
@@ -23,15 +24,19 @@ type pageAnswer struct {
 }
 
 func (p *parameters) query() engine.Query {
-	return engine.Query{
-		Where: p.where(), Order: p.order(), After: p.one("after"),
-		Offset: p.number("offset", 0, 0, math.MaxInt), Limit: p.number("limit", 20, 1, maxPage),
-		Facets: p.facets(),
-	}
+	var q engine.Query
+	q.Where = p.where()
+	q.Order = p.order()
+	q.After = p.one("after")
+	q.Offset = p.number("offset", 0, 0, math.MaxInt)
+	q.Limit = p.number("limit", 20, 1, maxPage)
+	q.Facets = p.facets()
+	return q
 }
 
-func query(ctx context.Context, c *call) ([]byte, error) {
-	q, shown := c.query(), c.all("show")
+func query(ctx context.Context, c *apiCall) ([]byte, error) {
+	q := c.query()
+	shown := c.all("show")
 	if len(shown) > maxShown {
 		c.fail("%d fields to show are more than the limit of %d", len(shown), maxShown)
 	}
@@ -45,37 +50,42 @@ func query(ctx context.Context, c *call) ([]byte, error) {
 	}
 	answer := pageAnswer{IDs: page.IDs, Total: page.Total, Next: page.Next, Facets: map[string][]engine.ValueCount{}}
 	maps.Copy(answer.Facets, page.Facets)
-	if answer.Values, err = valuesOf(ctx, view, shown, page.IDs); err != nil {
+	answer.Values, err = valuesOf(ctx, view, shown, page.IDs)
+	if err != nil {
 		return nil, err
 	}
 	return json.Marshal(answer)
 }
 
-// find stamps the answer and runs the query, unless the client has it. A stamp covers the items' values too.
-func (c *call) find(ctx context.Context, view engine.View[string], q engine.Query) (engine.Page[string], error) {
+// find runs a query, or returns errNotModified if the client already has the answer. The query's stamp
+// covers every item in the result, so the ETag also covers the values that are shown.
+func (c *apiCall) find(ctx context.Context, view engine.View[string], q engine.Query) (engine.Page[string], error) {
 	stamp, err := view.Stamp(ctx, q)
-	if err == nil {
-		err = c.stamp(stamp)
-	}
 	if err != nil {
 		return engine.Page[string]{}, err
 	}
-	defer c.timed(time.Now())
+	if err := c.checkETag(stamp); err != nil {
+		return engine.Page[string]{}, err
+	}
+	defer c.setServerTiming(time.Now())
 	return view.Find(ctx, q)
 }
 
+// valuesOf returns the values of some items, by field and then in the order of the ids.
 func valuesOf(ctx context.Context, view engine.View[string], fields, ids []string) (map[string][][]string, error) {
-	byField, bytes := make(map[string][][]string, len(fields)), 0
+	byField := make(map[string][][]string, len(fields))
+	bytes := 0
 	for _, field := range fields {
 		items, err := view.Values(ctx, field, ids...)
 		if err != nil {
 			return nil, err
 		}
 		definition, _ := seam.Open(view).Version.Schema.Definition(field) // Values has found it
+		isLongText := kinds.ByName(definition.Kind.String()).Searchable
 		for _, values := range items {
 			for i := range values {
-				if definition.Kind.Searchable {
-					values[i] = shortened(values[i])
+				if isLongText {
+					values[i] = truncate(values[i])
 				}
 				bytes += len(values[i]) + len(`"",`)
 			}
@@ -88,7 +98,8 @@ func valuesOf(ctx context.Context, view engine.View[string], fields, ids []strin
 	return byField, nil
 }
 
-func shortened(text string) string {
+// truncate cuts a text after maxShownText characters.
+func truncate(text string) string {
 	if start := fmt.Sprintf("%.*s", maxShownText, text); len(start) < len(text) {
 		return start + "…"
 	}

@@ -12,7 +12,7 @@ type statsAnswer struct {
 	LastError string `json:"lastError,omitempty"`
 }
 
-func stats(_ context.Context, c *call) ([]byte, error) {
+func stats(_ context.Context, c *apiCall) ([]byte, error) {
 	if err := c.finish(); err != nil {
 		return nil, err
 	}

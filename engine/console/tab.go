@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/shortlist/shortlist/engine"
-	"github.com/shortlist/shortlist/engine/internal/aggregate"
 	"github.com/shortlist/shortlist/engine/internal/expr"
-	q1 "github.com/shortlist/shortlist/engine/internal/query"
+	"github.com/shortlist/shortlist/engine/internal/plan"
 	"github.com/shortlist/shortlist/engine/internal/seam"
 	"github.com/shortlist/shortlist/engine/internal/tabulate"
 )
@@ -18,45 +18,53 @@ import (
 type tabAnswer struct {
 	Base int `json:"base"`
 	// Counts leaves out the zeros of a cross-tab, and has its cells by value and then by column.
-	Counts []tabLine           `json:"counts"`
+	Counts []tabCount          `json:"counts"`
 	Bases  []engine.ValueCount `json:"bases,omitzero"` // of the columns
 	// These count the values of each field that the limits left out.
 	Omitted   int `json:"omitted,omitzero"`
 	OmittedBy int `json:"omittedBy,omitzero"`
 }
 
-type tabLine struct {
+type tabCount struct {
 	Value string `json:"value"`
 	By    string `json:"by,omitempty"`
 	Count int    `json:"count"`
 }
 
-type tabQuestion struct {
+// A tabRequest says which field to count, by which other, and how many values of each to keep.
+type tabRequest struct {
 	field, by      string
 	limit, byLimit int
 }
 
-func tab(ctx context.Context, c *call) ([]byte, error) {
-	q, where := tabQuestion{field: c.one("field"), by: c.one("by")}, c.where()
-	q.limit, q.byLimit = c.number("limit", 100, 1, maxLines), c.number("byLimit", 100, 1, maxLines)
+func tab(ctx context.Context, c *apiCall) ([]byte, error) {
+	var q tabRequest
+	q.field = c.one("field")
+	q.by = c.one("by")
+	where := c.where()
+	q.limit = c.number("limit", 100, 1, maxCounts)
+	q.byLimit = c.number("byLimit", 100, 1, maxCounts)
 	if q.field == "" {
 		c.fail("the parameter \"field\" is needed: it names what to count")
 	}
-	if q.by != "" && q.limit*q.byLimit > maxLines {
-		c.fail("limit times byLimit is %d cells, more than the limit of %d", q.limit*q.byLimit, maxLines)
+	if q.by != "" && q.limit*q.byLimit > maxCounts {
+		c.fail("limit times byLimit is %d cells, more than the limit of %d", q.limit*q.byLimit, maxCounts)
 	}
 	view, err := c.view()
 	if err != nil {
 		return nil, err
 	}
 	stamp, err := versionStamp(view)
-	if err = cmp.Or(err, c.stamp(stamp)); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	inside := seam.Open(view)
-	inside.Harmonized = true
-	began := time.Now()
-	run, err := inside.Start(ctx)
+	if err := c.checkETag(stamp); err != nil {
+		return nil, err
+	}
+	reader := seam.Open(view)
+	reader.Harmonized = true
+	start := time.Now()
+	run, err := reader.Start(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -65,43 +73,44 @@ func tab(ctx context.Context, c *call) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.timed(began)
+	c.setServerTiming(start)
 	return json.Marshal(answer)
 }
 
-// versionStamp moves with every write to items or links. A query's stamp would not do for a tab: links
-// bring in items that the filter does not name.
+// versionStamp returns a stamp that changes with every write to items or links. A tab cannot use a
+// query's stamp, because links bring in items that the filter does not name.
 func versionStamp(view engine.View[string]) (string, error) {
-	inside := seam.Open(view)
-	if err := inside.Usable(); err != nil {
+	reader := seam.Open(view)
+	if err := reader.Usable(); err != nil {
 		return "", err
 	}
-	return inside.Clocks.OfVersion(), nil
+	return fmt.Sprint(reader.Version.Epoch, reader.Version.Clock, reader.Version.LinkClock), nil
 }
 
-func (q tabQuestion) count(run *q1.Runner, where *expr.Filter) (tabAnswer, error) {
+func (q tabRequest) count(run *plan.Run, where *expr.Filter) (tabAnswer, error) {
 	if q.by != "" {
 		table, err := run.Cross(where, q.field, q.by)
 		if err != nil {
 			return tabAnswer{}, err
 		}
-		return q.crossed(table), nil
+		return q.crossTab(table), nil
 	}
 	base, counts, err := run.Distribution(where, q.field)
 	counts = tabulate.Natural(counts)
 	kept := commonest(counts, q.limit)
-	answer := tabAnswer{Base: base, Counts: []tabLine{}, Omitted: len(counts) - len(kept)}
+	answer := tabAnswer{Base: base, Counts: []tabCount{}, Omitted: len(counts) - len(kept)}
 	for _, i := range kept {
-		answer.Counts = append(answer.Counts, tabLine{Value: counts[i].Value, Count: counts[i].Count})
+		answer.Counts = append(answer.Counts, tabCount{Value: counts[i].Value, Count: counts[i].Count})
 	}
 	return answer, err
 }
 
-func (q tabQuestion) crossed(table aggregate.Table) tabAnswer {
+func (q tabRequest) crossTab(table plan.Table) tabAnswer {
 	rows, columns, counts := tabulate.Grid(table)
-	keptRows, keptColumns := commonest(rows, q.limit), commonest(columns, q.byLimit)
+	keptRows := commonest(rows, q.limit)
+	keptColumns := commonest(columns, q.byLimit)
 	answer := tabAnswer{
-		Base: table.Base, Counts: []tabLine{}, Bases: []engine.ValueCount{},
+		Base: table.Base, Counts: []tabCount{}, Bases: []engine.ValueCount{},
 		Omitted: len(rows) - len(keptRows), OmittedBy: len(columns) - len(keptColumns),
 	}
 	for _, j := range keptColumns {
@@ -110,21 +119,22 @@ func (q tabQuestion) crossed(table aggregate.Table) tabAnswer {
 	for _, i := range keptRows {
 		for _, j := range keptColumns {
 			if count := counts[i][j]; count > 0 {
-				answer.Counts = append(answer.Counts, tabLine{rows[i].Value, columns[j].Value, count})
+				answer.Counts = append(answer.Counts, tabCount{rows[i].Value, columns[j].Value, count})
 			}
 		}
 	}
 	return answer
 }
 
-// commonest returns the places of the lines with the largest counts, ascending.
-func commonest(lines []aggregate.ValueCount, limit int) []int {
-	places := make([]int, len(lines))
-	for i := range places {
-		places[i] = i
+// commonest returns the indexes of the largest counts, in ascending order. Of equal counts, it keeps
+// the earlier ones.
+func commonest(counts []plan.ValueCount, limit int) []int {
+	indexes := make([]int, len(counts))
+	for i := range indexes {
+		indexes[i] = i
 	}
-	slices.SortFunc(places, func(a, b int) int { return cmp.Or(lines[b].Count-lines[a].Count, a-b) })
-	places = places[:min(limit, len(places))]
-	slices.Sort(places)
-	return places
+	slices.SortFunc(indexes, func(a, b int) int { return cmp.Or(counts[b].Count-counts[a].Count, a-b) })
+	indexes = indexes[:min(limit, len(indexes))]
+	slices.Sort(indexes)
+	return indexes
 }

@@ -1,16 +1,18 @@
-// get asks a route of the API. A parameter that is a list repeats. The answer gains `took`, the
-// engine's time in nanoseconds.
+// get calls a route of the API. A list is sent by repeating its parameter, and "" is not sent at all.
+// The result is the answer with one more property, `took`: the engine's time in nanoseconds.
 export async function get(route, parameters = {}, signal = undefined) {
   const query = new URLSearchParams();
   for (const [name, values] of Object.entries(parameters)) {
-    for (const value of values === "" ? [] : [values].flat()) query.append(name, value);
+    if (values === "") continue;
+    for (const value of [values].flat()) query.append(name, value);
   }
   // The origin is spelt out because fetch refuses an address that inherits a user name and password.
   const address = new URL(`api/${route}?${query}`, location.origin + location.pathname);
   const response = await fetch(address, { signal }).catch((error) => {
     throw signal?.aborted ? error : new Error("The server cannot be reached.");
   });
-  if (response.headers.get("Content-Type")?.startsWith("application/json") !== true) {
+  const isJSON = response.headers.get("Content-Type")?.startsWith("application/json");
+  if (!isJSON) {
     throw new Error(`The server answered with status ${response.status} and no JSON.`);
   }
   const answer = await response.json();

@@ -1,15 +1,15 @@
 // Which fields the table of items shows.
 import { byId, el, redraw } from "./dom.js";
-import { usualColumns } from "./fields.js";
+import { defaultColumns } from "./fields.js";
 import { keysOf } from "./order.js";
 import { change } from "./state.js";
 
 function picked(collection, state) {
-  if (!state.has("show")) return usualColumns(collection);
+  if (!state.has("show")) return defaultColumns(collection);
   return state.getAll("show").flatMap((name) => collection.fields.filter((field) => field.name === name));
 }
 
-// columnsOf adds the fields of the order, which would otherwise look like none.
+// columnsOf returns the picked fields and those of the order. Without the latter, the rows would look unordered.
 export function columnsOf(collection, state) {
   const ordered = collection.fields.filter((field) => keysOf(state).some((key) => key.name === field.name));
   return [...new Set([...picked(collection, state), ...ordered])];
@@ -19,7 +19,7 @@ export function drawColumnPicker(collection, state) {
   const names = picked(collection, state).map((field) => field.name);
   const toggle = (name) => {
     const show = names.includes(name) ? names.filter((other) => other !== name) : [...names, name];
-    change({ show: show.length ? show : [""] }); // no parameter at all would mean the usual ones
+    change({ show: show.length ? show : [""] }); // with no parameter at all, the default columns would return
   };
   redraw(byId("column-list"), collection.fields.map(({ name, kind }) =>
     el("label", { class: "check" },

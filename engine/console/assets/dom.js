@@ -2,7 +2,9 @@
 
 export const byId = (id) => document.getElementById(id);
 
-// el takes attributes, listeners named on…, and `share`: a fraction that the style sheets draw.
+// el creates an element. An attribute whose name starts with "on" is an event listener. The attribute
+// `share` is a fraction, which the style sheets draw as a length or a shade. Attributes and children
+// that are false or undefined are left out.
 export function el(tag, attributes, ...children) {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
@@ -10,16 +12,16 @@ export function el(tag, attributes, ...children) {
     else if (name === "share") element.style.setProperty("--share", `${100 * (value || 0)}%`);
     else if (value !== false && value !== undefined) element.setAttribute(name, value === true ? "" : value);
   }
-  element.append(...present(children));
+  element.append(...withoutAbsent(children));
   return element;
 }
 
-const present = (children) => children.flat().filter((child) => child !== false && child !== undefined);
+const withoutAbsent = (children) => children.flat().filter((child) => child !== false && child !== undefined);
 
-// redraw replaces an element's children, and hands the focus to the new one with the same data-key.
+// redraw replaces an element's children, and moves the focus to the new child with the same data-key.
 export function redraw(parent, ...children) {
   const key = parent.contains(document.activeElement) ? document.activeElement.dataset.key : undefined;
-  parent.replaceChildren(...present(children));
+  parent.replaceChildren(...withoutAbsent(children));
   if (key !== undefined) parent.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
 }
 

@@ -1,31 +1,37 @@
-// Says what each kind of field is good for, and which fields to start with.
+// Chooses the fields that are shown until the user picks others.
+import { isCountable, isSearchable, isTagged } from "./traits.js";
 
-export const isScored = (field) => field.kind === "number" || field.kind === "time";
-export const isTagged = (field) => ["tag", "tags", "flag", "dynamic"].includes(field.kind);
-export const isOrderable = (field) => field.kind !== "tags" && field.kind !== "dynamic";
-export const isCountable = (field) => isTagged(field) || field.spread !== undefined;
+// isIdentifier guesses from its name that a field holds ids or addresses, which make a poor column or facet.
+export const isIdentifier = ({ name }) => /(^|[\W_])(id|url|sku|isbn\d*)$/i.test(name) || /[a-z](Id|ID|Url|URL)$/.test(name);
 
-// isReference guesses from its name that a field points at things, and so makes a dull column or facet.
-export const isReference = ({ name }) => /(^|[\W_])(id|url|sku|isbn\d*)$/i.test(name) || /[a-z](Id|ID|Url|URL)$/.test(name);
-
-// best returns the fields that score highest, in their own order.
-function best(fields, most, score) {
-  const kept = new Set(fields.toSorted((a, b) => score(b) - score(a)).slice(0, most));
+// topRated returns up to `limit` of the fields that are rated highest, in their original order.
+function topRated(fields, limit, rate) {
+  const kept = new Set(fields.toSorted((a, b) => rate(b) - rate(a)).slice(0, limit));
   return fields.filter((field) => kept.has(field));
 }
 
-// coverage is coarse, so that a few missing values do not outweigh the order of the definition.
+// coverage rates how many items have a value, as 0, 1 or 2. It is coarse so that a few missing values
+// do not outweigh the order in which the fields were defined.
 const coverage = (field, collection) => Math.round((2 * field.items) / (collection.items || 1));
 
-// usualColumns starts with the texts, which tend to say what an item is.
-export function usualColumns(collection) {
-  const isText = (field) => Number(field.kind === "text");
-  return best(collection.fields, 12, (field) => coverage(field, collection) + isText(field) - isReference(field))
-    .sort((a, b) => isText(b) - isText(a));
+// defaultColumns puts the texts first, because they tend to say what an item is.
+export function defaultColumns(collection) {
+  const textBonus = (field) => (isSearchable(field) ? 1 : 0);
+  const identifierPenalty = (field) => (isIdentifier(field) ? 1 : 0);
+  const rate = (field) => coverage(field, collection) + textBonus(field) - identifierPenalty(field);
+  return topRated(collection.fields, 12, rate).sort((a, b) => textBonus(b) - textBonus(a));
 }
 
-// usualFacets prefers tags whose values many items share.
-export function usualFacets(collection) {
-  const shared = (field) => (!isTagged(field) ? 1 : field.values < 2 || field.values > 0.8 * field.items ? 0 : 2);
-  return best(collection.fields.filter(isCountable), 5, (field) => (isReference(field) ? 0 : shared(field) * coverage(field, collection)));
+// facetWeight prefers tags whose values many items share, and then fields that are counted in buckets.
+function facetWeight(field) {
+  if (isIdentifier(field)) return 0;
+  if (!isTagged(field)) return 1;
+  const constant = field.values < 2;
+  const nearlyUnique = field.values > 0.8 * field.items;
+  return constant || nearlyUnique ? 0 : 2;
+}
+
+export function defaultFacets(collection) {
+  const rate = (field) => facetWeight(field) * coverage(field, collection);
+  return topRated(collection.fields.filter(isCountable), 5, rate);
 }

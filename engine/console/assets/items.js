@@ -2,29 +2,35 @@
 import { get } from "./api.js";
 import { columnsOf } from "./columns.js";
 import { byId, el } from "./dom.js";
-import { isOrderable, isScored, isTagged } from "./fields.js";
-import { brief, counted, score } from "./format.js";
+import { abbreviate, formatScore, plural } from "./format.js";
 import { keysOf, orderBy } from "./order.js";
 import { toggleChoice } from "./state.js";
 import { showError } from "./status.js";
+import { isNumeric, isScored, isSortable, isTagged, isTemporal } from "./traits.js";
 
-const pageSize = 50, mostTags = 12;
+const pageSize = 50;
+const maxTags = 12; // in one cell
 
-export async function items({ collection, state, question, signal }) {
-  const columns = columnsOf(collection, state), keys = keysOf(state);
-  const leading = columns.findIndex((field) => field.name === keys[0]?.name);
-  const request = { ...question, order: state.getAll("order"), show: columns.map((field) => field.name), limit: pageSize };
+export async function items({ collection, state, scope, signal }) {
+  const columns = columnsOf(collection, state);
+  const keys = keysOf(state);
+  const sortColumn = columns.findIndex((field) => field.name === keys[0]?.name);
+  const request = { ...scope, order: state.getAll("order"), show: columns.map((field) => field.name), limit: pageSize };
   let page = await get("query", request, signal);
   if (!page.total) return { took: page.took, content: el("p", { class: "empty" }, "No items match.") };
 
-  const body = el("tbody", {}), more = el("button", { id: "more", class: "quiet", onclick: fetchMore });
+  const body = el("tbody", {});
+  const more = el("button", { id: "more", class: "quiet", onclick: fetchMore });
   const seen = new Set(); // a write can move an item past the cursor, so that it comes again
-  const watcher = new IntersectionObserver((entries) => entries.at(-1).isIntersecting && fetchMore(), { root: byId("result"), rootMargin: "400px" });
-  signal.addEventListener("abort", () => watcher.disconnect());
+  const onIntersection = (entries) => {
+    if (entries.at(-1).isIntersecting) fetchMore();
+  };
+  const observer = new IntersectionObserver(onIntersection, { root: byId("result"), rootMargin: "400px" });
+  signal.addEventListener("abort", () => observer.disconnect());
   let fetching = false;
 
   function row(id, cells) {
-    cells[leading]?.classList.add("leading");
+    cells[sortColumn]?.classList.add("leading");
     return el("tr", {}, id, cells);
   }
 
@@ -34,10 +40,11 @@ export async function items({ collection, state, question, signal }) {
       seen.add(id);
       body.append(row(el("td", { title: id }, id), columns.map((field) => cell(field, page.values[field.name][i], state))));
     }
-    more.textContent = page.next ? "Show more" : `End of ${counted(seen.size, "item")}`;
+    more.textContent = page.next ? "Show more" : `End of ${plural(seen.size, "item")}`;
     more.disabled = !page.next;
-    watcher.disconnect(); // watching afresh reports an end that is still in sight
-    if (page.next) watcher.observe(more);
+    // Observing again makes the observer fire if the end of the table is still in sight.
+    observer.disconnect();
+    if (page.next) observer.observe(more);
   }
 
   async function fetchMore() {
@@ -60,21 +67,22 @@ export async function items({ collection, state, question, signal }) {
 
 function heading(field, keys) {
   const key = keys.find(({ name }) => name === field.name);
-  const label = brief(field.name, 76);
-  return el("th", { scope: "col", title: field.name, class: field.kind === "number" && "count", "aria-sort": key && (key.descending ? "descending" : "ascending") },
-    isOrderable(field)
+  const label = abbreviate(field.name, 76);
+  const direction = key && (key.descending ? "descending" : "ascending");
+  return el("th", { scope: "col", title: field.name, class: isNumeric(field) && "count", "aria-sort": direction },
+    isSortable(field)
       ? el("button", { "data-key": field.name, onclick: (event) => orderBy(field, event.shiftKey) }, label)
       : el("span", {}, label));
 }
 
-// Tags can be clicked but are no tab stops: there would be thousands, and the facets do the same.
+// Tags can be clicked, but they are not tab stops. There would be thousands, and the facets offer the same choices.
 function cell(field, values, state) {
   const title = values.join("\n");
-  if (isScored(field)) return el("td", { class: field.kind === "time" ? "time" : "count", title }, values.map((value) => score(field, value)));
+  if (isScored(field)) return el("td", { class: isTemporal(field) ? "time" : "count", title }, values.map((value) => formatScore(field, value)));
   if (!isTagged(field)) return el("td", { title }, values);
   const chosen = state.getAll(`chosen.${field.name}`);
   return el("td", { title },
-    values.slice(0, mostTags).map((value) =>
+    values.slice(0, maxTags).map((value) =>
       el("span", { class: chosen.includes(value) ? "tag chosen" : "tag", onclick: () => toggleChoice(field.name, value) }, value)),
-    values.length > mostTags && "…");
+    values.length > maxTags && "…");
 }

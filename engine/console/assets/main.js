@@ -10,24 +10,31 @@ import { items } from "./items.js";
 import { memory } from "./memory.js";
 import { drawOrder } from "./order.js";
 import { plan } from "./plan.js";
-import { addressWith, change, current, go, onChange } from "./state.js";
+import { addressWith, change, current, navigate, onChange } from "./state.js";
 import { clearTotal, showError, showTotal } from "./status.js";
 
-// A view returns its content, and perhaps the time that the engine took.
+// A view returns its `content`, and perhaps the time that the engine `took`. Its argument `scope` has the
+// API parameters that select the collection and the matches.
 const views = new Map(Object.entries({ items, charts, plan, memory }));
 
-const where = byId("where"), result = byId("result");
-let drawing, layout, appliedFilter;
+const where = byId("where");
+const result = byId("result");
+let drawing; // the AbortController of the latest draw
+let sidebarKey; // identifies the collection and fields that the sidebar was built for
+let appliedFilter;
 
 async function draw() {
   drawing?.abort();
-  const { signal } = (drawing = new AbortController());
-  const state = current(), view = views.has(state.get("view")) ? state.get("view") : "items";
+  drawing = new AbortController();
+  const { signal } = drawing;
+  const state = current();
+  const view = views.has(state.get("view")) ? state.get("view") : "items";
   document.body.setAttribute("aria-busy", true);
   drawFrame(state, view);
   let failure;
   try {
-    await drawCollection(await chooseCollection(state, signal), state, views.get(view), signal);
+    const collection = await chooseCollection(state, signal);
+    await drawCollection(collection, state, views.get(view), signal);
   } catch (error) {
     failure = error;
   }
@@ -43,7 +50,11 @@ async function draw() {
 
 function drawFrame(state, view) {
   const filter = state.get("where") ?? "";
-  if (filter !== appliedFilter) where.value = appliedFilter = filter; // otherwise keep what is being typed
+  // The box is left alone while the filter is unchanged, because the user may be typing in it.
+  if (filter !== appliedFilter) {
+    appliedFilter = filter;
+    where.value = filter;
+  }
   for (const link of byId("views").children) {
     link.href = addressWith({ view: link.dataset.view });
     link.setAttribute("aria-current", link.dataset.view === view && "page");
@@ -64,9 +75,9 @@ async function chooseCollection(state, signal) {
 
 async function drawCollection(collection, state, view, signal) {
   // The sidebar remembers what is open, so it is kept while the fields stay the same.
-  const fields = JSON.stringify([collection.name, collection.fields.map((field) => [field.name, field.kind, field.items > 0])]);
-  if (fields !== layout) setUpFacets(collection, state);
-  layout = fields;
+  const key = JSON.stringify([collection.name, collection.fields.map((field) => [field.name, field.kind, field.items > 0])]);
+  if (key !== sidebarKey) setUpFacets(collection, state);
+  sidebarKey = key;
   const example = exampleFilter(collection);
   where.placeholder = example ? `Filter, such as ${example}` : "Filter";
   document.title = `${collection.name} · Shortlist`;
@@ -74,13 +85,14 @@ async function drawCollection(collection, state, view, signal) {
   drawOrder(collection, state);
   drawColumnPicker(collection, state);
 
-  const question = { collection: collection.name, where: wholeFilter(state) };
-  const [counted, drawn] = await Promise.allSettled([countFacets(state), view({ collection, state, question, signal })]);
+  const scope = { collection: collection.name, where: wholeFilter(state) };
+  const [total, drawn] = await Promise.allSettled([countFacets(state), view({ collection, state, scope, signal })]);
   signal.throwIfAborted();
-  // The facets get the filter as it was typed, so theirs is the error with the right column.
-  where.setAttribute("aria-invalid", counted.status === "rejected" && state.has("where"));
-  if (counted.reason ?? drawn.reason) throw counted.reason ?? drawn.reason;
-  showTotal(counted.value, collection, drawn.value.took);
+  // Only the request for facets sends the filter as it was typed, so its error names the right column.
+  where.setAttribute("aria-invalid", total.status === "rejected" && state.has("where"));
+  const failure = total.reason ?? drawn.reason;
+  if (failure) throw failure;
+  showTotal(total.value, collection, drawn.value.took);
   redraw(result, drawn.value.content);
   result.scrollTop = 0;
 }
@@ -91,22 +103,24 @@ byId("search").addEventListener("submit", (event) => {
 });
 
 byId("collection").addEventListener("change", ({ target }) => {
-  go(`?${new URLSearchParams({ collection: target.value, view: current().get("view") ?? "items" })}`);
+  navigate(`?${new URLSearchParams({ collection: target.value, view: current().get("view") ?? "items" })}`);
 });
 
 byId("views").addEventListener("click", (event) => {
-  if (!event.target.dataset.view || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  const opensElsewhere = event.ctrlKey || event.metaKey || event.shiftKey;
+  if (!event.target.dataset.view || opensElsewhere) return;
   event.preventDefault();
   change({ view: event.target.dataset.view });
 });
 
 document.querySelector(".skip").addEventListener("click", (event) => {
-  event.preventDefault(); // a fragment would be a step in the history
+  event.preventDefault(); // following the link would add an entry to the history
   result.focus();
 });
 
 addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input:not([type=checkbox])")) return;
+  const isShortcut = event.key === "/" && !event.ctrlKey && !event.metaKey;
+  if (!isShortcut || event.target.matches("input:not([type=checkbox])")) return;
   event.preventDefault();
   where.focus();
 });

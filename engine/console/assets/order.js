@@ -1,34 +1,48 @@
 // The order of the items. A key is a field's name after "+" or "-".
 import { byId, setOptions } from "./dom.js";
-import { isOrderable, isScored } from "./fields.js";
-import { brief } from "./format.js";
+import { abbreviate } from "./format.js";
 import { change, current } from "./state.js";
+import { isScored, isSortable } from "./traits.js";
 
 export function keysOf(state) {
   return state.getAll("order").map((key) => ({ name: key.replace(/^[+-]/, ""), descending: key.startsWith("-") }));
 }
 
-function setKeys(keys) {
-  change({ order: keys.map(({ name, descending }) => (descending ? "-" : /^[+-]/.test(name) ? "+" : "") + name) });
+// keyText writes "+" only before a name that itself starts with a sign.
+function keyText({ name, descending }) {
+  if (descending) return `-${name}`;
+  return /^[+-]/.test(name) ? `+${name}` : name;
 }
 
-// orderBy turns a field round if it is in the order. Otherwise the field replaces the order or, with
-// `keep`, breaks its ties.
-export function orderBy(field, keep) {
-  const keys = keysOf(current()).slice(0, keep ? undefined : 1);
-  const key = keys.find(({ name }) => name === field.name);
-  if (key) key.descending = !key.descending;
-  setKeys(key ? keys : [...(keep ? keys : []), { name: field.name, descending: isScored(field) }]);
+function setKeys(keys) {
+  change({ order: keys.map(keyText) });
+}
+
+// orderBy reverses a field that is already in the order, and otherwise adds it. With `keepOthers` the
+// other keys stay, and a new field breaks their ties. Without it the field becomes the only key, and is
+// reversed only if it was the first.
+export function orderBy(field, keepOthers) {
+  const allKeys = keysOf(current());
+  const keys = keepOthers ? allKeys : allKeys.slice(0, 1);
+  const existing = keys.find(({ name }) => name === field.name);
+  if (existing) {
+    existing.descending = !existing.descending;
+    setKeys(keys);
+    return;
+  }
+  const added = { name: field.name, descending: isScored(field) };
+  setKeys(keepOthers ? [...keys, added] : [added]);
 }
 
 export function drawOrder(collection, state) {
-  const fields = collection.fields.filter(isOrderable);
+  const fields = collection.fields.filter(isSortable);
   const [first, ...later] = keysOf(state);
-  const select = byId("order"), direction = byId("direction");
-  setOptions(select, [["", "id"], ...fields.map(({ name }) => [name, brief(name)])], first?.name ?? "");
+  const select = byId("order");
+  const direction = byId("direction");
+  setOptions(select, [["", "id"], ...fields.map(({ name }) => [name, abbreviate(name)])], first?.name ?? "");
   select.onchange = () => (select.value ? orderBy(fields[select.selectedIndex - 1], false) : setKeys([]));
   direction.hidden = !first;
   direction.textContent = first?.descending ? "↓ Descending" : "↑ Ascending";
   direction.onclick = () => orderBy(first, true);
-  byId("later-keys").textContent = later.map((key) => `then ${brief(key.name)} ${key.descending ? "↓" : "↑"}`).join(", ");
+  byId("later-keys").textContent = later.map((key) => `then ${abbreviate(key.name)} ${key.descending ? "↓" : "↑"}`).join(", ");
 }

@@ -1,8 +1,8 @@
 // How the engine finds the first page, and how long that takes.
 import { get } from "./api.js";
 import { el } from "./dom.js";
-import { count, counted, duration, percent } from "./format.js";
-import { bars, figures, section, sheet } from "./sheet.js";
+import { count, duration, percent, plural } from "./format.js";
+import { bars, figures, report, section } from "./report.js";
 
 const plans = {
   walk: "Follows the order and tests each item, until the page is full.",
@@ -14,17 +14,17 @@ const plans = {
 
 const stages = { page: "The first 20 ids", total: "With the exact total" };
 
-export async function plan({ collection, state, question, signal }) {
-  const answer = await get("explain", { ...question, order: state.getAll("order") }, signal);
+export async function plan({ collection, state, scope, signal }) {
+  const answer = await get("explain", { ...scope, order: state.getAll("order") }, signal);
   const work = Object.entries(answer.work).filter(([, n]) => n > 0)
     .map(([name, n]) => [name.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`), count(n)]);
   const timings = answer.timings.map(({ stage, nanoseconds, runs }) =>
-    ({ label: stages[stage], size: nanoseconds, figure: duration(nanoseconds), detail: `median of ${counted(runs, "run")}` }));
+    ({ label: stages[stage], size: nanoseconds, figure: duration(nanoseconds), detail: `median of ${plural(runs, "run")}` }));
   const sets = answer.sets.map(({ condition, size }) =>
     ({ label: el("code", {}, condition), size, figure: count(size), aside: percent(size, collection.items) }));
   return {
     took: answer.timings.at(-1).nanoseconds,
-    content: sheet(
+    content: report(
       section(`Plan: ${answer.plan}`, plans[answer.plan] ?? "", el("ol", { id: "steps", class: "steps" }, answer.steps.map((step) => el("li", {}, step)))),
       section("Time", "In the engine, with warm caches.", bars("timings", timings)),
       sets.length > 0 && section("Conditions", "How many items pass each, smallest first. Searches and lists of values are estimates.", bars("sets", sets, collection.items)),

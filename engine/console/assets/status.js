@@ -1,10 +1,11 @@
 // The lines that say how the last request went.
 import { byId } from "./dom.js";
-import { count, counted, duration } from "./format.js";
+import { count, duration, plural } from "./format.js";
 
 export function showTotal(total, collection, took) {
   byId("total").textContent = count(total);
-  byId("of").textContent = total < collection.items ? `of ${counted(collection.items, "item")}` : total === 1 ? "item" : "items";
+  const noun = total === 1 ? "item" : "items";
+  byId("of").textContent = total < collection.items ? `of ${plural(collection.items, "item")}` : noun;
   byId("took").textContent = took ? duration(took) : "";
 }
 

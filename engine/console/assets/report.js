@@ -1,14 +1,15 @@
 // The parts that the charts, the plan and the memory view are made of.
 import { el } from "./dom.js";
 
-export const sheet = (...sections) => el("div", { class: "sheet" }, ...sections);
+export const report = (...sections) => el("div", { class: "report" }, ...sections);
 
 export function section(title, note, ...content) {
   return el("section", {}, el("h2", {}, title), note !== "" && el("p", { class: "note" }, note), ...content);
 }
 
-// bars is a table, so that a screen reader gets the numbers. A row has a label, a size that is drawn,
-// that size as a figure, and perhaps an aside and a detail, which a phone leaves out.
+// bars draws a bar chart. It is a table, so that a screen reader gets the numbers. Each row has a `label`,
+// a `size` that sets the length of its bar, and a `figure`, which is that size as text. It may also have
+// an `aside` and a `detail`. The detail is hidden on a phone. A bar of size `full` fills the width.
 export function bars(id, rows, full = Math.max(...rows.map((row) => row.size))) {
   return el("table", { id, class: "bars" }, el("tbody", {}, rows.map((row) =>
     el("tr", {},
@@ -19,7 +20,7 @@ export function bars(id, rows, full = Math.max(...rows.map((row) => row.size))) 
       row.detail !== undefined && el("td", { class: "count note detail" }, row.detail)))));
 }
 
-// figures takes pairs of a name and a value.
+// figures draws a list of named numbers. It takes pairs of a name and a value.
 export function figures(id, pairs) {
   return el("dl", { id, class: "figures" }, pairs.map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value))));
 }
