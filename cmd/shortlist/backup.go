@@ -24,17 +24,18 @@ The copy is a database like any other. FILE may be - for standard output.`,
 		Example: `  shortlist backup --db index.db copy.db
   shortlist backup --db index.db - | gzip >index.db.gz`,
 		Args: cobra.ExactArgs(1),
-		RunE: printing(func(cmd *cobra.Command, args []string, out output) error {
+		RunE: withOutput(func(cmd *cobra.Command, args []string, out output) error {
 			path := args[0]
-			if path == "-" && isTerminal(cmd.OutOrStdout()) {
-				return errors.New("a backup is not text; name a file, or pipe it somewhere")
-			} else if path == "-" {
-				return t.open(func(db *engine.DB) error { return db.Backup(out) }, engine.ReadOnly())
+			if path == "-" {
+				if isTerminal(cmd.OutOrStdout()) {
+					return errors.New("a backup is not text; name a file, or pipe it somewhere")
+				}
+				return t.withDB(func(db *engine.DB) error { return db.Backup(out) }, engine.ReadOnly())
 			}
 			if err := checkReplaceable(path, t.path, force); err != nil {
 				return err
 			}
-			if err := t.open(func(db *engine.DB) error { return saveBackup(db, path) }, engine.ReadOnly()); err != nil {
+			if err := t.withDB(func(db *engine.DB) error { return saveBackup(db, path) }, engine.ReadOnly()); err != nil {
 				return err
 			}
 			out.printf("Backed up %s to %s.\n", t.path, path)
@@ -46,14 +47,17 @@ The copy is a database like any other. FILE may be - for standard output.`,
 	return cmd
 }
 
+// checkReplaceable returns an error if path names something that a backup must not overwrite.
 func checkReplaceable(path, database string, force bool) error {
 	existing, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
-	switch source, err := os.Stat(database); {
+	source, err := os.Stat(database)
+	switch {
 	case err == nil && os.SameFile(existing, source):
 		return fmt.Errorf("%s is the database itself", path)
 	case !existing.Mode().IsRegular():
@@ -64,24 +68,32 @@ func checkReplaceable(path, database string, force bool) error {
 	return nil
 }
 
-// saveBackup gives the copy its name only once it is whole and on the disk.
+// saveBackup writes to a temporary file, and renames it only once it is complete and synced.
 func saveBackup(db *engine.DB, path string) error {
 	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".partial-")
 	if err != nil {
 		return err
 	}
-	if err = errors.Join(db.Backup(file), file.Sync(), file.Close()); err == nil {
+	writeErr := db.Backup(file)
+	syncErr := file.Sync()
+	closeErr := file.Close()
+	err = errors.Join(writeErr, syncErr, closeErr)
+	if err == nil {
 		err = os.Rename(file.Name(), path)
 	}
 	if err != nil {
 		return errors.Join(err, os.Remove(file.Name()))
 	}
-	dir, err := os.Open(filepath.Dir(path))
+	return syncDir(filepath.Dir(path))
+}
+
+func syncDir(path string) error {
+	dir, err := os.Open(path)
 	if err != nil {
 		return err
 	}
-	if runtime.GOOS == "windows" { // which cannot sync a folder
-		return dir.Close()
+	if runtime.GOOS != "windows" { // Windows cannot sync a directory
+		err = dir.Sync()
 	}
-	return errors.Join(dir.Sync(), dir.Close())
+	return errors.Join(err, dir.Close())
 }

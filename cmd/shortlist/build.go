@@ -17,16 +17,17 @@ import (
 	"github.com/shortlist/shortlist/engine"
 )
 
-// A build is the flags of "shortlist build".
+// A build holds the flags of "shortlist build".
 type build struct {
 	target
 	input
 	ingest.Options
+	columns                 map[*ingest.Kind]*[]string // the arguments of each kind's flag
 	decimal, dateOrder, bad string
 }
 
 func buildCommand() *cobra.Command {
-	b := build{bad: "fail"}
+	b := build{bad: "fail", columns: map[*ingest.Kind]*[]string{}}
 	cmd := &cobra.Command{
 		Use:   "build FILE --db X.db",
 		Short: "Index a CSV, TSV or JSON Lines file",
@@ -43,8 +44,8 @@ A bad cell, a repeated id or a cell with two readings stops the build, and chang
   gunzip <posts.jsonl.gz | shortlist build - --db posts.db --id id --tag author.name --tags labels --time created
   shortlist build survey.csv --db survey.db --id RespondentID --measures --rename '#12-25=sides'`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: printing(func(cmd *cobra.Command, args []string, out output) error {
-			return b.run(cmd, append(args, "-")[0], out)
+		RunE: withOutput(func(cmd *cobra.Command, args []string, out output) error {
+			return b.run(cmd, optionalArg(args, "-"), out)
 		}),
 	}
 	b.addDBFlag(cmd)
@@ -52,12 +53,9 @@ A bad cell, a repeated id or a cell with two readings stops the build, and chang
 	flags.SortFlags = false
 	flags.StringVar(&b.collection, "collection", "items", "the collection's `NAME`")
 	flags.StringVar(&b.ID, "id", "", "the `COL`umn of ids (default: the row's number, from 1)")
-	flags.StringArrayVar(&b.Tag, "tag", nil, "a `COL`umn with one value a row")
-	flags.StringArrayVar(&b.Tags, "tags", nil, "a column of lists, as `COL[=SEP]`; the separator is a comma unless given")
-	flags.StringArrayVar(&b.Flag, "flag", nil, "a `COL`umn of true or false")
-	flags.StringArrayVar(&b.Number, "number", nil, "a `COL`umn of numbers")
-	flags.StringArrayVar(&b.Time, "time", nil, "a `COL`umn of dates or times, in UTC unless they say otherwise")
-	flags.StringArrayVar(&b.Text, "text", nil, "a `COL`umn of text, to search with ~")
+	for _, kind := range ingest.Kinds {
+		b.columns[kind] = flags.StringArray(kind.Flag, nil, kind.Usage)
+	}
 	flags.StringArrayVar(&b.Fold, "fold", nil, "a tag `COL`umn that ignores case")
 	flags.StringArrayVar(&b.Measure, "measure", nil, "a `COL`umn of answers to a survey question")
 	flags.BoolVar(&b.AllMeasures, "measures", false, "take every column that no other flag names as a measure")
@@ -69,17 +67,34 @@ A bad cell, a repeated id or a cell with two readings stops the build, and chang
 	return cmd
 }
 
-func (b *build) run(cmd *cobra.Command, path string, out output) error {
-	start, ctx := time.Now(), cmd.Context()
-	if b.SkipBad, b.DateOrder = b.bad == "skip", cell.Order(b.dateOrder); b.decimal != "" {
-		b.Decimal = cell.Mark(b.decimal[0])
+// ingestOptions returns the options, with the flags that cobra cannot set directly.
+func (b *build) ingestOptions() ingest.Options {
+	options := b.Options
+	options.Columns = map[*ingest.Kind][]string{}
+	for kind, arguments := range b.columns {
+		options.Columns[kind] = *arguments
 	}
-	b.layout.Expected = slices.DeleteFunc(b.Named(), func(name string) bool {
-		return slices.ContainsFunc(b.renames, func(spec string) bool { return strings.HasSuffix(spec, "="+name) })
-	})
+	options.SkipBad = b.bad == "skip"
+	options.DateOrder = cell.Order(b.dateOrder)
+	if b.decimal != "" {
+		options.Decimal = cell.Mark(b.decimal[0])
+	}
+	return options
+}
+
+// givenByRename reports whether a column's name comes from --rename, and so is not in the header.
+func (b *build) givenByRename(name string) bool {
+	return slices.ContainsFunc(b.renames, func(spec string) bool { return strings.HasSuffix(spec, "="+name) })
+}
+
+func (b *build) run(cmd *cobra.Command, path string, out output) error {
+	start := time.Now()
+	ctx := cmd.Context()
+	options := b.ingestOptions()
+	b.layout.Expected = slices.DeleteFunc(options.ColumnNames(), b.givenByRename)
 	var report ingest.Report
-	err := b.read(cmd, path, func(t *table.Table, bar *progress) error {
-		plan, err := ingest.Prepare(ctx, t, b.Options)
+	err := b.withTable(cmd, path, func(t *table.Table, bar *progress) error {
+		plan, err := ingest.Prepare(ctx, t, options)
 		if err != nil {
 			return err
 		}
@@ -88,17 +103,8 @@ func (b *build) run(cmd *cobra.Command, path string, out output) error {
 		if err := out.Flush(); err != nil {
 			return err
 		}
-		return b.create(func(db *engine.DB) (err error) {
-			stage := ""
-			report, err = plan.Load(ctx, db, b.collection, engine.OnProgress(func(p engine.Progress) {
-				if p.Stage == stage {
-					return
-				} else if stage = p.Stage; stage == "reading" {
-					bar.stage("loading", t.Size())
-				} else {
-					bar.stage(stage, -1)
-				}
-			}))
+		return b.withNewOrExistingDB(func(db *engine.DB) (err error) {
+			report, err = plan.Load(ctx, db, b.collection, showStages(bar, t.Size()))
 			return err
 		})
 	})
@@ -106,23 +112,39 @@ func (b *build) run(cmd *cobra.Command, path string, out output) error {
 		return err
 	}
 	for _, s := range report.Skipped {
-		out.printf("Skipped %s %s; the first: %s.\n", counted(s.Count, s.What), s.Where, s.First)
+		out.printf("Skipped %s %s; the first: %s.\n", plural(s.Count, s.What), s.Which, s.First)
 	}
-	out.printf("Indexed %s into %s in %s.\n", counted(report.Items, "item"), b.path, rounded(time.Since(start)))
+	out.printf("Indexed %s into %s in %s.\n", plural(report.Items, "item"), b.path, rounded(time.Since(start)))
 	return nil
 }
 
-// create is open, but if use fails it leaves no file where there was none.
-func (b *build) create(use func(*engine.DB) error) error {
+// showStages starts a new bar at each stage of a rebuild. Only the reading of the file has a known length.
+func showStages(bar *progress, fileBytes int64) engine.RebuildOption {
+	stage := ""
+	return engine.OnProgress(func(p engine.Progress) {
+		if p.Stage == stage {
+			return
+		}
+		stage = p.Stage
+		if stage == "reading" {
+			bar.stage("loading", fileBytes)
+		} else {
+			bar.stage(stage, unknownLength)
+		}
+	})
+}
+
+// withNewOrExistingDB is like withDB, but if it creates the file and use fails, it removes the file.
+func (b *build) withNewOrExistingDB(use func(*engine.DB) error) error {
 	_, statErr := os.Lstat(b.path)
-	unwanted := false
-	err := b.open(func(db *engine.DB) error {
-		fresh := errors.Is(statErr, fs.ErrNotExist) && len(db.Collections()) == 0
+	remove := false
+	err := b.withDB(func(db *engine.DB) error {
+		created := errors.Is(statErr, fs.ErrNotExist) && len(db.Collections()) == 0
 		err := use(db)
-		unwanted = fresh && err != nil
+		remove = created && err != nil
 		return err
 	})
-	if unwanted {
+	if remove {
 		return errors.Join(err, os.Remove(b.path))
 	}
 	return err

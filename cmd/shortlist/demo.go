@@ -16,8 +16,8 @@ import (
 
 // A demo generates its items, and shows one use of them through a database file.
 type demo struct {
-	items int
-	show  func(ctx context.Context, file target, items int, out output) error
+	defaultItems int
+	show         func(ctx context.Context, file target, items int, out output) error
 }
 
 func demoCommand() *cobra.Command {
@@ -35,8 +35,8 @@ func demoCommand() *cobra.Command {
   shortlist demo feed --items 100000`,
 		ValidArgs: slices.Sorted(maps.Keys(demos)),
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
-		RunE: printing(func(cmd *cobra.Command, args []string, out output) (err error) {
-			chosen := demos[append(args, "lists")[0]]
+		RunE: withOutput(func(cmd *cobra.Command, args []string, out output) (err error) {
+			chosen := demos[optionalArg(args, "lists")]
 			if items < 1 && cmd.Flags().Changed("items") {
 				return fmt.Errorf("--items %d is not positive", items)
 			}
@@ -45,7 +45,8 @@ func demoCommand() *cobra.Command {
 				return err
 			}
 			defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-			return chosen.show(cmd.Context(), target{path: filepath.Join(dir, "demo.db")}, cmp.Or(items, chosen.items), out)
+			file := target{path: filepath.Join(dir, "demo.db")}
+			return chosen.show(cmd.Context(), file, cmp.Or(items, chosen.defaultItems), out)
 		}),
 	}
 	cmd.Flags().IntVar(&items, "items", 0, "generate `N` items (default: enough to take a few seconds)")

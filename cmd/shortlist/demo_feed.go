@@ -1,9 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"math/rand/v2"
 	"time"
 
@@ -16,19 +14,22 @@ type post struct {
 	created    time.Time
 }
 
-// The demo's reader follows one user in ten. One of those has just posted many times.
+// The demo's reader follows one user in ten. One of those, the flooder, wrote all the newest posts.
 const (
 	demoUsers  = 100_000
 	demoReader = 7
 	flooder    = 10
-	flood      = 40
+	floodPosts = 40
 )
 
 func generatePosts(n int) []post {
-	random, now, posts := rand.New(rand.NewPCG(1, 1)), time.Now().Truncate(time.Second), make([]post, n)
+	random := rand.New(rand.NewPCG(1, 1))
+	now := time.Now().Truncate(time.Second)
+	posts := make([]post, n)
 	for i := range posts {
-		posts[i] = post{int64(i + 1), random.Int64N(demoUsers), now.Add(time.Duration(i-n) * 3 * time.Second)}
-		if i >= n-flood {
+		age := time.Duration(n-i) * 3 * time.Second
+		posts[i] = post{id: int64(i + 1), author: random.Int64N(demoUsers), created: now.Add(-age)}
+		if i >= n-floodPosts {
 			posts[i].author = flooder
 		}
 	}
@@ -42,8 +43,8 @@ func defineFeed(db *engine.DB) (*engine.Collection[post, int64], *feed.Feed[int6
 	if err != nil {
 		return nil, nil, err
 	}
-	wall, err := feed.New[int64](posts, "friends", "author", "created")
-	return posts, wall, err
+	timeline, err := feed.New[int64](posts, "friends", "author", "created")
+	return posts, timeline, err
 }
 
 func demoFeed(ctx context.Context, file target, items int, out output) error {
@@ -53,35 +54,41 @@ func demoFeed(ctx context.Context, file target, items int, out output) error {
 		friends = append(friends, author)
 	}
 	start := time.Now()
-	err := file.open(func(db *engine.DB) error {
-		posts, wall, err := defineFeed(db)
+	err := file.withDB(func(db *engine.DB) error {
+		posts, timeline, err := defineFeed(db)
 		if err != nil {
 			return err
 		}
-		return errors.Join(posts.Rebuild(ctx, engine.Slice(table)), wall.Follow(demoReader, friends...), wall.MarkRead(demoReader, start.Add(-8*time.Hour)))
+		if err := posts.Rebuild(ctx, engine.Slice(table)); err != nil {
+			return err
+		}
+		if err := timeline.Follow(demoReader, friends...); err != nil {
+			return err
+		}
+		return timeline.MarkRead(demoReader, start.Add(-8*time.Hour))
 	})
 	if err != nil {
 		return err
 	}
 	out.printf("Saved %d generated posts, and the %d follows of user %d, in %s.\n", items, len(friends), demoReader, rounded(time.Since(start)))
 
-	return file.open(func(db *engine.DB) error {
-		_, wall, err := defineFeed(db)
+	return file.withDB(func(db *engine.DB) error {
+		_, timeline, err := defineFeed(db)
 		if err != nil {
 			return err
 		}
 		out.printf("Restored them into %s of memory. Each post is held once.\n", size(db.Stats().Collections[0].Bytes))
-		tour := feedTour{wall: wall, table: table, out: out}
+		tour := feedTour{timeline: timeline, table: table, out: out}
 		return tour.run(ctx)
 	})
 }
 
-// A feedTour shows one reader's feed. It keeps its first error.
+// A feedTour shows one reader's feed. It goes on after a step fails, and run returns the first error.
 type feedTour struct {
-	wall  *feed.Feed[int64, int64]
-	table []post
-	out   output
-	err   error
+	timeline *feed.Feed[int64, int64]
+	table    []post
+	out      output
+	err      error
 }
 
 func (t *feedTour) run(ctx context.Context) error {
@@ -93,22 +100,31 @@ func (t *feedTour) run(ctx context.Context) error {
 	t.page(ctx, "Scrolling on from there", capped)
 	t.unread(ctx, "Unread after 8 hours away")
 
-	t.err = errors.Join(t.err, t.wall.Unfollow(demoReader, flooder))
+	err := t.timeline.Unfollow(demoReader, flooder)
+	t.keepError(err)
 	shown := t.page(ctx, "After unfollowing that friend", newest)
 	t.unread(ctx, "Unread now")
 	if len(shown.IDs) > 0 {
-		t.err = errors.Join(t.err, t.wall.MarkRead(demoReader, t.table[shown.IDs[0]-1].created))
+		latest := t.table[shown.IDs[0]-1]
+		err := t.timeline.MarkRead(demoReader, latest.created)
+		t.keepError(err)
 		t.unread(ctx, "Unread after marking that page as read")
 	}
 	return t.err
 }
 
+func (t *feedTour) keepError(err error) {
+	if t.err == nil {
+		t.err = err
+	}
+}
+
 func (t *feedTour) page(ctx context.Context, title string, q engine.Query) (page engine.Page[int64]) {
 	took, err := medianTime(func() (err error) {
-		page, err = t.wall.Page(ctx, demoReader, q)
+		page, err = t.timeline.Page(ctx, demoReader, q)
 		return err
 	})
-	t.err = cmp.Or(t.err, err)
+	t.keepError(err)
 	t.out.printf("\n%s (%s)\n", title, took)
 	var rows [][]string
 	for _, id := range page.IDs {
@@ -122,9 +138,9 @@ func (t *feedTour) page(ctx context.Context, title string, q engine.Query) (page
 func (t *feedTour) unread(ctx context.Context, title string) {
 	var count int
 	took, err := medianTime(func() (err error) {
-		count, err = t.wall.Unread(ctx, demoReader)
+		count, err = t.timeline.Unread(ctx, demoReader)
 		return err
 	})
-	t.err = cmp.Or(t.err, err)
+	t.keepError(err)
 	t.out.printf("\n%s: %d (%s)\n", title, count, took)
 }

@@ -11,7 +11,7 @@ import (
 func demoLists(ctx context.Context, file target, items int, out output) error {
 	table := generatePetitions(items) // stands in for the site's own database
 	start := time.Now()
-	err := file.open(func(db *engine.DB) error {
+	err := file.withDB(func(db *engine.DB) error {
 		index, err := definePetitions(db)
 		if err != nil {
 			return err
@@ -24,7 +24,7 @@ func demoLists(ctx context.Context, file target, items int, out output) error {
 	out.printf("Indexed and saved %d generated petitions in %s, and closed the file.\n", items, rounded(time.Since(start)))
 
 	start = time.Now()
-	return file.open(func(db *engine.DB) error {
+	return file.withDB(func(db *engine.DB) error {
 		index, err := definePetitions(db)
 		if err != nil {
 			return err

@@ -50,17 +50,24 @@ func (p petition) title() string {
 // generatePetitions returns the same petitions every time, with ids from 1.
 func generatePetitions(n int) []petition {
 	random := rand.New(rand.NewPCG(1, 1))
-	country, weekly := rand.NewZipf(random, 1.2, 1, uint64(len(countries)-1)), rand.NewZipf(random, 1.8, 1, 999_999)
+	country := rand.NewZipf(random, 1.2, 1, uint64(len(countries)-1))
+	weekly := rand.NewZipf(random, 1.8, 1, 999_999)
 	const years = 5 * 365 * 24 * time.Hour
 	first := time.Date(2021, 1, 1, 0, 0, 0, 0, time.UTC)
 	petitions := make([]petition, n)
 	for i := range petitions {
 		p := petition{
-			id: int64(i + 1), locale: "en-US", country: countries[country.Uint64()],
-			cause: &causes[random.IntN(len(causes))], inCampaign: random.Float64() < 0.3, active: random.Float64() < 0.7,
-			weekly: int(weekly.Uint64()), created: first.Add(years / time.Duration(n) * time.Duration(i)),
+			id:         int64(i + 1),
+			locale:     "en-US",
+			country:    countries[country.Uint64()],
+			cause:      &causes[random.IntN(len(causes))],
+			inCampaign: random.Float64() < 0.3,
+			active:     random.Float64() < 0.7,
+			weekly:     int(weekly.Uint64()),
+			created:    first.Add(years / time.Duration(n) * time.Duration(i)),
 		}
-		if random.Float64() < frenchShare[p.country] {
+		inFrench := random.Float64() < frenchShare[p.country]
+		if inFrench {
 			p.locale = "fr-FR"
 		}
 		petitions[i] = p

@@ -12,6 +12,13 @@ import (
 	"github.com/shortlist/shortlist/engine/measure"
 )
 
+// The values of an entry's Kind.
+const (
+	followEntry = "follow"
+	markerEntry = "marker"
+	linkEntry   = "link"
+)
+
 // An entry is one line of an export: a follow, a marker or a link.
 type entry struct {
 	Kind     string    `json:"kind"`
@@ -24,7 +31,7 @@ type entry struct {
 	To       string    `json:"to,omitempty"`
 	BothWays bool      `json:"bothWays,omitempty"`
 
-	line int // when it is imported
+	line int // in the file that it is imported from
 }
 
 func exportCommand() *cobra.Command {
@@ -36,8 +43,8 @@ func exportCommand() *cobra.Command {
 that "import" reads.`,
 		Example: `  shortlist export --db index.db --collection posts >follows.jsonl`,
 		Args:    cobra.NoArgs,
-		RunE: printing(func(_ *cobra.Command, _ []string, out output) error {
-			return t.named(func(db *engine.DB, collection string) error {
+		RunE: withOutput(func(_ *cobra.Command, _ []string, out output) error {
+			return t.withCollection(func(db *engine.DB, collection string) error {
 				for _, f := range statsOf(db, collection).Feeds {
 					if err := exportFeed(out, db, collection, f); err != nil {
 						return err
@@ -66,18 +73,20 @@ func exportFeed(out output, db *engine.DB, collection string, stats engine.FeedS
 		return err
 	}
 	for follow, err := range f.Follows() {
-		if err == nil {
-			err = entry{Kind: "follow", Feed: stats.Name, Field: stats.Field, Reader: follow.Reader, Author: follow.Author}.print(out)
-		}
 		if err != nil {
+			return err
+		}
+		e := entry{Kind: followEntry, Feed: stats.Name, Field: stats.Field, Reader: follow.Reader, Author: follow.Author}
+		if err := e.print(out); err != nil {
 			return err
 		}
 	}
 	for marker, err := range f.Markers() {
-		if err == nil {
-			err = entry{Kind: "marker", Feed: stats.Name, Field: stats.Field, Reader: marker.Reader, Read: marker.Read}.print(out)
-		}
 		if err != nil {
+			return err
+		}
+		e := entry{Kind: markerEntry, Feed: stats.Name, Field: stats.Field, Reader: marker.Reader, Read: marker.Read}
+		if err := e.print(out); err != nil {
 			return err
 		}
 	}
@@ -90,9 +99,14 @@ func exportLinks(out output, db *engine.DB, collection string) error {
 		return err
 	}
 	links, err := store.Links()
-	for i := 0; i < len(links) && err == nil; i++ {
-		l := links[i]
-		err = entry{Kind: "link", Field: l.Field, From: l.From, To: l.To, BothWays: l.BothWays}.print(out)
+	if err != nil {
+		return err
 	}
-	return err
+	for _, l := range links {
+		e := entry{Kind: linkEntry, Field: l.Field, From: l.From, To: l.To, BothWays: l.BothWays}
+		if err := e.print(out); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -12,6 +12,14 @@ import (
 	"github.com/shortlist/shortlist/cmd/shortlist/internal/table"
 )
 
+// optionalArg returns a command's one argument, or a fallback if it has none.
+func optionalArg(args []string, fallback string) string {
+	if len(args) == 0 {
+		return fallback
+	}
+	return args[0]
+}
+
 // A choice is a flag with a fixed list of values.
 type choice struct {
 	value   *string
@@ -20,7 +28,8 @@ type choice struct {
 
 func addChoice(cmd *cobra.Command, value *string, name, usage string, allowed ...string) {
 	cmd.Flags().Var(choice{value, allowed}, name, usage)
-	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	completions := cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp)
+	_ = cmd.RegisterFlagCompletionFunc(name, completions) // fails only for a flag that does not exist
 }
 
 func (c choice) String() string { return *c.value }

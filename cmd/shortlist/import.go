@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,7 +18,7 @@ import (
 	"github.com/shortlist/shortlist/engine/measure"
 )
 
-// An importer is the flags of "shortlist import".
+// An importer holds the flags of "shortlist import".
 type importer struct {
 	target
 	input
@@ -38,8 +37,8 @@ line. FILE may be - for standard input.`,
 		Example: `  shortlist import follows.jsonl --db index.db --collection posts
   shortlist import friendships.csv --db index.db --feed friends --authors author --mutual`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: printing(func(cmd *cobra.Command, args []string, out output) error {
-			return im.run(cmd, append(args, "-")[0], out)
+		RunE: withOutput(func(cmd *cobra.Command, args []string, out output) error {
+			return im.run(cmd, optionalArg(args, "-"), out)
 		}),
 	}
 	im.target.addFlags(cmd)
@@ -55,20 +54,23 @@ line. FILE may be - for standard input.`,
 func (im *importer) run(cmd *cobra.Command, path string, out output) error {
 	ctx := cmd.Context()
 	var entries []entry
-	err := im.read(cmd, path, func(t *table.Table, _ *progress) (err error) {
+	err := im.withTable(cmd, path, func(t *table.Table, _ *progress) (err error) {
 		entries, err = im.readEntries(ctx, t)
 		return err
 	})
-	if err != nil && !errors.Is(err, table.ErrEmpty) { // as is the export of a collection that has none
+	// An empty file is no error, because it is what a collection with no entries exports.
+	if err != nil && !errors.Is(err, table.ErrEmpty) {
 		return err
 	}
-	err = im.named(func(db *engine.DB, collection string) error {
-		// The entries take many transactions, so a rehearsal on a copy finds any that would be refused.
-		if err := onCopy(db, func(trial *engine.DB) error { return addEntries(ctx, trial, collection, entries) }); err != nil {
+	err = im.withCollection(func(db *engine.DB, collection string) error {
+		// The entries take many transactions, so a failure partway could not be rolled back. A dry run on
+		// a copy first finds any entry that would be refused.
+		dryRun := func(copied *engine.DB) error { return addEntries(ctx, copied, collection, entries) }
+		if err := withTemporaryCopy(db, dryRun); err != nil {
 			return err
 		}
 		return addEntries(context.WithoutCancel(ctx), db, collection, entries)
-	}, engine.LossWindow(time.Second)) // Close saves the rest
+	}, engine.LossWindow(time.Second)) // closing the database saves any writes that are still in the window
 	if err != nil {
 		return err
 	}
@@ -76,21 +78,22 @@ func (im *importer) run(cmd *cobra.Command, path string, out output) error {
 	for _, e := range entries {
 		counts[e.Kind]++
 	}
-	out.printf("Imported %s, %s and %s into %s.\n", counted(counts["follow"], "follow"), counted(counts["marker"], "marker"), counted(counts["link"], "link"), im.path)
+	out.printf("Imported %s, %s and %s into %s.\n", plural(counts[followEntry], "follow"), plural(counts[markerEntry], "marker"), plural(counts[linkEntry], "link"), im.path)
 	return nil
 }
 
-func onCopy(db *engine.DB, use func(*engine.DB) error) (err error) {
+// withTemporaryCopy runs use on a copy of a database, and then removes the copy.
+func withTemporaryCopy(db *engine.DB, use func(*engine.DB) error) (err error) {
 	dir, err := os.MkdirTemp("", "shortlist-import-")
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	file := target{path: filepath.Join(dir, "trial.db")}
+	file := target{path: filepath.Join(dir, "copy.db")}
 	if err := saveBackup(db, file.path); err != nil {
 		return err
 	}
-	return file.open(use, engine.LossWindow(time.Minute))
+	return file.withDB(use, engine.LossWindow(time.Minute))
 }
 
 func addEntries(ctx context.Context, db *engine.DB, collection string, entries []entry) error {
@@ -100,9 +103,14 @@ func addEntries(ctx context.Context, db *engine.DB, collection string, entries [
 	}
 	byFeed := map[string][]entry{}
 	for _, e := range entries {
-		if e.Kind != "link" {
+		if e.Kind != linkEntry {
 			byFeed[e.Feed] = append(byFeed[e.Feed], e)
-		} else if err := cmp.Or(ctx.Err(), addLinks(store, e.Field, e.From, e.BothWays, e.To)); err != nil {
+			continue
+		}
+		if err := ctx.Err(); err != nil {
+			return fmt.Errorf("line %d: %w", e.line, err)
+		}
+		if err := addLinks(store, e.Field, e.From, e.BothWays, e.To); err != nil {
 			return fmt.Errorf("line %d: %w", e.line, err)
 		}
 	}
@@ -116,13 +124,15 @@ func addEntries(ctx context.Context, db *engine.DB, collection string, entries [
 
 // addToFeed adds the entries of one feed. If it fails, it returns the line at fault.
 func addToFeed(ctx context.Context, db *engine.DB, collection string, entries []entry) (line int, err error) {
-	name, field := entries[0].Feed, entries[0].Field
+	name := entries[0].Feed
+	field := entries[0].Field
 	for _, stored := range statsOf(db, collection).Feeds {
 		if stored.Name == name {
 			field = stored.Field
 		}
 	}
-	if line = entries[0].line; field == "" {
+	line = entries[0].line
+	if field == "" {
 		return line, fmt.Errorf("the feed %q is new; name the field of its authors with --authors", name)
 	}
 	f, err := feed.Named(db, collection, name, field)
@@ -133,12 +143,17 @@ func addToFeed(ctx context.Context, db *engine.DB, collection string, entries []
 		if e.Field != "" && e.Field != field {
 			return e.line, fmt.Errorf("the authors of the feed %q are in the field %q, not %q", name, field, e.Field)
 		}
-		if e.Kind == "marker" {
-			if err := cmp.Or(ctx.Err(), f.MarkRead(e.Reader, e.Read)); err != nil {
-				return e.line, err
-			}
+		if e.Kind != markerEntry {
+			continue
+		}
+		if err := ctx.Err(); err != nil {
+			return e.line, err
+		}
+		if err := f.MarkRead(e.Reader, e.Read); err != nil {
+			return e.line, err
 		}
 	}
+	// Load replaces all the follows, so the existing ones are yielded before the new.
 	err = f.Load(ctx, func(yield func(feed.Follow[string], error) bool) {
 		for follow, err := range f.Follows() {
 			if !yield(follow, err) {
@@ -146,7 +161,11 @@ func addToFeed(ctx context.Context, db *engine.DB, collection string, entries []
 			}
 		}
 		for _, e := range entries {
-			if line = e.line; e.Kind == "follow" && !yield(feed.Follow[string]{Reader: e.Reader, Author: e.Author}, nil) {
+			line = e.line
+			if e.Kind != followEntry {
+				continue
+			}
+			if !yield(feed.Follow[string]{Reader: e.Reader, Author: e.Author}, nil) {
 				return
 			}
 		}

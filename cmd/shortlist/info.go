@@ -17,8 +17,8 @@ func checkCommand() *cobra.Command {
 The file is not changed. The exit status is 0 only if it is sound.`,
 		Example: `  shortlist check --db backup.db`,
 		Args:    cobra.NoArgs,
-		RunE: printing(func(_ *cobra.Command, _ []string, out output) error {
-			return t.open(func(db *engine.DB) error {
+		RunE: withOutput(func(_ *cobra.Command, _ []string, out output) error {
+			return t.withDB(func(db *engine.DB) error {
 				out.printf("%s: ok\n", t.path)
 				for _, c := range db.Stats().Collections {
 					out.printf("  %s: %d items\n", printable(c.Name), c.Items)
@@ -39,8 +39,8 @@ func infoCommand() *cobra.Command {
 		Short:   "Describe a database's collections and fields",
 		Example: `  shortlist info --db books.db`,
 		Args:    cobra.NoArgs,
-		RunE: printing(func(_ *cobra.Command, _ []string, out output) error {
-			return t.open(func(db *engine.DB) error {
+		RunE: withOutput(func(_ *cobra.Command, _ []string, out output) error {
+			return t.withDB(func(db *engine.DB) error {
 				stats := db.Stats()
 				if json {
 					return printJSON(out, stats)
@@ -67,17 +67,7 @@ func describe(out output, c engine.CollectionStats) {
 	out.printf("  memory %s, snapshot %s, log %s\n\n", size(c.Bytes), size(c.SnapshotBytes), size(c.LogBytes))
 	rows := [][]string{{"FIELD", "KIND", "ITEMS", "VALUES", "MEMORY"}}
 	for _, f := range c.Fields {
-		row := []string{f.Name, f.Kind, number(f.Items), "", size(f.Bytes)}
-		if f.Values > 0 {
-			row[3] = number(f.Values)
-		}
-		if f.Kind == "dynamic" {
-			row[0], row[1] = f.Name+"*", number(f.Names)+" measures"
-		}
-		if !f.Built {
-			row = append(row[:2], "needs a rebuild")
-		}
-		rows = append(rows, row)
+		rows = append(rows, fieldRow(f))
 	}
 	out.table(rows)
 	if c.Links > 0 {
@@ -86,4 +76,22 @@ func describe(out output, c engine.CollectionStats) {
 	for _, f := range c.Feeds {
 		out.printf("\n  feed %s: %d follows, %d read markers, %s\n", printable(f.Name), f.Follows, f.Markers, size(f.Bytes))
 	}
+}
+
+// fieldRow returns a field's cells in the table that describe prints.
+func fieldRow(f engine.FieldStats) []string {
+	name := f.Name
+	kind := f.Kind
+	if f.Traits().Prefix {
+		name += "*"
+		kind = number(f.Names) + " measures"
+	}
+	if !f.Built {
+		return []string{name, kind, "needs a rebuild"}
+	}
+	values := ""
+	if f.Values > 0 {
+		values = number(f.Values)
+	}
+	return []string{name, kind, number(f.Items), values, size(f.Bytes)}
 }

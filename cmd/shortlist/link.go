@@ -26,10 +26,11 @@ func linkCommand() *cobra.Command {
   shortlist link --db survey.db --one-way --measures q2 q1`,
 		Args: cobra.MinimumNArgs(2),
 		RunE: func(_ *cobra.Command, args []string) error {
-			return t.store(func(store *measure.Store[string]) error {
+			return t.withMeasures(func(store *measure.Store[string]) error {
 				if ofMeasures {
-					args = append([]string{""}, args...)
-				} else if args[0] == "" {
+					return addLinks(store, "", args[0], !oneWay, args[1:]...)
+				}
+				if args[0] == "" {
 					return errors.New("the field's name is empty")
 				}
 				return addLinks(store, args[0], args[1], !oneWay, args[2:]...)
@@ -65,12 +66,12 @@ func unlinkCommand() *cobra.Command {
 		Example: `  shortlist unlink --db survey.db region Northeast Noreste`,
 		RunE: func(_ *cobra.Command, args []string) error {
 			if ofMeasures {
-				args = append([]string{""}, args...)
+				args = append([]string{""}, args...) // a link between measures has no field
 			}
 			if len(args) != 3 {
 				return errors.New("give a field and two values, or --measures and two measures")
 			}
-			return t.store(func(store *measure.Store[string]) error { return store.Unlink(args[0], args[1], args[2]) })
+			return t.withMeasures(func(store *measure.Store[string]) error { return store.Unlink(args[0], args[1], args[2]) })
 		},
 	}
 	t.addFlags(cmd)
@@ -86,17 +87,22 @@ func linksCommand() *cobra.Command {
 		Short:   "List the links between values and between measures",
 		Example: `  shortlist links --db survey.db --json`,
 		Args:    cobra.NoArgs,
-		RunE: printing(func(_ *cobra.Command, _ []string, out output) error {
-			return t.store(func(store *measure.Store[string]) error {
+		RunE: withOutput(func(_ *cobra.Command, _ []string, out output) error {
+			return t.withMeasures(func(store *measure.Store[string]) error {
 				links, err := store.Links()
 				if err != nil {
 					return err
-				} else if json {
+				}
+				if json {
 					return printJSON(out, links)
 				}
 				var rows [][]string
 				for _, l := range links {
-					rows = append(rows, []string{cmp.Or(l.Field, "(measures)"), l.From, map[bool]string{true: "equals", false: "includes"}[l.BothWays], l.To})
+					relation := "includes"
+					if l.BothWays {
+						relation = "equals"
+					}
+					rows = append(rows, []string{cmp.Or(l.Field, "(measures)"), l.From, relation, l.To})
 				}
 				out.table(rows)
 				out.printf("(%d in all)\n", len(links))

@@ -45,7 +45,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	if err := root.ExecuteContext(ctx); err != nil {
-		_, _ = fmt.Fprintln(stderr, "shortlist:", harmless(err.Error())) // there is nowhere left to report a failure
+		_, _ = fmt.Fprintln(stderr, "shortlist:", escapeInvisible(err.Error())) // there is nowhere left to report a failure
 		return 1
 	}
 	return 0
@@ -53,7 +53,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 
 // version returns the module's version, which the go command takes from the tag or commit.
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+	info, ok := debug.ReadBuildInfo()
+	if ok && info.Main.Version != "" {
 		return info.Main.Version
 	}
 	return "(devel)"

@@ -20,29 +20,33 @@ import (
 	"golang.org/x/text/message"
 )
 
-// An output is a command's standard output. It keeps its first error for the end of the command.
+// An output is a command's standard output. Its methods return no errors: the buffer keeps the first
+// one, and withOutput reports it when the command ends.
 type output struct {
 	*bufio.Writer
 }
 
-// printing adapts a command's work to cobra.
-func printing(work func(cmd *cobra.Command, args []string, out output) error) func(*cobra.Command, []string) error {
+// withOutput returns a cobra RunE function that gives work an output, and flushes it afterwards.
+func withOutput(work func(cmd *cobra.Command, args []string, out output) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		out := output{bufio.NewWriter(cmd.OutOrStdout())}
 		err := work(cmd, args, out)
-		if flushErr := out.Flush(); err == nil {
-			return flushErr
+		flushErr := out.Flush()
+		if err != nil {
+			return err
 		}
-		return err
+		return flushErr
 	}
 }
 
-// printf writes numbers with thousands separators, and no control character but the line break.
+// printf writes numbers with thousands separators, and escapes every control character but the line break.
 func (o output) printf(format string, args ...any) {
-	_, _ = o.WriteString(harmless(message.NewPrinter(language.English).Sprintf(format, args...)))
+	text := message.NewPrinter(language.English).Sprintf(format, args...)
+	_, _ = o.WriteString(escapeInvisible(text))
 }
 
-// table writes rows in aligned columns, indented. Those in right are aligned at the right.
+// table writes rows in aligned columns, indented. The columns whose indexes are in right are
+// aligned at the right.
 func (o output) table(rows [][]string, right ...int) {
 	var widths []int
 	for _, row := range rows {
@@ -102,8 +106,9 @@ func printable(text string) string {
 	return text
 }
 
-// harmless is the last guard, for whole messages: it escapes what is not visible, but for line breaks.
-func harmless(text string) string {
+// escapeInvisible escapes the characters that are not visible, except line breaks. Whole messages pass
+// through it, which covers any text that was not made printable first.
+func escapeInvisible(text string) string {
 	var safe strings.Builder
 	for _, r := range text {
 		if visible(r) || r == '\n' {
@@ -121,7 +126,8 @@ func isTerminal[Stream any](stream Stream) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-func counted(n int, thing string) string {
+// plural returns a count with its noun, such as "1 item" or "1,200 items".
+func plural(n int, thing string) string {
 	if n != 1 {
 		thing += "s"
 	}
@@ -137,7 +143,7 @@ func size[N int | int64](bytes N) string {
 	return fmt.Sprintf("%.1f MB", float64(bytes)/1e6)
 }
 
-// rounded keeps three digits of a time.
+// rounded rounds a duration to three significant digits.
 func rounded(d time.Duration) time.Duration {
 	unit := time.Duration(1)
 	for d/unit >= 1000 {

@@ -13,7 +13,7 @@ import (
 	"github.com/shortlist/shortlist/engine"
 )
 
-// A query is the flags of "shortlist query".
+// A query holds the flags of "shortlist query".
 type query struct {
 	target
 	engine.Query
@@ -37,18 +37,11 @@ In a filter a space means AND, which binds tighter than OR:
 		Example: `  shortlist query --db books.db 'language:eng rating>=4.5' --order=-rating,title --facet authors
   shortlist query --db books.db 'title~dragon' --show title --show authors --limit 5
   shortlist query --db books.db --facet language=eng,fre --json`,
-		RunE: printing(func(cmd *cobra.Command, args []string, out output) (err error) {
-			q.filter = strings.Join(args, " ")
-			if q.Where, err = engine.Parse(q.filter); err != nil {
+		RunE: withOutput(func(cmd *cobra.Command, args []string, out output) error {
+			if err := q.parse(args); err != nil {
 				return err
 			}
-			if q.Limit == 0 {
-				return errors.New("--limit must be at least 1")
-			}
-			if q.Facets, err = parseFacets(q.facets); err != nil {
-				return err
-			}
-			return q.named(func(db *engine.DB, name string) error { return q.run(cmd, db, name, out) }, engine.ReadOnly())
+			return q.withCollection(func(db *engine.DB, name string) error { return q.run(cmd, db, name, out) }, engine.ReadOnly())
 		}),
 	}
 	q.addFlags(cmd)
@@ -65,17 +58,33 @@ In a filter a space means AND, which binds tighter than OR:
 	return cmd
 }
 
-// splitList splits at commas. As in CSV, a piece that has one takes double quotes.
+// parse fills in the query's filter and facets, and checks its limit.
+func (q *query) parse(args []string) (err error) {
+	q.filter = strings.Join(args, " ")
+	q.Where, err = engine.Parse(q.filter)
+	if err != nil {
+		return err
+	}
+	if q.Limit == 0 {
+		return errors.New("--limit must be at least 1")
+	}
+	q.Facets, err = parseFacets(q.facets)
+	return err
+}
+
+// splitList splits a flag's text at commas. As in CSV, a piece that contains a comma takes double quotes.
 func splitList(flag, text string) ([]string, error) {
 	reader := csv.NewReader(strings.NewReader(text))
-	reader.TrimLeadingSpace, reader.LazyQuotes = true, true
+	reader.TrimLeadingSpace = true
+	reader.LazyQuotes = true
 	lines, err := reader.ReadAll()
 	if err != nil || len(lines) > 1 {
 		return nil, fmt.Errorf("%s %q is not one list with commas", flag, text)
 	}
 	var pieces []string
 	for _, piece := range slices.Concat(lines...) {
-		if piece = strings.TrimSpace(piece); piece != "" {
+		piece = strings.TrimSpace(piece)
+		if piece != "" {
 			pieces = append(pieces, piece)
 		}
 	}
@@ -100,12 +109,12 @@ func parseOrderFlag(text string) (order engine.Order, fields []string, err error
 
 func parseFacets(specs []string) (facets []engine.Facet, err error) {
 	for _, spec := range specs {
-		field, chosen, _ := strings.Cut(spec, "=")
-		f := engine.Facet{Field: field}
-		if f.Chosen, err = splitList("--facet", chosen); err != nil {
+		field, list, _ := strings.Cut(spec, "=")
+		chosen, err := splitList("--facet", list)
+		if err != nil {
 			return nil, err
 		}
-		facets = append(facets, f)
+		facets = append(facets, engine.Facet{Field: field, Chosen: chosen})
 	}
 	return facets, nil
 }
@@ -125,10 +134,11 @@ func (q *query) run(cmd *cobra.Command, db *engine.DB, collection string, out ou
 	if err != nil {
 		return err
 	}
-	var ordered []string
-	if q.Order, ordered, err = parseOrderFlag(q.order); err != nil {
+	order, orderFields, err := parseOrderFlag(q.order)
+	if err != nil {
 		return err
 	}
+	q.Order = order
 	page, err := view.Find(ctx, q.Query)
 	if err != nil {
 		return err
@@ -153,7 +163,7 @@ func (q *query) run(cmd *cobra.Command, db *engine.DB, collection string, out ou
 	if q.show != nil {
 		err = listing.printChosen(ctx, out, q.show)
 	} else {
-		err = listing.printFitting(ctx, out, lineWidth(cmd.OutOrStdout()), ordered, q.filter)
+		err = listing.printFitting(ctx, out, lineWidth(cmd.OutOrStdout()), orderFields, q.filter)
 	}
 	if err != nil {
 		return err
@@ -162,16 +172,20 @@ func (q *query) run(cmd *cobra.Command, db *engine.DB, collection string, out ou
 	if page.Next != "" {
 		out.printf("next: --after=%s\n", page.Next)
 	}
-	for _, f := range q.Facets {
-		out.printf("\n%s\n", printable(f.Field))
-		var rows [][]string
-		for _, line := range page.Facets[f.Field] {
-			rows = append(rows, []string{line.Value, number(line.Count)})
-		}
-		out.table(rows, 1)
-	}
+	printFacets(out, q.Facets, page.Facets)
 	if q.explain {
 		out.printf("\n%s\n", document.Explain)
 	}
 	return nil
+}
+
+func printFacets(out output, facets []engine.Facet, counts map[string][]engine.ValueCount) {
+	for _, f := range facets {
+		out.printf("\n%s\n", printable(f.Field))
+		var rows [][]string
+		for _, c := range counts[f.Field] {
+			rows = append(rows, []string{c.Value, number(c.Count)})
+		}
+		out.table(rows, 1)
+	}
 }

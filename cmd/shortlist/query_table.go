@@ -28,15 +28,21 @@ type listing struct {
 	numeric []int      // the columns that are aligned at the right
 }
 
-// fieldsOf returns the fields of a collection that can be read, with each name of a dynamic one.
+// fieldsOf returns the fields of a collection that can be read. In place of a prefix, it returns the
+// fields that the data has named, of which only the Name is set.
 func fieldsOf(ctx context.Context, db *engine.DB, collection string) (fields []engine.FieldStats, err error) {
-	all, dynamic := statsOf(db, collection).Fields, false
-	for _, f := range all {
-		if dynamic = dynamic || f.Built && f.Kind == "dynamic"; f.Built && f.Kind != "dynamic" {
+	hasPrefix := false
+	for _, f := range statsOf(db, collection).Fields {
+		if !f.Built {
+			continue
+		}
+		if f.Traits().Prefix {
+			hasPrefix = true
+		} else {
 			fields = append(fields, f)
 		}
 	}
-	if !dynamic {
+	if !hasPrefix {
 		return fields, nil
 	}
 	store, err := measure.Named(db, collection)
@@ -55,33 +61,59 @@ func fieldsOf(ctx context.Context, db *engine.DB, collection string) (fields []e
 
 func lineWidth(out io.Writer) int {
 	if file, ok := out.(*os.File); ok {
-		if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
+		width, _, err := term.GetSize(int(file.Fd()))
+		if err == nil && width > 0 {
 			return width
 		}
 	}
 	return 120
 }
 
+// traitsOf returns what a field can do. No trait is set for a field that is not in l.fields.
+func (l *listing) traitsOf(name string) engine.Traits {
+	for _, f := range l.fields {
+		if f.Name == name {
+			return f.Traits()
+		}
+	}
+	return engine.Traits{}
+}
+
 // column returns a field's name and then its cell for each item.
 func (l *listing) column(ctx context.Context, name string) (cells []string, numeric bool, err error) {
 	values, err := l.view.Values(ctx, name, l.ids...)
-	kind := ""
-	if i := slices.IndexFunc(l.fields, func(f engine.FieldStats) bool { return f.Name == name }); i >= 0 {
-		kind = l.fields[i].Kind
+	if err != nil {
+		return nil, false, err
 	}
+	traits := l.traitsOf(name)
+	numeric = traits.Scored && !traits.Temporal
 	cells = []string{printable(name)}
 	for _, item := range values {
 		text := strings.Join(item, ", ")
-		if kind == "time" {
+		switch {
+		case traits.Temporal:
 			text = strings.TrimSuffix(text, "T00:00:00Z")
-		} else if f, err := strconv.ParseFloat(text, 64); kind == "number" && err == nil && strings.Contains(text, "e+") && math.Abs(f) < 1e15 {
-			text = strconv.FormatFloat(f, 'f', -1, 64)
+		case numeric:
+			text = withoutExponent(text)
 		}
 		cells = append(cells, printable(text))
 	}
-	return cells, kind == "number", err
+	return cells, numeric, nil
 }
 
+// withoutExponent writes a number such as 1.5e+06 in full, unless it has more than 15 digits.
+func withoutExponent(text string) string {
+	if !strings.Contains(text, "e+") {
+		return text
+	}
+	f, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.Abs(f) >= 1e15 {
+		return text
+	}
+	return strconv.FormatFloat(f, 'f', -1, 64)
+}
+
+// add appends a column to the table.
 func (l *listing) add(cells []string, numeric bool) {
 	if l.rows == nil {
 		l.rows = make([][]string, len(cells))
@@ -94,7 +126,7 @@ func (l *listing) add(cells []string, numeric bool) {
 	}
 }
 
-// addIDs returns their width. They are never cut.
+// addIDs appends the column of ids, which are never truncated, and returns its width.
 func (l *listing) addIDs() int {
 	cells := []string{"@id"} // as a filter names it, since a field may be called id
 	for _, id := range l.ids {
@@ -104,7 +136,7 @@ func (l *listing) addIDs() int {
 	return widthOf(cells)
 }
 
-// widthOf includes the gap before the column.
+// widthOf returns the width of a column, including the gap before it.
 func widthOf(cells []string) (width int) {
 	for _, cell := range cells {
 		width = max(width, runewidth.StringWidth(cell))
@@ -131,38 +163,57 @@ func (l *listing) printChosen(ctx context.Context, out output, names []string) e
 	return nil
 }
 
-// printFitting fills a line with fields: those of the order, then of the filter, then texts, which
-// tell most about an item, and then the rest. It passes over those that are empty on this page.
-func (l *listing) printFitting(ctx context.Context, out output, room int, ordered []string, filter string) error {
-	const widest = 40
-	if len(l.ids) == 0 {
-		return nil
-	}
+// fieldsByPriority returns the fields of the order, then those of the filter, then the texts, which
+// tell most about an item, and then the rest.
+func (l *listing) fieldsByPriority(orderFields []string, filter string) []engine.FieldStats {
 	rank := func(f engine.FieldStats) int {
-		return slices.Index([]bool{slices.Contains(ordered, f.Name), strings.Contains(filter, f.Name), f.Kind == "text", true}, true)
+		switch {
+		case slices.Contains(orderFields, f.Name):
+			return 0
+		case strings.Contains(filter, f.Name):
+			return 1
+		case f.Traits().Searchable:
+			return 2
+		}
+		return 3
 	}
 	fields := slices.Clone(l.fields)
 	slices.SortStableFunc(fields, func(a, b engine.FieldStats) int { return cmp.Compare(rank(a), rank(b)) })
-	room -= l.addIDs()
+	return fields
+}
+
+// printFitting prints as many fields as fit in a width, and always at least one. It leaves out those
+// that are empty on this page.
+func (l *listing) printFitting(ctx context.Context, out output, width int, orderFields []string, filter string) error {
+	const maxCellWidth = 40
+	if len(l.ids) == 0 {
+		return nil
+	}
+	idWidth := l.addIDs()
+	remaining := width - idWidth
 	shown := 0
-	for _, f := range fields {
+	for _, f := range l.fieldsByPriority(orderFields, filter) {
 		cells, numeric, err := l.column(ctx, f.Name)
 		if err != nil {
 			return err
-		} else if slices.Max(cells[1:]) == "" {
+		}
+		hasValue := slices.ContainsFunc(cells[1:], func(cell string) bool { return cell != "" })
+		if !hasValue {
 			continue
 		}
 		for i, cell := range cells {
-			cells[i] = runewidth.Truncate(cell, widest, "…")
+			cells[i] = runewidth.Truncate(cell, maxCellWidth, "…")
 		}
-		if room -= widthOf(cells); room < 0 && shown > 0 {
+		remaining -= widthOf(cells)
+		if remaining < 0 && shown > 0 {
 			break
 		}
 		l.add(cells, numeric)
 		shown++
 	}
-	if l.print(out); room < 0 && shown < len(fields) {
-		out.printf("(%s, for --show)\n", counted(len(fields)-shown, "more field"))
+	l.print(out)
+	if remaining < 0 && shown < len(l.fields) {
+		out.printf("(%s, for --show)\n", plural(len(l.fields)-shown, "more field"))
 	}
 	return nil
 }

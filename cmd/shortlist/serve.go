@@ -17,7 +17,7 @@ import (
 	"github.com/shortlist/shortlist/engine/console"
 )
 
-// A serve is the flags of "shortlist serve".
+// A serve holds the flags of "shortlist serve".
 type serve struct {
 	target
 	addr string
@@ -32,10 +32,10 @@ func serveCommand() *cobra.Command {
 It changes nothing. It has no login, so by default only this machine can reach it.`,
 		Example: `  shortlist serve --db books.db`,
 		Args:    cobra.NoArgs,
-		RunE: printing(func(cmd *cobra.Command, _ []string, out output) error {
+		RunE: withOutput(func(cmd *cobra.Command, _ []string, out output) error {
 			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM)
 			defer stop()
-			return s.open(func(db *engine.DB) error { return s.run(ctx, console.New(db), out) }, engine.ReadOnly())
+			return s.withDB(func(db *engine.DB) error { return s.run(ctx, console.New(db), out) }, engine.ReadOnly())
 		}),
 	}
 	s.addDBFlag(cmd)
@@ -61,8 +61,12 @@ func (s *serve) run(ctx context.Context, handler http.Handler, out output) error
 	}
 
 	server := &http.Server{
-		Handler: handler, MaxHeaderBytes: 256 << 10,
-		ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 30 * time.Second, WriteTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute,
+		Handler:           handler,
+		MaxHeaderBytes:    256 << 10,
+		ReadHeaderTimeout: 5 * time.Second,
+		ReadTimeout:       30 * time.Second,
+		WriteTimeout:      30 * time.Second,
+		IdleTimeout:       2 * time.Minute,
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
@@ -71,15 +75,17 @@ func (s *serve) run(ctx context.Context, handler http.Handler, out output) error
 		return err
 	case <-ctx.Done():
 	}
-	// Requests under way may finish. A browser's spare connections look like those too, so the wait is short.
+	// Requests under way get time to finish. The wait is short, because the connections that a browser
+	// opens in advance also count as under way.
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 	defer cancel()
-	if server.Shutdown(grace) != nil {
+	if err := server.Shutdown(grace); err != nil {
 		return server.Close()
 	}
 	return nil
 }
 
+// browsable returns a URL at which a browser on this machine reaches a listening address.
 func browsable(addr net.TCPAddr) string {
 	if addr.IP.IsUnspecified() {
 		addr.IP = net.IPv4(127, 0, 0, 1)
@@ -88,10 +94,12 @@ func browsable(addr net.TCPAddr) string {
 }
 
 // onlyLocalHosts stops DNS rebinding, by which a foreign page points its own name at this machine and
-// reads the console as its own origin. Such requests still bear the foreign name.
+// reads the console as its own origin. Such requests still have the foreign name as their Host.
 func onlyLocalHosts(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if host := (&url.URL{Host: r.Host}).Hostname(); !strings.EqualFold(host, "localhost") && !net.ParseIP(host).IsLoopback() {
+		host := (&url.URL{Host: r.Host}).Hostname()
+		isLocal := strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
+		if !isLocal {
 			http.Error(w, "this console answers only to localhost and loopback addresses", http.StatusForbidden)
 			return
 		}

@@ -88,9 +88,9 @@ func TestNoCSVCellIsAFormula(t *testing.T) {
 		"=1+1": "'=1+1", "+1": "'+1", "-1+1": "'-1+1", "@SUM(A1)": "'@SUM(A1)", "＝1": "'＝1", `"=1`: `'"=1`,
 		"a;=1": "a;'=1", "\t=1": `"\t=1"`, "a\r=1": `"a\r=1"`, "-2": "-2", "a-b": "a-b",
 	} {
-		assert.Equal(t, want, inert(text))
+		assert.Equal(t, want, escapeFormula(text))
 	}
-	assert.Equal(t, "' =1", inert(" =1"))
+	assert.Equal(t, "' =1", escapeFormula(" =1"))
 	t.Chdir(t.TempDir())
 	succeed(t, buildPoll(t, "=a,@b\n=1,+2\n")...)
 	assert.Equal(t, "'=a,'@b,count,base,percent\n'=1,'+2,1,1,100.0\n", succeed(t, onPoll("tab", "=a", "--by", "@b", "--csv")...))

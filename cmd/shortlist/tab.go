@@ -10,7 +10,7 @@ import (
 	"github.com/shortlist/shortlist/engine/measure"
 )
 
-// A tab is the flags of "shortlist tab".
+// A tab holds the flags of "shortlist tab".
 type tab struct {
 	target
 	by, where string
@@ -26,13 +26,13 @@ func tabCommand() *cobra.Command {
 to the filter too. With no field, list the measures and how many answered each.`,
 		Example: `  shortlist tab --db survey.db ease_of_use --by region --where 'brand:Yamaha age>=30'`,
 		Args:    cobra.MaximumNArgs(1),
-		RunE: printing(func(cmd *cobra.Command, args []string, out output) error {
+		RunE: withOutput(func(cmd *cobra.Command, args []string, out output) error {
 			where, err := engine.Parse(t.where)
 			if err != nil {
 				return err
 			}
-			return t.store(func(store *measure.Store[string]) error {
-				r, err := tabulate(cmd.Context(), store.Scoped(where), append(args, "")[0], t.by)
+			return t.withMeasures(func(store *measure.Store[string]) error {
+				r, err := tabulate(cmd.Context(), store.Scoped(where), optionalArg(args, ""), t.by)
 				switch {
 				case err != nil:
 					return err
@@ -57,7 +57,7 @@ to the filter too. With no field, list the measures and how many answered each.`
 	return cmd
 }
 
-// A report is a result in the one form that every output is written from, and that --json prints.
+// A report is the result of a tab. The chart and the CSV are written from it, and --json prints it as it is.
 type report struct {
 	Base int `json:"base"`
 	// Counts leaves out the zeros of a cross-tab, and has its cells by value and then by column.
@@ -72,40 +72,51 @@ type reportLine struct {
 	Value string `json:"value"`
 	By    string `json:"by,omitempty"`
 	Count int    `json:"count"`
-	base  int    // of its percentage
+	base  int    // the count that is 100%
 }
 
 func (l reportLine) percent() float64 { return 100 * float64(l.Count) / float64(l.base) }
 
 // tabulate counts a field, by another if one is given. With no field, it counts who answered each measure.
-func tabulate[K engine.ID](ctx context.Context, scope measure.Scope[K], field, by string) (r report, err error) {
-	r = report{Counts: []reportLine{}, field: field, by: by}
-	var d measure.Distribution
+func tabulate[K engine.ID](ctx context.Context, scope measure.Scope[K], field, by string) (report, error) {
 	switch {
 	case field == "" && by != "":
-		return r, errors.New("--by needs a field to count")
+		return report{}, errors.New("--by needs a field to count")
+	case field == "":
+		return countMeasures(ctx, scope)
 	case by != "":
-		table, err := scope.Cross(ctx, field, by)
-		r.Base, r.Bases, r.Sources = table.Base, table.Columns, table.Sources
-		for i, row := range table.Rows {
-			for j, column := range table.Columns {
-				if count := table.Counts[i][j]; count > 0 {
-					r.Counts = append(r.Counts, reportLine{row.Value, column.Value, count, column.Count})
-				}
+		return crossTabulate(ctx, scope, field, by)
+	}
+	distribution, err := scope.Distribution(ctx, field)
+	return distributionReport(field, distribution), err
+}
+
+func countMeasures[K engine.ID](ctx context.Context, scope measure.Scope[K]) (report, error) {
+	base, err := scope.Count(ctx)
+	if err != nil {
+		return report{}, err
+	}
+	counts, err := scope.Measures(ctx)
+	return distributionReport("measure", measure.Distribution{Base: base, Counts: counts}), err
+}
+
+func distributionReport(field string, d measure.Distribution) report {
+	r := report{Base: d.Base, Counts: []reportLine{}, Sources: d.Sources, field: field}
+	for _, c := range d.Counts {
+		r.Counts = append(r.Counts, reportLine{Value: c.Value, Count: c.Count, base: d.Base})
+	}
+	return r
+}
+
+func crossTabulate[K engine.ID](ctx context.Context, scope measure.Scope[K], field, by string) (report, error) {
+	table, err := scope.Cross(ctx, field, by)
+	r := report{Base: table.Base, Counts: []reportLine{}, Bases: table.Columns, Sources: table.Sources, field: field, by: by}
+	for i, row := range table.Rows {
+		for j, column := range table.Columns {
+			if count := table.Counts[i][j]; count > 0 {
+				r.Counts = append(r.Counts, reportLine{Value: row.Value, By: column.Value, Count: count, base: column.Count})
 			}
 		}
-		return r, err
-	case field != "":
-		d, err = scope.Distribution(ctx, field)
-	default:
-		r.field = "measure"
-		if d.Base, err = scope.Count(ctx); err == nil {
-			d.Counts, err = scope.Measures(ctx)
-		}
-	}
-	r.Base, r.Sources = d.Base, d.Sources
-	for _, line := range d.Counts {
-		r.Counts = append(r.Counts, reportLine{Value: line.Value, Count: line.Count, base: d.Base})
 	}
 	return r, err
 }

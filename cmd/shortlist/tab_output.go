@@ -39,40 +39,45 @@ func answerText(field, value string) string {
 	return printable(field) + ": " + printable(value)
 }
 
-// bars puts the value last, where neither a long one nor wide characters can break the columns.
+// bars draws a bar for each line, leaving room for counts up to largest. The value comes last, where
+// neither a long one nor wide characters can break the alignment.
 func bars(out output, lines []reportLine, largest int) {
-	const width = 25
-	parts := []rune(" ▏▎▍▌▋▊▉")
+	const barWidth = 25
+	countWidth := len(number(largest))
+	partialBlocks := []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"} // by eighths of a character
 	for _, line := range lines {
-		eighths := max(1, 8*width*line.Count/line.base)
-		bar := strings.Repeat("█", eighths/8) + strings.TrimSpace(string(parts[eighths%8]))
-		out.printf("%s", fmt.Sprintf("  %*s %5.1f%% %-*s %s\n", len(number(largest)), number(line.Count), line.percent(), width, bar, printable(line.Value)))
+		eighths := max(1, 8*barWidth*line.Count/line.base)
+		bar := strings.Repeat("█", eighths/8) + partialBlocks[eighths%8]
+		text := fmt.Sprintf("  %*s %5.1f%% %-*s %s\n", countWidth, number(line.Count), line.percent(), barWidth, bar, printable(line.Value))
+		out.printf("%s", text)
 	}
 }
 
 func (r report) writeCSV(out output) error {
 	labels := func(value, by string) []string {
 		if r.by == "" {
-			return []string{inert(value)}
+			return []string{escapeFormula(value)}
 		}
-		return []string{inert(value), inert(by)}
+		return []string{escapeFormula(value), escapeFormula(by)}
 	}
 	rows := [][]string{append(labels(r.field, r.by), "count", "base", "percent")}
 	for _, l := range r.Counts {
-		rows = append(rows, append(labels(l.Value, l.By), strconv.Itoa(l.Count), strconv.Itoa(l.base), strconv.FormatFloat(l.percent(), 'f', 1, 64)))
+		percent := strconv.FormatFloat(l.percent(), 'f', 1, 64)
+		row := append(labels(l.Value, l.By), strconv.Itoa(l.Count), strconv.Itoa(l.base), percent)
+		rows = append(rows, row)
 	}
 	return csv.NewWriter(out).WriteAll(rows)
 }
 
 var (
-	plainNumber = regexp.MustCompile(`^-\d+(\.\d+)?$`)
-	// A spreadsheet that expects semicolons starts a cell after each, whatever the quotes say.
+	negativeNumber = regexp.MustCompile(`^-\d+(\.\d+)?$`)
+	// A spreadsheet that expects semicolons starts a new cell after each one, even inside quotes.
 	formulaStart = regexp.MustCompile(`(^|;)([\pZ"]*[-=+@－＝＋＠])`)
 )
 
-// inert returns text that no spreadsheet takes for a formula, and no terminal for a command.
-func inert(text string) string {
-	if plainNumber.MatchString(text) {
+// escapeFormula returns text that no spreadsheet takes for a formula, and no terminal for a command.
+func escapeFormula(text string) string {
+	if negativeNumber.MatchString(text) {
 		return text
 	}
 	return formulaStart.ReplaceAllString(printable(text), "$1'$2")

@@ -27,37 +27,40 @@ func (t *target) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&t.collection, "collection", "", "the collection's `NAME`, if the database has several")
 }
 
-// open runs use on the database, and closes it.
-func (t *target) open(use func(*engine.DB) error, options ...engine.Option) error {
+// withDB opens the database, runs use on it, and closes it.
+func (t *target) withDB(use func(*engine.DB) error, options ...engine.Option) error {
 	db, err := engine.Open(t.path, options...)
 	if errors.Is(err, engine.ErrLocked) {
 		return fmt.Errorf("%w; while a server has it open, use a backup that the server wrote", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
-	return errors.Join(use(db), db.Close())
+	err = use(db)
+	return errors.Join(err, db.Close())
 }
 
-// named runs use on a database that exists, with the name of the collection.
-func (t *target) named(use func(db *engine.DB, collection string) error, options ...engine.Option) error {
+// withCollection is like withDB, but the file and the collection must exist. It passes use the
+// name of the collection.
+func (t *target) withCollection(use func(db *engine.DB, collection string) error, options ...engine.Option) error {
 	if _, err := os.Stat(t.path); err != nil {
 		return err // Open would create it
 	}
-	return t.open(func(db *engine.DB) error {
-		name, err := t.choose(db)
-		if err == nil {
-			_, err = db.View(name)
-		}
+	return t.withDB(func(db *engine.DB) error {
+		name, err := t.collectionName(db)
 		if err != nil {
+			return err
+		}
+		if _, err := db.View(name); err != nil {
 			return err
 		}
 		return use(db, name)
 	}, options...)
 }
 
-// store runs use on the collection's measures.
-func (t *target) store(use func(*measure.Store[string]) error, options ...engine.Option) error {
-	return t.named(func(db *engine.DB, collection string) error {
+// withMeasures is like withCollection, but it passes use the collection's measures.
+func (t *target) withMeasures(use func(*measure.Store[string]) error, options ...engine.Option) error {
+	return t.withCollection(func(db *engine.DB, collection string) error {
 		store, err := measure.Named(db, collection)
 		if err != nil {
 			return err
@@ -72,8 +75,10 @@ func statsOf(db *engine.DB, collection string) engine.CollectionStats {
 	return all[slices.IndexFunc(all, func(c engine.CollectionStats) bool { return c.Name == collection })]
 }
 
-func (t *target) choose(db *engine.DB) (string, error) {
-	switch names := db.Collections(); {
+// collectionName returns the collection that --collection names, or else the database's only one.
+func (t *target) collectionName(db *engine.DB) (string, error) {
+	names := db.Collections()
+	switch {
 	case t.collection != "":
 		return t.collection, nil
 	case len(names) == 1:

@@ -49,7 +49,7 @@ func TestTimes(t *testing.T) {
 		},
 	} {
 		for _, text := range texts {
-			got, err := ParseTime(text, Calendar{Order: DayFirst})
+			got, err := ParseTime(text, DateFormat{Order: DayFirst})
 			require.NoError(t, err, text)
 			assert.Equal(t, want, got.Format(time.RFC3339Nano), text)
 		}
@@ -64,12 +64,12 @@ func TestTimes(t *testing.T) {
 		"outside the years 1 ": {"0000", "9999-12-31T23:00:00-05:00"},
 	} {
 		for _, text := range texts {
-			_, err := ParseTime(text, Calendar{Order: DayFirst})
+			_, err := ParseTime(text, DateFormat{Order: DayFirst})
 			assert.ErrorContains(t, err, cause, text)
 		}
 	}
 	for order, want := range map[Order]string{DayFirst: "2005-04-03", MonthFirst: "2005-03-04", YearFirst: "2003-04-05"} {
-		got, err := ParseTime("03/04/05", Calendar{order, true})
+		got, err := ParseTime("03/04/05", DateFormat{order, true})
 		require.NoError(t, err)
 		assert.Equal(t, want, got.Format(time.DateOnly))
 	}

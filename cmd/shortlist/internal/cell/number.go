@@ -1,9 +1,9 @@
 // Package cell reads numbers, dates and flags as people and spreadsheets write them.
 //
-// Some cells have two readings, such as 1,234 and 03/04/2020. The parsers never guess: each is told
-// which reading to take, and a Trial finds the one that a whole column allows.
+// Some cells can be read in two ways, such as 1,234 and 03/04/2020. The parsers never guess: each is
+// told which format to use, and a Detector finds the format that a whole column allows.
 //
-// An error is the rest of a sentence that starts with the cell.
+// The text of an error is the rest of a sentence that starts with the cell, such as "is not a date".
 package cell
 
 import (
@@ -16,7 +16,7 @@ import (
 	"golang.org/x/text/width"
 )
 
-// A Mark is the character before a number's fraction.
+// A Mark is a decimal mark: the character before a number's fraction.
 type Mark byte
 
 // The marks.
@@ -34,19 +34,20 @@ type Number struct {
 }
 
 var (
-	errNotPointed = errors.New("is not a number such as 1234.5 or 1,234.5")
-	errNotComma   = errors.New("is not a number such as 1234,5 or 1.234,5")
-	errRounded    = errors.New("would be rounded: a column is exact only if all its cells are signed 64-bit integers")
-	errRange      = errors.New("is too large for a number")
+	errNotPointNumber = errors.New("is not a number such as 1234.5 or 1,234.5")
+	errNotCommaNumber = errors.New("is not a number such as 1234,5 or 1.234,5")
+	errRounded        = errors.New("would be rounded: a column is exact only if all its cells are signed 64-bit integers")
+	errRange          = errors.New("is too large for a number")
 
-	// The groups of thousands have one separator. The last has three digits, and the others may have
-	// two, as in India.
-	pointed = numberPattern(`\.`, ",")
-	comma   = numberPattern(",", `\.`)
+	pointPattern = numberPattern(`\.`, ",")
+	commaPattern = numberPattern(",", `\.`)
 
-	plainSigns = strings.NewReplacer("−", "-", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "’", "'")
+	asciiPunctuation = strings.NewReplacer("−", "-", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "’", "'")
 )
 
+// numberPattern matches numbers with a decimal mark. Thousands may be separated by the other mark, by
+// spaces or by apostrophes, but by only one of those in a number. The last group has three digits.
+// With the other mark, the earlier groups may have two, as in India.
 func numberPattern(mark, other string) *regexp.Regexp {
 	whole := `\d+`
 	for _, s := range []string{other, " ", "'"} {
@@ -58,28 +59,9 @@ func numberPattern(mark, other string) *regexp.Regexp {
 
 // ParseNumber reads a number with the given decimal mark, and perhaps separators of thousands.
 func ParseNumber(text string, mark Mark) (Number, error) {
-	// The commonest cells, such as 12 and 12.5, are spared the patterns.
-	whole, fraction, hasPoint := strings.Cut(text, ".")
-	plain := plainInteger(whole) && (!hasPoint || digits(fraction))
-	if plain && hasPoint && mark == Comma && len(fraction) != 3 {
-		return Number{}, errNotComma
-	}
-	if !plain || hasPoint && mark == Comma {
-		pattern, mismatch := pointed, errNotPointed
-		if mark == Comma {
-			pattern, mismatch = comma, errNotComma
-		}
-		if text = plainSigns.Replace(width.Fold.String(text)); !pattern.MatchString(text) {
-			return Number{}, mismatch
-		}
-		text = strings.Map(func(r rune) rune {
-			if r == rune(mark) {
-				return '.'
-			} else if strings.ContainsRune(".,' ", r) {
-				return -1
-			}
-			return r
-		}, text)
+	text, err := toGoSyntax(text, mark)
+	if err != nil {
+		return Number{}, err
 	}
 	if !strings.ContainsAny(text, ".eE") {
 		n, err := strconv.ParseInt(text, 10, 64)
@@ -95,7 +77,40 @@ func ParseNumber(text string, mark Mark) (Number, error) {
 	return Number{Float: f}, nil
 }
 
-// AsFloat returns the number for a column that has fractions, unless that would change an integer.
+// toGoSyntax checks a number, and returns it with a decimal point and no separators of thousands.
+func toGoSyntax(text string, mark Mark) (string, error) {
+	// The commonest cells, such as 12 and 12.5, are decided without a regular expression.
+	whole, fraction, hasPoint := strings.Cut(text, ".")
+	if plainInteger(whole) && (!hasPoint || allDigits(fraction)) {
+		if !hasPoint || mark != Comma {
+			return text, nil
+		}
+		// With a decimal comma, a point can only separate thousands.
+		if len(fraction) != 3 {
+			return "", errNotCommaNumber
+		}
+	}
+
+	text = asciiPunctuation.Replace(width.Fold.String(text))
+	if mark == Comma && !commaPattern.MatchString(text) {
+		return "", errNotCommaNumber
+	}
+	if mark != Comma && !pointPattern.MatchString(text) {
+		return "", errNotPointNumber
+	}
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == rune(mark):
+			return '.'
+		case strings.ContainsRune(".,' ", r):
+			return -1 // drops the separator
+		}
+		return r
+	}, text), nil
+}
+
+// AsFloat returns the number for a column that has fractions. It fails for an integer that a float
+// cannot hold exactly.
 func (n Number) AsFloat() (float64, error) {
 	if n.Whole && (n.Float >= math.MaxInt64 || int64(n.Float) != n.Int) {
 		return 0, errRounded
@@ -103,16 +118,8 @@ func (n Number) AsFloat() (float64, error) {
 	return n.Float, nil
 }
 
-func plainInteger(text string) bool { return digits(strings.TrimPrefix(text, "-")) }
+func plainInteger(text string) bool { return allDigits(strings.TrimPrefix(text, "-")) }
 
-func digits(text string) bool {
+func allDigits(text string) bool {
 	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
-}
-
-// Code reports whether a cell has digits that reading it as a number would lose, as a postcode's
-// leading zero, a phone number's plus or the dots of an IP address.
-func Code(text string) bool {
-	const shortestPhone = len("+1234567")
-	return len(text) > 1 && text[0] == '0' && digits(text[1:2]) || strings.Count(text, ".") == 3 && !strings.Contains(text, ",") ||
-		len(text) >= shortestPhone && text[0] == '+' && !strings.ContainsAny(text, ".,")
 }

@@ -9,112 +9,163 @@ import (
 	"github.com/shortlist/shortlist/cmd/shortlist/internal/table"
 )
 
-// Named returns the columns that the options ask for by name.
-func (o Options) Named() []string {
-	all := slices.Concat([]string{o.ID}, o.Tag, o.Tags, o.Flag, o.Number, o.Time, o.Text, o.Fold, o.Measure)
-	return slices.DeleteFunc(all, func(name string) bool { return name == "" || name[0] == '#' })
+// ColumnNames returns the columns that the options ask for by name, and not by number.
+func (o Options) ColumnNames() []string {
+	names := []string{o.ID}
+	for _, kind := range Kinds {
+		names = append(names, o.Columns[kind]...)
+	}
+	names = slices.Concat(names, o.Fold, o.Measure)
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" || name[0] == '#' })
 }
 
-// choose makes the fields that the options name.
-func (p *Plan) choose() (err error) {
-	o := p.options
-	if o.ID != "" {
-		if p.id, err = p.newField(o.ID, idKind); err != nil {
+// chooseFields finds the id column, and makes the fields that the options name.
+func (p *Plan) chooseFields() error {
+	if p.options.ID != "" {
+		column, _, err := p.table.Find(p.options.ID)
+		if err != nil {
 			return err
 		}
+		p.idColumn = column
 	}
-	for _, group := range []struct {
-		kind  kind
-		specs []string
-	}{{tagKind, o.Tag}, {tagsKind, o.Tags}, {flagKind, o.Flag}, {numberKind, o.Number}, {timeKind, o.Time}, {textKind, o.Text}} {
-		for _, spec := range group.specs {
-			if err := p.addField(spec, group.kind); err != nil {
+	for _, kind := range Kinds {
+		for _, argument := range p.options.Columns[kind] {
+			if err := p.addField(argument, kind); err != nil {
 				return err
 			}
 		}
 	}
-	for _, name := range o.Fold {
-		f, err := p.newField(name, tagKind)
-		if err != nil {
+	for _, name := range p.options.Fold {
+		if err := p.foldField(name); err != nil {
 			return err
 		}
-		if existing := p.fieldOf(f.column); existing == nil {
-			p.fields = append(p.fields, f)
-		} else if f = existing; f.kind != tagKind && f.kind != tagsKind {
-			return fmt.Errorf("--fold %q: only tags can be folded, and this is a %s", name, f.kind)
-		}
-		f.fold = true
 	}
 	return p.chooseMeasures()
 }
 
-func (p *Plan) newField(name string, k kind) (*field, error) {
-	column, called, err := p.table.Find(name)
-	return &field{name: called, column: column, kind: k}, err
+// newField returns the field that the argument of a kind's flag asks for.
+func (p *Plan) newField(argument string, kind *Kind) (*field, error) {
+	// The whole argument is tried first, because a column's name may contain an equals sign.
+	column, name, err := p.table.Find(argument)
+	separator := ""
+	if err != nil && kind.separated {
+		if before, after, found := cutSeparator(argument); found {
+			column, name, err = p.table.Find(before)
+			separator = after
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &field{name: name, column: column, kind: kind, separator: separator}, nil
 }
 
-func (p *Plan) addField(spec string, k kind) error {
-	f, err := p.newField(spec, k)
-	// The separator may itself be an equals sign, and so may part of the name.
-	if i := strings.LastIndex(spec[:max(0, len(spec)-1)], "="); k == tagsKind && err != nil && i >= 0 {
-		f, err = p.newField(spec[:i], k)
-		f.separator = strings.ReplaceAll(spec[i+1:], `\t`, "\t")
+// cutSeparator splits COL=SEP at its last equals sign. The final byte is not searched, because the
+// separator may itself be an equals sign.
+func cutSeparator(argument string) (name, separator string, found bool) {
+	searched := argument[:max(0, len(argument)-1)]
+	i := strings.LastIndex(searched, "=")
+	if i < 0 {
+		return "", "", false
 	}
+	return argument[:i], strings.ReplaceAll(argument[i+1:], `\t`, "\t"), true
+}
+
+func (p *Plan) addField(argument string, kind *Kind) error {
+	f, err := p.newField(argument, kind)
 	if err != nil {
 		return err
 	}
 	if earlier := p.fieldOf(f.column); earlier != nil {
-		return fmt.Errorf("column %s is named by --%s and again by --%s; it can be only one field", p.table.Label(f.column), earlier.kind, k)
+		return fmt.Errorf("column %s is named by --%s and again by --%s; it can be only one field",
+			p.table.Label(f.column), earlier.kind.Flag, kind.Flag)
 	}
 	p.fields = append(p.fields, f)
 	return nil
 }
 
+// foldField makes a column's field ignore case. A column that no other flag names becomes a tag.
+func (p *Plan) foldField(name string) error {
+	tag, err := p.newField(name, tagKind)
+	if err != nil {
+		return err
+	}
+	f := p.fieldOf(tag.column)
+	if f == nil {
+		f = tag
+		p.fields = append(p.fields, f)
+	}
+	if !f.kind.foldable {
+		return fmt.Errorf("--fold %q: only tags can be folded, and this is a %s", name, f.kind.Flag)
+	}
+	f.fold = true
+	return nil
+}
+
+// fieldOf returns a column's field, or nil if it has none.
 func (p *Plan) fieldOf(column int) *field {
-	if i := slices.IndexFunc(p.fields, func(f *field) bool { return f.column == column }); i >= 0 {
-		return p.fields[i]
+	for _, f := range p.fields {
+		if f.column == column {
+			return f
+		}
 	}
 	return nil
 }
 
-// chooseMeasures comes after the other fields, since --measures takes the rest and any other field
-// can be counted as it is. Columns that share a name are one multiple-choice measure.
+// chooseMeasures makes a field of each column that is a measure. Columns that share a name are one
+// multiple-choice measure. It must run after the other fields are chosen; see measureNames.
 func (p *Plan) chooseMeasures() error {
-	t, names := p.table, map[int]string{}
-	for column, name := range t.Names {
-		if p.options.AllMeasures && (p.id == nil || p.id.column != column) {
-			names[column] = name
+	names, err := p.measureNames()
+	if err != nil {
+		return err
+	}
+	t := p.table
+	var repeats []error
+	firstColumn := map[string]int{} // by name
+	for column := range t.Names {
+		name, isMeasure := names[column]
+		if !isMeasure {
+			continue
+		}
+		p.fields = append(p.fields, &field{name: name, column: column, kind: measureKind})
+		earlier, repeated := firstColumn[name]
+		if !repeated || name == "" {
+			firstColumn[name] = column
+			continue
+		}
+		// Two columns with one header may be two questions, or two tick boxes of one question. So they
+		// are joined only if --rename gave them that name.
+		if !t.Renamed(earlier) && !t.Renamed(column) {
+			repeats = append(repeats, t.DuplicateNameError(earlier, column))
 		}
 	}
-	for _, name := range p.options.Measure {
-		columns, called, err := t.FindAll(name)
+	return errors.Join(repeats...)
+}
+
+// measureNames returns the name of each column that is to be a measure. It leaves out the columns that
+// already have a field: --measures takes only the rest, and any other field can be counted as it is.
+func (p *Plan) measureNames() (map[int]string, error) {
+	names := map[int]string{}
+	if p.options.AllMeasures {
+		for column, name := range p.table.Names {
+			if column != p.idColumn {
+				names[column] = name
+			}
+		}
+	}
+	for _, argument := range p.options.Measure {
+		columns, name, err := p.table.FindAll(argument)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		for _, column := range columns {
-			names[column] = called
+			names[column] = name
 		}
 	}
 	for _, f := range p.fields {
 		delete(names, f.column)
 	}
-
-	// Two columns with one header may be two questions or two boxes of one, so only --rename joins them.
-	var repeats []error
-	first := map[string]int{}
-	for column := range t.Names {
-		name, wanted := names[column]
-		if !wanted {
-			continue
-		}
-		if earlier, met := first[name]; !met || name == "" {
-			first[name] = column
-		} else if !t.Renamed(earlier) && !t.Renamed(column) {
-			repeats = append(repeats, t.Repeated(earlier, column))
-		}
-		p.fields = append(p.fields, &field{name: name, column: column, kind: measureKind})
-	}
-	return errors.Join(repeats...)
+	return names, nil
 }
 
 // checkNamed refuses answers in a column that has no name.

@@ -1,9 +1,7 @@
 package ingest
 
 import (
-	"cmp"
 	"context"
-	"strconv"
 	"strings"
 	"time"
 
@@ -13,51 +11,30 @@ import (
 
 // A profile is what the first pass learns of one column.
 type profile struct {
-	kind   kind // or "" if one is to be proposed
-	first  cell.Witness
-	filled int
-	listed bool // it has a JSON array
+	kind     *Kind           // nil if the kind is to be inferred
+	first    cell.Occurrence // the first cell with a value
+	filled   int             // how many cells have a value
+	hasArray bool            // some cell is in a JSON array
 
-	numbers   cell.Trial[cell.Number] // with a decimal point, and with a comma
-	fractions [2]bool                 // under each
-	hasComma  cell.Witness
-	times     cell.Trial[time.Time] // with the day first, and with the month
+	numbers        cell.Detector[cell.Number] // between decimalPoint and decimalComma
+	hasFraction    [2]bool                    // by number format
+	firstWithComma cell.Occurrence            // the first number that contains a comma
+	times          cell.Detector[time.Time]   // between dayFirst and monthFirst
 
-	// Only for proposals.
-	flags      cell.Trial[bool]
-	flagValues [2]bool // whether a no and a yes were met
-	flagWords  bool    // whether any was more than a digit or a letter
-	coded      bool    // see cell.Code
-	longest    int
-	sample     []string
+	// These are used only to infer a kind.
+	flags             cell.Detector[bool] // flags have one format, so only the counts matter
+	hasTrue, hasFalse bool
+	hasFlagWord       bool     // some flag is a word, and not a single letter or a number
+	hasCode           bool     // some number satisfies cell.LooksLikeCode
+	longest           int      // the length of the longest cell, in bytes
+	sample            []string // the starts of the first cells
 }
 
-// idRange is what the first pass learns of the ids.
-type idRange struct {
-	notSigned, notUnsigned cell.Witness
-	numeric                int // how many are numbers, however written
-	count                  int
-}
-
-// add takes an id for an integer only if it is written the one way that keeps it exact, so not "007".
-func (r *idRange) add(line int, text string) {
-	r.count++
-	signed, signedErr := strconv.ParseInt(text, 10, 64)
-	if signedErr != nil || strconv.FormatInt(signed, 10) != text {
-		r.notSigned.Note(line, text)
-	}
-	if unsigned, err := strconv.ParseUint(text, 10, 64); err != nil || strconv.FormatUint(unsigned, 10) != text {
-		r.notUnsigned.Note(line, text)
-	}
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		r.numeric++
-	}
-}
-
-// survey is the first pass.
-func (p *Plan) survey(ctx context.Context, proposing bool) error {
+// profileColumns is the first pass. It profiles the id column and the columns of the chosen fields,
+// or every column if the fields are to be proposed.
+func (p *Plan) profileColumns(ctx context.Context, proposing bool) error {
 	for column := range p.profiles {
-		if proposing && (p.id == nil || p.id.column != column) {
+		if proposing && column != p.idColumn {
 			p.profiles[column] = &profile{}
 		}
 	}
@@ -65,79 +42,116 @@ func (p *Plan) survey(ctx context.Context, proposing bool) error {
 		p.profiles[f.column] = &profile{kind: f.kind}
 	}
 	for record, err := range p.table.Records(ctx) {
-		if p.firstLine = cmp.Or(p.firstLine, record.Line); err != nil {
+		if err != nil {
 			return err
-		} else if record.Flaw != nil && !p.options.SkipBad {
-			return record.Flaw
-		} else if record.Flaw != nil {
-			continue
 		}
-		p.rows++
-		for _, c := range record.Cells {
-			if c.Text = p.text(c); c.Text == "" || c.Object {
+		if p.firstDataLine == 0 {
+			p.firstDataLine = record.Line
+		}
+		if record.Err != nil {
+			if p.options.SkipBad {
 				continue
 			}
-			if p.id != nil && c.Column == p.id.column {
-				p.ids.add(record.Line, c.Text)
-			}
-			if column := p.profiles[c.Column]; column != nil {
-				p.observe(column, record.Line, c)
-			}
+			return record.Err
 		}
+		p.observeRecord(record)
 	}
 	return nil
 }
 
-func (p *Plan) observe(column *profile, line int, c table.Cell) {
-	column.first.Note(line, c.Text)
-	column.filled, column.listed = column.filled+1, column.listed || c.Listed
-	if column.tries(numberKind, column.numbers.Good) {
-		_, fits := column.numbers.Add(line, c.Text, func(reading int) (cell.Number, error) {
-			n, err := parseNumber(c, cmp.Or(p.options.Decimal, marks[reading]))
-			column.fractions[reading] = column.fractions[reading] || err == nil && !n.Whole
-			return n, err
-		})
-		column.coded = column.coded || fits && cell.Code(c.Text)
-		if fits && strings.Contains(c.Text, ",") {
-			column.hasComma.Note(line, c.Text)
+func (p *Plan) observeRecord(record table.Record) {
+	p.rows++
+	for _, c := range record.Cells {
+		c.Text = p.cellText(c)
+		if c.Text == "" || c.IsObject {
+			continue
+		}
+		if c.Column == p.idColumn {
+			p.ids.add(record.Line, c.Text)
+		}
+		if column := p.profiles[c.Column]; column != nil {
+			p.observeCell(column, record.Line, c)
 		}
 	}
-	if column.tries(timeKind, column.times.Good) {
-		column.times.Add(line, c.Text, func(reading int) (time.Time, error) { return cell.ParseTime(c.Text, p.calendar(reading)) })
+}
+
+func (p *Plan) observeCell(column *profile, line int, c table.Cell) {
+	column.first.KeepFirst(line, c.Text)
+	column.filled++
+	if c.InArray {
+		column.hasArray = true
 	}
-	if column.kind != "" {
+	switch {
+	case column.kind == nil:
+		p.observeUnknownKind(column, line, c)
+	case column.kind.observe != nil:
+		column.kind.observe(p, column, line, c)
+	}
+}
+
+// observeUnknownKind parses a cell as each kind that its column may still be, and adds it to the sample.
+func (p *Plan) observeUnknownKind(column *profile, line int, c table.Cell) {
+	const (
+		maxSampleCells = 4000
+		maxSampleBytes = 400 // of one cell
+	)
+	if column.stillPlausible(column.numbers.Counts) {
+		p.observeNumber(column, line, c)
+	}
+	if column.stillPlausible(column.times.Counts) {
+		p.observeTime(column, line, c)
+	}
+	if column.stillPlausible(column.flags.Counts) {
+		column.observeFlag(line, c.Text)
+	}
+	column.longest = max(column.longest, len(c.Text))
+	if len(column.sample) < maxSampleCells {
+		start := c.Text[:min(len(c.Text), maxSampleBytes)]
+		column.sample = append(column.sample, strings.Clone(start))
+	}
+}
+
+// stillPlausible reports whether to go on parsing a column as one kind. After the first cells, a kind
+// is given up if fewer than half of them fit it.
+func (c *profile) stillPlausible(parsed cell.Counts) bool {
+	const alwaysParsed = 200
+	return c.filled <= alwaysParsed || 2*parsed.Valid >= c.filled
+}
+
+func (p *Plan) observeNumber(column *profile, line int, c table.Cell) {
+	_, valid := column.numbers.Add(line, c.Text, func(format int) (cell.Number, error) {
+		n, err := numberIn(c, p.decimalMark(format))
+		if err == nil && !n.Whole {
+			column.hasFraction[format] = true
+		}
+		return n, err
+	})
+	if !valid {
 		return
 	}
-	if column.tries(flagKind, column.flags.Good) {
-		if set, fits := column.flags.Add(line, c.Text, func(int) (bool, error) { return cell.ParseFlag(c.Text) }); fits {
-			column.flagValues = [2]bool{column.flagValues[0] || !set, column.flagValues[1] || set}
-			column.flagWords = column.flagWords || len(c.Text) > 1 && !cell.Typed(c.Text)
-		}
-	}
-	const sampleCells, sampleBytes = 4000, 400
-	if column.longest = max(column.longest, len(c.Text)); len(column.sample) < sampleCells {
-		column.sample = append(column.sample, strings.Clone(c.Text[:min(len(c.Text), sampleBytes)]))
+	column.hasCode = column.hasCode || cell.LooksLikeCode(c.Text)
+	if strings.Contains(c.Text, ",") {
+		column.firstWithComma.KeepFirst(line, c.Text)
 	}
 }
 
-// tries reports whether cells are read as a kind. A proposal gives up on one that few of them fit.
-func (c *profile) tries(k kind, good int) bool {
-	const patience = 200
-	return c.kind == k || c.kind == "" && (c.filled <= patience || 2*good >= c.filled)
+func (p *Plan) observeTime(column *profile, line int, c table.Cell) {
+	column.times.Add(line, c.Text, func(format int) (time.Time, error) {
+		return cell.ParseTime(c.Text, p.dateFormat(format))
+	})
 }
 
-var marks = [2]cell.Mark{cell.Point, cell.Comma}
-
-func parseNumber(c table.Cell, mark cell.Mark) (cell.Number, error) {
-	if c.Literal {
-		mark = cell.Point
+func (c *profile) observeFlag(line int, text string) {
+	set, valid := c.flags.Add(line, text, func(int) (bool, error) { return cell.ParseFlag(text) })
+	if !valid {
+		return
 	}
-	return cell.ParseNumber(c.Text, mark)
-}
-
-func (p *Plan) calendar(reading int) cell.Calendar {
-	if p.options.DateOrder != "" {
-		return cell.Calendar{Order: p.options.DateOrder, ShortYears: true}
+	if set {
+		c.hasTrue = true
+	} else {
+		c.hasFalse = true
 	}
-	return cell.Calendar{Order: [2]cell.Order{cell.DayFirst, cell.MonthFirst}[reading]}
+	if !c.hasFlagWord {
+		c.hasFlagWord = len(text) > 1 && !cell.IsNumberOrTime(text)
+	}
 }

@@ -3,62 +3,87 @@ package table
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 )
 
-// lines reads text that ends its lines with LF, CRLF or CR, in any mix. As an io.Reader it gives them
-// all an LF, and never more than one line a call, so it knows which lines the caller's record took.
-type lines struct {
+// A lineReader reads text whose lines end with LF, CRLF or CR, in any mix.
+//
+// As an io.Reader it ends every line with LF, which is what encoding/csv needs. It returns at most one
+// line from each Read, so the caller never buffers ahead, and the lines read since beginRecord are
+// exactly those of the caller's record.
+type lineReader struct {
 	scanner *bufio.Scanner
 	number  int    // of the line last read
 	text    []byte // that line, without its end
 
-	unread []byte
-	buffer []byte
-	ends   []string // of the lines of the record under way
-	size   int      // of that record
+	buffer []byte // that line, with an LF
+	unread []byte // the part of buffer that Read has not yet returned
+
+	ends []string // the original line ends of the current record
+	size int      // of the current record, in bytes
 }
 
-func newLines(text io.Reader, skip int) *lines {
-	l := &lines{scanner: bufio.NewScanner(text)}
+func newLineReader(text io.Reader, skip int) *lineReader {
+	l := &lineReader{scanner: bufio.NewScanner(text)}
 	l.scanner.Buffer(make([]byte, 64<<10), maxRecordBytes)
 	l.scanner.Split(splitLine)
-	for l.number < skip && l.next() {
+	for l.number < skip {
+		if !l.next() {
+			break
+		}
 		l.beginRecord()
 	}
 	return l
 }
 
-// splitLine keeps the line's end in the token.
+// splitLine is a bufio.SplitFunc that keeps the line's end in the token.
 func splitLine(data []byte, atEOF bool) (advance int, token []byte, err error) {
-	end := bytes.IndexByte(data, '\n') + 1
-	if cr := bytes.IndexByte(data[:cmp.Or(end, len(data))], '\r'); cr >= 0 {
-		end = cr + 1
-	}
+	end := indexLineEnd(data)
 	switch {
-	case atEOF && len(data) > 0 && (end == 0 || end == len(data)):
-		end = len(data)
-	case end == 0, data[end-1] == '\r' && end == len(data):
+	case end < 0 && atEOF && len(data) > 0:
+		return len(data), data, nil // the last line has no end
+	case end < 0:
 		return 0, nil, nil
-	case data[end-1] == '\r' && data[end] == '\n':
-		end++
+	case data[end] == '\r' && end == len(data)-1 && !atEOF:
+		return 0, nil, nil // more data is needed to tell CR from CRLF
+	case bytes.HasPrefix(data[end:], []byte("\r\n")):
+		return end + 2, data[:end+2], nil
 	}
-	return end, data[:end], nil
+	return end + 1, data[:end+1], nil
 }
 
-func (l *lines) beginRecord() { l.ends, l.size = l.ends[:0], 0 }
+// indexLineEnd returns the index of the first CR or LF, or -1. It is bytes.IndexAny, written with
+// IndexByte because that scans many bytes at a time.
+func indexLineEnd(data []byte) int {
+	lf := bytes.IndexByte(data, '\n')
+	if lf >= 0 {
+		data = data[:lf]
+	}
+	if cr := bytes.IndexByte(data, '\r'); cr >= 0 {
+		return cr
+	}
+	return lf
+}
 
-func (l *lines) next() bool {
+func (l *lineReader) beginRecord() {
+	l.ends = l.ends[:0]
+	l.size = 0
+}
+
+// next reads a line. If it returns false, err says why.
+func (l *lineReader) next() bool {
 	if !l.scanner.Scan() {
 		return false
 	}
 	line := l.scanner.Bytes()
-	l.number, l.size, l.text = l.number+1, l.size+len(line), bytes.TrimRight(line, "\r\n")
-	switch end := line[len(l.text):]; {
+	l.number++
+	l.size += len(line)
+	l.text = bytes.TrimRight(line, "\r\n")
+	end := line[len(l.text):]
+	switch {
 	case len(end) == 2:
 		l.ends = append(l.ends, "\r\n")
 	case len(end) == 1 && end[0] == '\r':
@@ -70,8 +95,9 @@ func (l *lines) next() bool {
 }
 
 // err returns why next failed, which is io.EOF at the end.
-func (l *lines) err() error {
-	switch err := l.scanner.Err(); {
+func (l *lineReader) err() error {
+	err := l.scanner.Err()
+	switch {
 	case errors.Is(err, bufio.ErrTooLong):
 		return fmt.Errorf("line %d is longer than the limit of %d MiB", l.number+1, maxRecordBytes>>20)
 	case err != nil:
@@ -80,15 +106,17 @@ func (l *lines) err() error {
 	return io.EOF
 }
 
-func (l *lines) Read(p []byte) (int, error) {
+func (l *lineReader) Read(p []byte) (int, error) {
 	if len(l.unread) == 0 {
 		if !l.next() {
 			return 0, l.err()
 		}
 		if l.size > maxRecordBytes {
-			return 0, fmt.Errorf("line %d starts a row longer than the limit of %d MiB; is a quote left open?", l.number-len(l.ends)+1, maxRecordBytes>>20)
+			firstLine := l.number - len(l.ends) + 1
+			return 0, fmt.Errorf("line %d starts a row longer than the limit of %d MiB; is a quote left open?", firstLine, maxRecordBytes>>20)
 		}
-		l.buffer = append(append(l.buffer[:0], l.text...), '\n')
+		l.buffer = append(l.buffer[:0], l.text...)
+		l.buffer = append(l.buffer, '\n')
 		l.unread = l.buffer
 	}
 	n := copy(p, l.unread)
@@ -96,14 +124,19 @@ func (l *lines) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// restoreEnds gives the line breaks inside a record's cells the form that they have in the file.
-func (l *lines) restoreEnds(cells []string, firstLine int) {
-	ends := l.ends[len(l.ends)-1-(l.number-firstLine):]
-	for i := 0; i < len(cells) && len(ends) > 1; i++ {
+// restoreLineEnds gives the line breaks inside a record's cells the form that they have in the file.
+func (l *lineReader) restoreLineEnds(cells []string, firstLine int) {
+	lineCount := l.number - firstLine + 1
+	ends := l.ends[len(l.ends)-lineCount:]
+	for i := range cells {
+		if len(ends) <= 1 {
+			return // the last end is the record's own, and is in no cell
+		}
 		var restored strings.Builder
 		for piece := range strings.Lines(cells[i]) {
-			text, broken := strings.CutSuffix(piece, "\n")
-			if restored.WriteString(text); broken {
+			text, hasBreak := strings.CutSuffix(piece, "\n")
+			restored.WriteString(text)
+			if hasBreak {
 				restored.WriteString(ends[0])
 				ends = ends[1:]
 			}

@@ -8,13 +8,15 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/shortlist/shortlist/cmd/shortlist/internal/cell"
 )
 
 // A row is the trimmed cells of one record of a delimited file.
 type row struct {
 	cells      []string
 	line       int
-	afterBlank bool
+	afterBlank bool // an empty row comes just before it
 }
 
 // filled counts the cells with text.
@@ -27,29 +29,34 @@ func (r row) filled() (n int) {
 	return n
 }
 
-// rows splits lines into cells.
-type rows struct {
-	lines     *lines
+func (r row) hasNumberOrTime() bool { return slices.ContainsFunc(r.cells, cell.IsNumberOrTime) }
+
+// A rowReader splits lines into cells.
+type rowReader struct {
+	lines     *lineReader
 	csv       *csv.Reader
 	delimiter rune
 	noQuotes  bool
-	skipped   int // the lines that csv never saw
+	skipped   int // the lines skipped at the start, which csv's line numbers leave out
 }
 
-func (t *Table) rows(delimiter rune, skip int) *rows {
-	l := newLines(t.text(), skip)
-	return &rows{lines: l, csv: newCSV(l, delimiter), delimiter: delimiter, noQuotes: t.layout.NoQuotes, skipped: l.number}
+func (t *Table) newRowReader(delimiter rune, skip int) *rowReader {
+	l := newLineReader(t.text(), skip)
+	return &rowReader{lines: l, csv: newCSV(l, delimiter), delimiter: delimiter, noQuotes: t.layout.NoQuotes, skipped: l.number}
 }
 
 func newCSV(text io.Reader, delimiter rune) *csv.Reader {
 	reader := csv.NewReader(text)
-	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = delimiter, -1, !unicode.IsSpace(delimiter)
+	reader.Comma = delimiter
+	reader.FieldsPerRecord = -1
+	reader.TrimLeadingSpace = !unicode.IsSpace(delimiter)
 	return reader
 }
 
 // next returns the next row that is not empty, or io.EOF.
-func (r *rows) next() (row, error) {
-	for after := r.lines.number; ; {
+func (r *rowReader) next() (row, error) {
+	previousLine := r.lines.number
+	for {
 		cells, line, err := r.split()
 		if err != nil {
 			return row{}, err
@@ -58,7 +65,7 @@ func (r *rows) next() (row, error) {
 			cells[i] = Trim(text)
 		}
 		if slices.ContainsFunc(cells, func(text string) bool { return text != "" }) {
-			return row{cells, line, line > after+1}, nil
+			return row{cells: cells, line: line, afterBlank: line > previousLine+1}, nil
 		}
 	}
 }
@@ -70,8 +77,10 @@ func Trim(text string) string {
 	})
 }
 
-func (r *rows) split() (cells []string, line int, err error) {
-	if r.lines.beginRecord(); r.noQuotes {
+// split returns the untrimmed cells of the next record, and the line on which it starts.
+func (r *rowReader) split() (cells []string, line int, err error) {
+	r.lines.beginRecord()
+	if r.noQuotes {
 		if !r.lines.next() {
 			return nil, 0, r.lines.err()
 		}
@@ -81,24 +90,30 @@ func (r *rows) split() (cells []string, line int, err error) {
 	if err == nil {
 		line, _ = r.csv.FieldPos(0)
 		line += r.skipped
-		r.lines.restoreEnds(cells, line)
+		r.lines.restoreLineEnds(cells, line)
 		return cells, line, nil
 	}
-	fault, ok := errors.AsType[*csv.ParseError](err)
+	parseErr, ok := errors.AsType[*csv.ParseError](err)
 	if !ok {
 		return nil, 0, err
 	}
-	// A quote within a plain cell, as in 5" disk, is text. Lazy quotes are kept to its one line, since
-	// with them a quote that is left open would swallow the rows after it.
-	if errors.Is(err, csv.ErrBareQuote) && fault.StartLine == fault.Line {
+	// A quote inside an unquoted cell, as in 5" disk, is text, so the line is parsed again with lazy
+	// quotes. Only that one line is, because a lazy quote that is left open would swallow the later rows.
+	if errors.Is(err, csv.ErrBareQuote) && parseErr.StartLine == parseErr.Line {
 		lazy := newCSV(strings.NewReader(string(r.lines.text)+"\n"), r.delimiter)
 		lazy.LazyQuotes = true
-		if cells, err = lazy.Read(); err != nil || !strings.HasSuffix(cells[len(cells)-1], "\n") {
-			return cells, r.lines.number, err
+		cells, err = lazy.Read()
+		if err != nil {
+			return nil, 0, err
 		}
-		cells = cells[:len(cells)-1]
+		last := len(cells) - 1
+		leftOpen := strings.HasSuffix(cells[last], "\n")
+		if !leftOpen {
+			return cells, r.lines.number, nil
+		}
+		cells = cells[:last]
 	}
-	return nil, 0, quoteError{line: r.skipped + fault.StartLine, column: len(cells)}
+	return nil, 0, quoteError{line: r.skipped + parseErr.StartLine, column: len(cells)}
 }
 
 type quoteError struct{ line, column int }

@@ -29,10 +29,10 @@ const (
 // ErrEmpty is a file with no text.
 var ErrEmpty = errors.New("it is empty")
 
-// Auto is a count in a Layout that is to be found from the file.
+// Auto stands for a count in a Layout that is to be detected from the file.
 const Auto = -1
 
-// A Layout says how to read a file. What it leaves empty or Auto is found from the file.
+// A Layout says how to read a file. Whatever it leaves empty or Auto is detected from the file.
 type Layout struct {
 	Format, Encoding, Delimiter       string
 	SkipLines, HeaderRows, FooterRows int
@@ -55,67 +55,95 @@ type Table struct {
 	Delimiter rune
 	// TitleLines counts the lines above the header that were found to be no part of the table.
 	TitleLines int
-	// HeaderDoubt is set if the row taken for the header may be data or a title.
-	HeaderDoubt error
+	// AmbiguousHeader is set if the row taken for the header may be data or a title.
+	AmbiguousHeader error
 
-	file       File
-	layout     Layout
-	encoding   encoding.Encoding
-	width      int            // of a delimited file's header
-	usualWidth int            // of its rows
-	header     []string       // as the file has it
-	places     map[string]int // of a JSON file's paths
+	file     File
+	layout   Layout
+	encoding encoding.Encoding
+
+	// These describe a delimited file.
+	header      []string // as the file has it, or nil if it has none
+	headerWidth int      // the number of cells in the header, or in the first row if it has none
+	usualWidth  int      // the commonest number of cells in a row
+
+	columnOfPath map[string]int // for a JSON file
 }
 
 // A Record is one row that is not empty.
 type Record struct {
 	Line int
-	// Cells are those with text, untrimmed if it is JSON's. A list gives several with one Column.
+	// Cells has the cells that are not empty. Those from JSON are not trimmed, and an array gives several
+	// with the same Column.
 	Cells []Cell
-	// Flaw is why the row cannot be used, if so. The rows after it can be.
-	Flaw error
+	// Err says why the row cannot be used, or is nil. It does not affect the rows after it.
+	Err error
 }
 
 // A Cell is one value.
 type Cell struct {
 	Column int
 	Text   string
-	// Literal marks a number of JSON, which always has a decimal point, and Listed a part of an array.
-	Literal, Listed bool
-	// Object marks a JSON object where other records have a value. Its insides have paths of their own.
-	Object bool
+	// IsJSONNumber marks a JSON number, whose decimal mark is always a point.
+	IsJSONNumber bool
+	// InArray marks a value inside a JSON array.
+	InArray bool
+	// IsObject marks a JSON object at a path where other records have a plain value. The values inside
+	// it have paths of their own.
+	IsObject bool
 }
 
 // Open finds a file's format and columns.
 func Open(ctx context.Context, file File, layout Layout) (*Table, error) {
-	t := &Table{file: file, layout: layout}
-	var err error
-	if t.encoding, err = htmlindex.Get(layout.Encoding); err != nil {
+	fileEncoding, err := htmlindex.Get(layout.Encoding)
+	if err != nil {
 		return nil, fmt.Errorf("--encoding %q is not a name such as utf-8, utf-16le, windows-1252 or shift_jis", layout.Encoding)
 	}
+	t := &Table{file: file, layout: layout, encoding: fileEncoding}
 	start, err := t.start()
 	if err != nil {
 		return nil, err
 	}
-	extension := strings.ToLower(filepath.Ext(file.Name))
-	switch t.JSON = layout.Format == "jsonl"; {
-	case len(start) == 0:
-		return nil, ErrEmpty
-	case bytes.HasPrefix(start, []byte("PK\x03\x04")), bytes.HasPrefix(start, []byte("\xd0\xcf\x11\xe0")):
-		return nil, errors.New("it is a workbook or an archive; save the sheet as CSV")
-	case bytes.HasPrefix(start, []byte("\x1f\x8b")):
-		return nil, errors.New("it is compressed; pipe it through gunzip, and give - for the file")
-	case bytes.IndexByte(start[:min(len(start), 4)], 0) >= 0:
-		return nil, errors.New("line 1 has zero bytes, as UTF-16 without a byte-order mark does; try --encoding utf-16le or utf-16be")
-	case bytes.HasPrefix(start, []byte("```")) && layout.SkipLines <= 0:
-		return nil, errors.New("line 1 is a Markdown code fence; remove the fences around the data")
-	case layout.Format == "" && layout.Delimiter == "":
-		t.JSON = jsonStart.Match(start) || extension == ".jsonl" || extension == ".ndjson" || extension == ".json"
+	if err := checkStart(start, layout); err != nil {
+		return nil, err
 	}
+	extension := strings.ToLower(filepath.Ext(file.Name))
+	t.JSON = isJSON(start, extension, layout)
 	if t.JSON {
 		return t, t.findPaths(ctx)
 	}
-	return t, t.findHeader(extension == ".tsv" || extension == ".tab")
+	tabsExpected := extension == ".tsv" || extension == ".tab"
+	return t, t.findHeader(tabsExpected)
+}
+
+// checkStart refuses a file whose first bytes show that it is not a table of text.
+func checkStart(start []byte, layout Layout) error {
+	const (
+		zipMagic       = "PK\x03\x04"
+		oldOfficeMagic = "\xd0\xcf\x11\xe0"
+		gzipMagic      = "\x1f\x8b"
+	)
+	switch {
+	case len(start) == 0:
+		return ErrEmpty
+	case bytes.HasPrefix(start, []byte(zipMagic)), bytes.HasPrefix(start, []byte(oldOfficeMagic)):
+		return errors.New("it is a workbook or an archive; save the sheet as CSV")
+	case bytes.HasPrefix(start, []byte(gzipMagic)):
+		return errors.New("it is compressed; pipe it through gunzip, and give - for the file")
+	case bytes.IndexByte(start[:min(len(start), 4)], 0) >= 0:
+		return errors.New("line 1 has zero bytes, as UTF-16 without a byte-order mark does; try --encoding utf-16le or utf-16be")
+	case bytes.HasPrefix(start, []byte("```")) && layout.SkipLines <= 0:
+		return errors.New("line 1 is a Markdown code fence; remove the fences around the data")
+	}
+	return nil
+}
+
+// isJSON follows the layout if it gives a format or a delimiter, and otherwise guesses from the file.
+func isJSON(start []byte, extension string, layout Layout) bool {
+	if layout.Format != "" || layout.Delimiter != "" {
+		return layout.Format == "jsonl"
+	}
+	return jsonStart.Match(start) || extension == ".jsonl" || extension == ".ndjson" || extension == ".json"
 }
 
 // Size returns the length of the file.
@@ -127,21 +155,25 @@ var jsonStart = regexp.MustCompile(`^(\[\s*)?\{\s*["}]`)
 func (t *Table) text() *bufio.Reader {
 	var decoder transform.Transformer = t.encoding.NewDecoder()
 	if t.encoding == unicode.UTF8 {
-		decoder = transform.Nop // that decoder would hide bytes that are not UTF-8
+		decoder = transform.Nop // the UTF-8 decoder would replace invalid bytes, and so hide them
 	}
 	raw := bufio.NewReaderSize(io.NewSectionReader(t.file, 0, t.file.Size), 256<<10)
 	return bufio.NewReader(transform.NewReader(raw, unicode.BOMOverride(decoder)))
 }
 
-// start returns the first of the text that is not blank.
+// start returns the first 64 KiB of the text, without white space at either end.
 func (t *Table) start() ([]byte, error) {
 	start, err := io.ReadAll(io.LimitReader(t.text(), 64<<10))
 	return bytes.TrimSpace(start), err
 }
 
-// undecoded reports whether text holds bytes that mean nothing in the file's encoding.
-func (t *Table) undecoded(text string) bool {
-	return !utf8.ValidString(text) || t.encoding != unicode.UTF8 && strings.ContainsRune(text, utf8.RuneError)
+// hasInvalidBytes reports whether text holds bytes that mean nothing in the file's encoding.
+func (t *Table) hasInvalidBytes(text string) bool {
+	if !utf8.ValidString(text) {
+		return true
+	}
+	// The decoders of other encodings replace such bytes with U+FFFD.
+	return t.encoding != unicode.UTF8 && strings.ContainsRune(text, utf8.RuneError)
 }
 
 func (t *Table) encodingError(line int, column, text string) error {
@@ -149,8 +181,8 @@ func (t *Table) encodingError(line int, column, text string) error {
 		line, column, text, strings.ToUpper(t.layout.Encoding))
 }
 
-// Records reads the file from its start. A record's cells last until the next is read. An error is
-// the last thing yielded.
+// Records reads the file from its start. A record's cells are valid until the next is read. An error
+// is the last thing yielded.
 func (t *Table) Records(ctx context.Context) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		read := t.delimitedRecords
@@ -162,7 +194,8 @@ func (t *Table) Records(ctx context.Context) iter.Seq2[Record, error] {
 			wanted = yield(r, nil)
 			return wanted && ctx.Err() == nil
 		})
-		if err = errors.Join(err, ctx.Err()); wanted && err != nil {
+		err = errors.Join(err, ctx.Err())
+		if wanted && err != nil {
 			yield(Record{}, err)
 		}
 	}

@@ -4,92 +4,150 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/shortlist/shortlist/cmd/shortlist/internal/cell"
 )
 
-// mostTitles is how far down a header is looked for.
-const mostTitles = 30
+// maxTitleRows is how many rows are searched for the header.
+const maxTitleRows = 30
 
-// titleRows counts the rows above the header. Taking data for a title loses rows, so where the file
-// leaves it open the answer is 0, with the doubt.
-func (s sample) titleRows(l Layout) (rows int, doubt error) {
-	top := s.rows[:min(len(s.rows), mostTitles)]
-	if l.HeaderRows > 1 { // such a header is itself sparse, so only lone cells are titles
-		rows = max(0, slices.IndexFunc(top, func(r row) bool { return r.filled() > 1 }))
+// titleRows counts the rows above the header. Mistaking data for a title would lose rows, so if the
+// file is ambiguous the guess is 0, and an error says which flag would decide.
+func (s sample) titleRows(l Layout) (count int, ambiguity error) {
+	top := s.rows[:min(len(s.rows), maxTitleRows)]
+	if l.HeaderRows > 1 {
+		// A header of several rows has many empty cells itself, so only rows of one cell count as titles.
+		count = max(0, slices.IndexFunc(top, func(r row) bool { return r.filled() > 1 }))
 	} else {
-		rows, doubt = guessTitleRows(top, s.width)
+		count, ambiguity = guessTitleRows(top, s.usualWidth)
 	}
-	// The names that the user asks for are better evidence than any shape.
+	// The names that the user asks for are better evidence than the shape of any row.
 	for i, r := range top {
-		if r.names(l.Expected) > top[rows].names(l.Expected) {
-			rows = i
+		if r.countNames(l.Expected) > top[count].countNames(l.Expected) {
+			count = i
 		}
 	}
-	return rows, doubt
+	return count, ambiguity
 }
 
-// names counts those of the names, each perhaps followed by "=" and more, that a row has.
-func (r row) names(expected []string) (count int) {
+// countNames returns how many of some names a row has. A name may be followed by "=" and a separator.
+func (r row) countNames(expected []string) (count int) {
 	for _, name := range expected {
-		if slices.ContainsFunc(r.cells, func(text string) bool {
-			before, _, _ := strings.Cut(name, "=")
-			return text != "" && (sameName(text, name) || sameName(text, before))
-		}) {
+		withoutSeparator, _, _ := strings.Cut(name, "=")
+		matches := func(text string) bool {
+			return text != "" && (sameName(text, name) || sameName(text, withoutSeparator))
+		}
+		if slices.ContainsFunc(r.cells, matches) {
 			count++
 		}
 	}
 	return count
 }
 
-// wordy reports whether a row could be names: it has no number or date, and is no "Exported by:" line.
-func (r row) wordy() bool {
-	return !slices.ContainsFunc(r.cells, cell.Typed) && !strings.HasSuffix(r.cells[0], ":")
+// couldBeHeader reports whether a row has no number or date, and is not a line such as "Exported by:".
+func (r row) couldBeHeader() bool {
+	return !r.hasNumberOrTime() && !strings.HasSuffix(r.cells[0], ":")
 }
 
-func guessTitleRows(top []row, width int) (int, error) {
-	// The header is the first of the fullest rows that could be names.
-	at, first := -1, top[0]
-	for i, r := range top {
-		if r.wordy() && (at < 0 || r.filled() > top[at].filled()) {
-			at = i
-		}
-	}
-	unsure := func(other row) error {
-		return fmt.Errorf("line %d may be the header, or a title above one on line %d; give --skip-lines 0 or --skip-lines %d, and perhaps --delimiter",
-			first.line, other.line, other.line-1)
-	}
-	if at <= 0 {
-		// A title may still stand apart, or alone, above a header that is no fuller or has numbers.
-		if len(top) > 2 && (top[1].afterBlank && top[1].filled() >= first.filled() && !slices.ContainsFunc(top[2:], func(r row) bool { return r.afterBlank }) &&
-			(top[1].wordy() || top[1].filled() > first.filled()) || first.filled() == 1 && top[1].filled() > 2) {
-			return 0, unsure(top[1])
+// guessTitleRows counts the rows above the header from their shapes alone.
+func guessTitleRows(top []row, usualWidth int) (int, error) {
+	candidate := likeliestHeader(top)
+	if candidate <= 0 {
+		if firstRowMayBeTitle(top) {
+			return 0, ambiguousTitleError(top[0], top[1])
 		}
 		return 0, nil
 	}
 
-	header, below := top[at], top[at+1:]
-	fullest, allNarrow, allSparse := 0, true, true
-	for _, r := range top[:at] {
-		fullest, allNarrow = max(fullest, r.filled()), allNarrow && len(r.cells) < width
-		allSparse = allSparse && (2*r.filled() <= header.filled() || !r.wordy() || len(r.cells) < width)
+	above := top[:candidate]
+	header := top[candidate]
+	below := top[candidate+1:]
+	switch {
+	case header.filled() < maxFilled(above):
+		return 0, nil
+	case areTitles(above, header, below, usualWidth):
+		return candidate, nil
+	case areHeaderAndData(above):
+		return 0, nil
 	}
-	fuller := 0
-	for _, r := range below {
-		if r.filled() > fullest {
-			fuller++
+	return 0, ambiguousTitleError(top[0], header)
+}
+
+func ambiguousTitleError(first, other row) error {
+	return fmt.Errorf("line %d may be the header, or a title above one on line %d; give --skip-lines 0 or --skip-lines %d, and perhaps --delimiter",
+		first.line, other.line, other.line-1)
+}
+
+// likeliestHeader returns the index of the first of the fullest rows that could be a header, or -1.
+func likeliestHeader(rows []row) int {
+	best := -1
+	for i, r := range rows {
+		if r.couldBeHeader() && (best < 0 || r.filled() > rows[best].filled()) {
+			best = i
 		}
 	}
-	overValues := len(below) > 0 && slices.ContainsFunc(below[0].cells, cell.Typed)
-	switch {
-	case header.filled() < fullest:
-		return 0, nil
-	case fullest == 1 && (header.afterBlank || overValues || allNarrow && width > 2),
-		2*fuller > len(below) && (header.afterBlank || allSparse && (overValues || header.filled() > fullest+1)),
-		header.afterBlank && overValues && !first.wordy():
-		return at, nil
-	case first.wordy() && first.filled() > 1 && slices.ContainsFunc(top[1:at], func(r row) bool { return !r.wordy() }):
-		return 0, nil // names, and then values
+	return best
+}
+
+func maxFilled(rows []row) (most int) {
+	for _, r := range rows {
+		most = max(most, r.filled())
 	}
-	return 0, unsure(header)
+	return most
+}
+
+// firstRowMayBeTitle is for a file in which no later row is a likelier header than the first. The
+// second row may still be a header that is no fuller or that has numbers, if the first row is a single
+// cell or is set apart by the only blank line.
+func firstRowMayBeTitle(top []row) bool {
+	if len(top) <= 2 {
+		return false
+	}
+	first, second := top[0], top[1]
+	if first.filled() == 1 && second.filled() > 2 {
+		return true
+	}
+	laterBlank := slices.ContainsFunc(top[2:], func(r row) bool { return r.afterBlank })
+	if !second.afterBlank || laterBlank {
+		return false
+	}
+	if second.couldBeHeader() {
+		return second.filled() >= first.filled()
+	}
+	return second.filled() > first.filled()
+}
+
+// areTitles reports whether the rows above a likely header are clearly not part of the table.
+func areTitles(above []row, header row, below []row, usualWidth int) bool {
+	allNarrow := true // every row above has fewer cells than the table's rows
+	allUnlikeHeader := true
+	for _, r := range above {
+		narrow := len(r.cells) < usualWidth
+		sparse := 2*r.filled() <= header.filled()
+		allNarrow = allNarrow && narrow
+		allUnlikeHeader = allUnlikeHeader && (narrow || sparse || !r.couldBeHeader())
+	}
+	filledAbove := maxFilled(above)
+	fullerBelow := 0
+	for _, r := range below {
+		if r.filled() > filledAbove {
+			fullerBelow++
+		}
+	}
+	dataFollows := len(below) > 0 && below[0].hasNumberOrTime()
+
+	singleCellsAbove := filledAbove == 1
+	mostlyFullerBelow := 2*fullerBelow > len(below)
+	headerMuchFuller := header.filled() > filledAbove+1
+	if header.afterBlank {
+		return singleCellsAbove || mostlyFullerBelow || (dataFollows && !above[0].couldBeHeader())
+	}
+	if singleCellsAbove && (dataFollows || (allNarrow && usualWidth > 2)) {
+		return true
+	}
+	return mostlyFullerBelow && allUnlikeHeader && (dataFollows || headerMuchFuller)
+}
+
+// areHeaderAndData reports whether some rows start with several names, and then have values.
+func areHeaderAndData(rows []row) bool {
+	startsWithNames := rows[0].couldBeHeader() && rows[0].filled() > 1
+	return startsWithNames && slices.ContainsFunc(rows[1:], func(r row) bool { return !r.couldBeHeader() })
 }
