@@ -125,7 +125,7 @@ func TestQueriesAgreeWithModel(t *testing.T) {
 	eachIDKind(t, queriesAgree, queriesAgree, queriesAgree, queriesAgree)
 }
 
-// Sets of several pages and containers, and orders of several chapters, need a collection that is
+// Sets of several pages and containers, and orders of several groups of blocks, need a collection that is
 // too large to make for each case.
 func TestQueriesAgreeWithLargeModel(t *testing.T) {
 	t.Parallel()

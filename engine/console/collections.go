@@ -6,7 +6,7 @@ import (
 	"errors"
 
 	"github.com/shortlist/shortlist/engine"
-	"github.com/shortlist/shortlist/engine/internal/field/kinds"
+	"github.com/shortlist/shortlist/engine/internal/field"
 	"github.com/shortlist/shortlist/engine/internal/seam"
 	"github.com/shortlist/shortlist/engine/internal/state"
 )
@@ -74,12 +74,12 @@ func describe(ctx context.Context, db *engine.DB, name string) (collectionInfo, 
 	}
 	version := seam.Open(view).Version
 	for _, f := range version.Fields {
-		kind := kinds.ByName(f.Kind.String())
-		if kind.Prefix {
+		if f.Kind.Prefix {
 			continue
 		}
-		info := describeField(f, kind.Name)
-		if kind.Scored && info.Items > 0 {
+		info := describeField(f.Reader(), f.Kind)
+		info.Built = !f.Unbuilt
+		if f.Kind.Scored && info.Items > 0 {
 			info.Spread, err = percentiles(ctx, view, info)
 			if err != nil {
 				return described, err
@@ -95,18 +95,18 @@ func describe(ctx context.Context, db *engine.DB, name string) (collectionInfo, 
 // declares its prefix. It lists up to maxNames of them, and counts the rest.
 func (c *collectionInfo) addDynamicNames(version *state.Version) {
 	limit := len(c.Fields) + maxNames
-	for f := range version.Dynamic {
+	for f := range version.NamedFields {
 		if len(c.Fields) == limit {
 			c.Omitted++
 			continue
 		}
-		owner, _ := version.Schema.Place(f.Name) // Dynamic yields only names that have an owner
-		c.Fields = append(c.Fields, describeField(f, version.Fields[owner].Kind.String()))
+		owner, _ := version.Schema.Position(f.Name) // NamedFields yields only names that have an owner
+		c.Fields = append(c.Fields, describeField(f, version.Fields[owner].Kind))
 	}
 }
 
-func describeField(f *state.Field, kind string) fieldInfo {
-	return fieldInfo{Name: f.Name, Kind: kind, Built: !f.Unbuilt, Items: f.Members().Len(), Values: f.Tags.Values.Len()}
+func describeField(f field.Field, kind *field.Kind) fieldInfo {
+	return fieldInfo{Name: f.Name, Kind: kind.Name, Built: true, Items: f.Members().Len(), Values: f.DistinctValues()}
 }
 
 // percentiles returns the Spread of a field that at least one item has.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/shortlist/shortlist/engine"
 	"github.com/shortlist/shortlist/engine/internal/fault"
-	"github.com/shortlist/shortlist/engine/internal/field/kinds"
 	"github.com/shortlist/shortlist/engine/internal/seam"
 )
 
@@ -34,7 +33,7 @@ func (p *parameters) query() engine.Query {
 	return q
 }
 
-func query(ctx context.Context, c *apiCall) ([]byte, error) {
+func findPage(ctx context.Context, c *apiCall) ([]byte, error) {
 	q := c.query()
 	shown := c.all("show")
 	if len(shown) > maxShown {
@@ -81,7 +80,7 @@ func valuesOf(ctx context.Context, view engine.View[string], fields, ids []strin
 			return nil, err
 		}
 		definition, _ := seam.Open(view).Version.Schema.Definition(field) // Values has found it
-		isLongText := kinds.ByName(definition.Kind.String()).Searchable
+		isLongText := definition.Kind.Searchable
 		for _, values := range items {
 			for i := range values {
 				if isLongText {

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/shortlist/shortlist/engine"
+	"github.com/shortlist/shortlist/engine/internal/aggregate"
 	"github.com/shortlist/shortlist/engine/internal/expr"
-	"github.com/shortlist/shortlist/engine/internal/plan"
+	"github.com/shortlist/shortlist/engine/internal/query"
 	"github.com/shortlist/shortlist/engine/internal/seam"
 	"github.com/shortlist/shortlist/engine/internal/tabulate"
 )
@@ -64,12 +64,12 @@ func tab(ctx context.Context, c *apiCall) ([]byte, error) {
 	reader := seam.Open(view)
 	reader.Harmonized = true
 	start := time.Now()
-	run, err := reader.Start(ctx)
+	runner, err := reader.Start(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer run.Close()
-	answer, err := q.count(run, seam.Open(where))
+	defer runner.Close()
+	answer, err := q.count(runner, seam.Open(where))
 	if err != nil {
 		return nil, err
 	}
@@ -84,18 +84,18 @@ func versionStamp(view engine.View[string]) (string, error) {
 	if err := reader.Usable(); err != nil {
 		return "", err
 	}
-	return fmt.Sprint(reader.Version.Epoch, reader.Version.Clock, reader.Version.LinkClock), nil
+	return reader.Clocks.OfVersion(), nil
 }
 
-func (q tabRequest) count(run *plan.Run, where *expr.Filter) (tabAnswer, error) {
+func (q tabRequest) count(runner *query.Runner, where *expr.Filter) (tabAnswer, error) {
 	if q.by != "" {
-		table, err := run.Cross(where, q.field, q.by)
+		table, err := runner.Cross(where, q.field, q.by)
 		if err != nil {
 			return tabAnswer{}, err
 		}
 		return q.crossTab(table), nil
 	}
-	base, counts, err := run.Distribution(where, q.field)
+	base, counts, err := runner.Distribution(where, q.field)
 	counts = tabulate.Natural(counts)
 	kept := commonest(counts, q.limit)
 	answer := tabAnswer{Base: base, Counts: []tabCount{}, Omitted: len(counts) - len(kept)}
@@ -105,7 +105,7 @@ func (q tabRequest) count(run *plan.Run, where *expr.Filter) (tabAnswer, error) 
 	return answer, err
 }
 
-func (q tabRequest) crossTab(table plan.Table) tabAnswer {
+func (q tabRequest) crossTab(table aggregate.Table) tabAnswer {
 	rows, columns, counts := tabulate.Grid(table)
 	keptRows := commonest(rows, q.limit)
 	keptColumns := commonest(columns, q.byLimit)
@@ -128,7 +128,7 @@ func (q tabRequest) crossTab(table plan.Table) tabAnswer {
 
 // commonest returns the indexes of the largest counts, in ascending order. Of equal counts, it keeps
 // the earlier ones.
-func commonest(counts []plan.ValueCount, limit int) []int {
+func commonest(counts []aggregate.ValueCount, limit int) []int {
 	indexes := make([]int, len(counts))
 	for i := range indexes {
 		indexes[i] = i
