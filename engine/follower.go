@@ -30,7 +30,7 @@ type LogEntry struct {
 // A Follower is the side of a database that its [Log] feeds. It keeps the log's bookmark, a few bytes
 // that say how far it has come, and saves it in one commit with the content that it stands for.
 type Follower struct {
-	store *store.DB
+	replica *store.Replica
 }
 
 // OpenFollower is [Open] for a database whose writes go through a log. With an empty path it keeps no file.
@@ -38,16 +38,16 @@ func OpenFollower(path string, log Log) (*DB, *Follower, error) {
 	if log == nil {
 		return nil, nil, errors.New("open: the log is nil")
 	}
-	s, err := store.OpenShared(path, log)
+	s, replica, err := store.OpenReplica(path, log)
 	if err != nil {
 		return nil, nil, fmt.Errorf("open %s: %w", path, err)
 	}
-	return &DB{store: s}, &Follower{s}, nil
+	return &DB{store: s}, &Follower{replica: replica}, nil
 }
 
 // Bookmark returns the last one given to Apply or Restore, or nil. After a crash it may be an earlier
 // one, and the content is then that of the earlier one too.
-func (f *Follower) Bookmark() []byte { return f.store.Bookmark() }
+func (f *Follower) Bookmark() []byte { return f.replica.Bookmark() }
 
 // Apply applies the log's next entries, all or none, and reports which were accepted. Every follower
 // accepts the same ones. It refuses a database that has content and no bookmark: share that by Snapshot.
@@ -56,13 +56,13 @@ func (f *Follower) Apply(entries []LogEntry, bookmark []byte) (accepted []bool, 
 	for i, entry := range entries {
 		inner[i] = store.Entry(entry)
 	}
-	return f.store.Apply(inner, bookmark)
+	return f.replica.Apply(inner, bookmark)
 }
 
 // Snapshot writes all that another follower needs to go on from the bookmark that it returns.
-func (f *Follower) Snapshot(w io.Writer) (bookmark []byte, err error) { return f.store.Snapshot(w) }
+func (f *Follower) Snapshot(w io.Writer) (bookmark []byte, err error) { return f.replica.Snapshot(w) }
 
 // Restore replaces the whole database with a snapshot.
 func (f *Follower) Restore(snapshot, bookmark []byte) error {
-	return f.store.Restore(snapshot, bookmark)
+	return f.replica.Restore(snapshot, bookmark)
 }

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,7 +39,7 @@ func (c *Collection[T, K]) Rebuild(ctx context.Context, source iter.Seq2[T, erro
 	return c.rebuild(ctx, nil, source, options)
 }
 
-func (c *Collection[T, K]) rebuild(ctx context.Context, turn *store.Turn, source iter.Seq2[T, error], options []RebuildOption) error {
+func (c *Collection[T, K]) rebuild(ctx context.Context, precondition *store.RebuildPrecondition, source iter.Seq2[T, error], options []RebuildOption) error {
 	if source == nil {
 		return errors.New("rebuild: the source is nil")
 	}
@@ -51,17 +50,18 @@ func (c *Collection[T, K]) rebuild(ctx context.Context, turn *store.Turn, source
 			}
 		}
 	}
-	err := c.store.Rebuild(ctx, turn, func(ctx context.Context, b *state.Builder) (*state.Version, error) {
-		items, err := c.read(ctx, source, b, report)
+	err := c.store.Rebuild(ctx, precondition, func(ctx context.Context, b *state.Builder) (*state.Version, error) {
+		items, err := c.readSource(ctx, source, b, report)
 		if err != nil {
 			return nil, err
 		}
 		report("indexing", items)
 		v, err := b.Build(ctx)
-		if err == nil {
-			report("saving", items)
+		if err != nil {
+			return nil, err
 		}
-		return v, err
+		report("saving", items)
+		return v, nil
 	})
 	if err != nil {
 		return fmt.Errorf("rebuild %q: %w", c.store.Name(), err)
@@ -69,8 +69,11 @@ func (c *Collection[T, K]) rebuild(ctx context.Context, turn *store.Turn, source
 	return nil
 }
 
-func (c *Collection[T, K]) read(ctx context.Context, source iter.Seq2[T, error], b *state.Builder, report func(string, int)) (items int, err error) {
-	const reportEvery = 10_000
+// reportEvery is the number of items between reports of progress, as [OnProgress] promises.
+const reportEvery = 10_000
+
+// readSource adds a source's items to a builder, and counts them. A panic in the source becomes an error.
+func (c *Collection[T, K]) readSource(ctx context.Context, source iter.Seq2[T, error], b *state.Builder, report func(stage string, items int)) (items int, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("the source failed after %d items: %w", items, fault.Panic(cause))
@@ -80,7 +83,7 @@ func (c *Collection[T, K]) read(ctx context.Context, source iter.Seq2[T, error],
 		return 0, err
 	}
 	report("reading", 0)
-	var op mutation.Op
+	var op mutation.Op // The builder does not keep it, so one serves for every item.
 	for item, err := range source {
 		if err != nil {
 			return items, fmt.Errorf("the source failed after %d items: %w", items, err)
@@ -88,10 +91,14 @@ func (c *Collection[T, K]) read(ctx context.Context, source iter.Seq2[T, error],
 		if err := c.readItem(item, &op); err != nil {
 			return items, err
 		}
-		if err := cmp.Or(b.Add(op), ctx.Err()); err != nil {
+		if err := b.Add(op); err != nil {
 			return items, err
 		}
-		if items++; items%reportEvery == 0 {
+		if err := ctx.Err(); err != nil {
+			return items, err
+		}
+		items++
+		if items%reportEvery == 0 {
 			report("reading", items)
 		}
 	}

@@ -45,60 +45,103 @@ func (c *Collection[T, K]) RebuildEvery(ctx context.Context, s Schedule, source 
 	db := c.store.DB()
 	ctx, release := db.Bind(ctx)
 	defer release()
-	logger := cmp.Or(s.Logger, slog.New(slog.DiscardHandler)).With("collection", c.store.Name())
+	logger := s.logger().With("collection", c.store.Name())
 
-	retry, backOff := min(cmp.Or(s.Retry, time.Second), s.Every), time.Duration(0)
-	for turn, wait, resting := c.store.Turn(), s.untilDue(c.Built()), true; ; {
-		err := c.await(ctx, wait)
+	// The precondition is always read before the time that the wait counts from. If another server's rebuild
+	// ends between the two, this one is preempted, and does not run too early.
+	precondition := c.store.RebuildPrecondition()
+	wait := s.untilDue(c.Built())
+	var backOff time.Duration
+	lastSucceeded := true
+	for {
+		err := c.waitWhileBuilt(ctx, wait)
 		start := time.Now()
 		if err == nil {
-			if resting {
+			// Only a rebuild that has lasted a whole period ends the back-off. One that another server
+			// invalidates at once counts as one more failure.
+			if lastSucceeded {
 				backOff = 0
 			}
-			if err = c.rebuild(ctx, turn, source, options); err == nil && c.Built().IsZero() {
-				err = errSpoilt
-			}
+			err = c.scheduledRebuild(ctx, precondition, source, options)
 		}
-		// The turn is read before the time that the wait counts from, so it is never the newer.
-		switch turn, resting = c.store.Turn(), err == nil; {
+		lastSucceeded = err == nil
+		precondition = c.store.RebuildPrecondition()
+
+		switch {
 		case ctx.Err() != nil || db.Err() != nil:
 			return nil
 		case err == nil:
 			wait = s.jittered(s.Every)
 			logger.InfoContext(ctx, "rebuilt", "took", time.Since(start))
-		case errors.Is(err, store.ErrTaken):
-			wait = max(s.untilDue(c.Built()), retry)
+		case errors.Is(err, store.ErrPreempted):
+			wait = max(s.untilDue(c.Built()), s.firstRetry())
 		case c.store.Writable() != nil:
 			return err
 		default:
-			backOff = min(max(retry, backOff, 2*backOff), s.Every)
-			wait = backOff - rand.N(backOff/10+1)
+			backOff = s.nextBackOff(backOff)
+			wait = backOff - rand.N(backOff/jitterDivisor+1)
 			db.Report(err)
 			logger.ErrorContext(ctx, "rebuild failed", "error", err, "retry_in", wait)
 		}
 	}
 }
 
-var errSpoilt = fmt.Errorf("%w: a server with another definition has written to the collection", ErrNotBuilt)
+const (
+	// jitterDivisor makes the random part of a wait a tenth of it, unless the Schedule says otherwise.
+	jitterDivisor = 10
+	// invalidationCheckEvery is how often a waiting replica checks that its fields are still built.
+	invalidationCheckEvery = time.Second
+)
 
-// await waits, but only while ctx lasts and no other replica spoils a collection that is built.
-func (c *Collection[T, K]) await(ctx context.Context, wait time.Duration) error {
-	var look <-chan time.Time
-	if c.store.DB().Shared() && !c.Built().IsZero() {
-		look = time.Tick(time.Second)
+var errInvalidated = fmt.Errorf("%w: a server with another definition has written to the collection", ErrNotBuilt)
+
+// scheduledRebuild rebuilds, and fails if another server's write has already invalidated the result.
+func (c *Collection[T, K]) scheduledRebuild(ctx context.Context, precondition *store.RebuildPrecondition, source iter.Seq2[T, error], options []RebuildOption) error {
+	if err := c.rebuild(ctx, precondition, source, options); err != nil {
+		return err
 	}
-	for over := time.After(wait); ; {
+	if c.Built().IsZero() {
+		return errInvalidated
+	}
+	return nil
+}
+
+// waitWhileBuilt waits for a time. It fails early if ctx ends, or if the collection was built and another
+// server invalidates a field of it.
+func (c *Collection[T, K]) waitWhileBuilt(ctx context.Context, wait time.Duration) error {
+	var check <-chan time.Time
+	if c.store.DB().Shared() && !c.Built().IsZero() {
+		check = time.Tick(invalidationCheckEvery)
+	}
+	over := time.After(wait)
+	for {
 		select {
 		case <-over:
 			return ctx.Err()
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-look:
+		case <-check:
 			if c.Built().IsZero() {
-				return errSpoilt
+				return errInvalidated
 			}
 		}
 	}
+}
+
+func (s Schedule) logger() *slog.Logger {
+	if s.Logger == nil {
+		return slog.New(slog.DiscardHandler)
+	}
+	return s.Logger
+}
+
+// firstRetry returns the wait after one failure.
+func (s Schedule) firstRetry() time.Duration { return min(cmp.Or(s.Retry, time.Second), s.Every) }
+
+// nextBackOff returns the wait after one more failure in a row. previous is zero before the first.
+func (s Schedule) nextBackOff(previous time.Duration) time.Duration {
+	doubled := max(previous, 2*previous) // The product may overflow.
+	return min(max(doubled, s.firstRetry()), s.Every)
 }
 
 // untilDue returns the wait for the rebuild after one that ended at built.
@@ -106,9 +149,12 @@ func (s Schedule) untilDue(built time.Time) time.Duration {
 	if built.IsZero() {
 		return 0
 	}
-	return s.jittered(s.Every - min(max(time.Since(built), 0), s.Every))
+	elapsed := min(max(time.Since(built), 0), s.Every)
+	return s.jittered(s.Every - elapsed)
 }
 
+// jittered lengthens a wait at random.
 func (s Schedule) jittered(wait time.Duration) time.Duration {
-	return max(wait, wait+rand.N(cmp.Or(s.Jitter, s.Every/10, 1))) // max guards against overflow
+	limit := cmp.Or(s.Jitter, s.Every/jitterDivisor, 1)
+	return max(wait, wait+rand.N(limit)) // The sum may overflow.
 }

@@ -14,7 +14,8 @@ import (
 
 // Put adds items, or replaces all the values of those whose id exists, as one transaction.
 func (c *Collection[T, K]) Put(items ...T) error {
-	ops, err := c.putOps(items) // before the lock, so that a slow getter holds up no other writer
+	// The getters run before the transaction begins, so that a slow one holds up no other writer.
+	ops, err := c.putOps(items)
 	if err != nil {
 		return err
 	}
@@ -52,7 +53,7 @@ func (c *Collection[T, K]) Update(write func(tx *Tx[T, K]) error) error {
 type Tx[T any, K ID] struct {
 	c       *Collection[T, K]
 	inner   *store.Tx // nil once the transaction is over
-	failure error
+	failure error     // the first error that fails the whole transaction
 }
 
 // Put adds items, or replaces all the values of those whose id exists.
@@ -86,8 +87,8 @@ func (tx *Tx[T, K]) Delete(ids ...K) error {
 // delta is any integer or float for a number, and a [time.Duration] for a time; it is untyped only
 // because a method cannot have type parameters. Overflow, and a fraction added to an integer, are errors.
 func (tx *Tx[T, K]) Add(id K, field string, delta any) error {
-	_, duration := delta.(time.Duration)
-	return tx.rescore(id, func(id sorted.Key) error { return tx.inner.Add(id, field, value.Of(delta), duration) })
+	_, isDuration := delta.(time.Duration)
+	return tx.rescore(id, func(id sorted.Key) error { return tx.inner.Add(id, field, value.Of(delta), isDuration) })
 }
 
 // Set gives an item a score: any integer or float for a number, and a [time.Time] for a time.
@@ -95,6 +96,7 @@ func (tx *Tx[T, K]) Set(id K, field string, score any) error {
 	return tx.rescore(id, func(id sorted.Key) error { return tx.inner.Set(id, field, value.Of(score)) })
 }
 
+// rescore checks an id, writes its score, and names the item in any error.
 func (tx *Tx[T, K]) rescore(id K, write func(sorted.Key) error) error {
 	return tx.do(func() error {
 		key, err := tx.c.schema.IDKey(value.Of(id))
@@ -108,6 +110,7 @@ func (tx *Tx[T, K]) rescore(id K, write func(sorted.Key) error) error {
 	})
 }
 
+// do runs one step, unless the transaction is over or has failed. It keeps an error that fails it.
 func (tx *Tx[T, K]) do(step func() error) error {
 	if tx.inner == nil {
 		return errors.New("the transaction is over")
@@ -122,10 +125,15 @@ func (tx *Tx[T, K]) do(step func() error) error {
 	return err
 }
 
-func (c *Collection[T, K]) putOps(items []T) (ops []mutation.Op, err error) {
-	ops = make([]mutation.Op, len(items))
+// maxReservedCells bounds the room made for an item's values before they are read. An item of a very wide
+// collection usually has values for few of its fields.
+const maxReservedCells = 32
+
+// putOps runs the getters, and returns the operations that put the items.
+func (c *Collection[T, K]) putOps(items []T) ([]mutation.Op, error) {
+	ops := make([]mutation.Op, len(items))
 	for i, item := range items {
-		ops[i].Cells = make([]mutation.Cell, 0, min(len(c.fields), 32))
+		ops[i].Cells = make([]mutation.Cell, 0, min(len(c.fields), maxReservedCells))
 		if err := c.readItem(item, &ops[i]); err != nil {
 			return nil, err
 		}

@@ -18,17 +18,13 @@ import (
 // which stalls writers for as long as w takes, and would copy free pages and any damage too.
 func (db *DB) Backup(w io.Writer) (err error) {
 	db.mu.Lock()
-	versions := db.versions()
+	versions := db.publishedVersions()
 	db.mu.Unlock()
 	if err := db.Err(); err != nil {
 		return err
 	}
 
-	parent := "" // the system's temporary folder
-	if db.file != nil && !db.options.ReadOnly {
-		parent = filepath.Dir(db.path) // known to be writable, and on a disk
-	}
-	dir, err := os.MkdirTemp(parent, "shortlist-backup-")
+	dir, err := os.MkdirTemp(db.storage.tempDir(), "shortlist-backup-")
 	if err != nil {
 		return err
 	}
@@ -40,11 +36,7 @@ func (db *DB) Backup(w io.Writer) (err error) {
 	defer func() { err = errors.Join(err, file.Close()) }()
 
 	for name, v := range versions {
-		snapshot := file.NewSnapshot()
-		if err = codec.WriteSnapshot(context.Background(), snapshot, v); err == nil {
-			err = file.Commit(map[string]persist.Edit{name: {Snapshot: snapshot}}, nil)
-		}
-		if snapshot.Close(); err != nil {
+		if err := copyCollection(file, name, v); err != nil {
 			return err
 		}
 	}
@@ -52,13 +44,12 @@ func (db *DB) Backup(w io.Writer) (err error) {
 	return err
 }
 
-// versions returns the content of each collection that has any. The caller holds db.mu.
-func (db *DB) versions() map[string]*state.Version {
-	versions := map[string]*state.Version{}
-	for name, c := range db.collections {
-		if c.published != nil {
-			versions[name] = c.published
-		}
+// copyCollection writes a version to a backup's file as a snapshot with no log.
+func copyCollection(file *persist.File, name string, v *state.Version) error {
+	snapshot := file.NewSnapshot()
+	defer snapshot.Close()
+	if err := codec.WriteSnapshot(context.Background(), snapshot, v); err != nil {
+		return err
 	}
-	return versions
+	return file.Commit(map[string]persist.Edit{name: {Snapshot: snapshot}}, nil)
 }

@@ -2,74 +2,120 @@ package store
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 
 	"github.com/shortlist/shortlist/engine/internal/codec"
 	"github.com/shortlist/shortlist/engine/internal/state"
 )
 
-// minFreeRows keeps a small collection from being compacted after every few deletions.
-const minFreeRows = 4096
+const (
+	// minFreeRows keeps a small collection from being compacted after every few deletions.
+	minFreeRows = 4096
+	// itemsPerFreeRow starts a compaction once free rows lengthen a pass over a set by a quarter.
+	itemsPerFreeRow = 4
+)
 
-// compactIfDue starts closing the gaps that deleted items leave among the rows, once they lengthen a
-// pass over a set by a quarter. It is a rebuild from the published version instead of the source, and
-// the file, which knows no rows, has no part in it. The caller holds db.mu.
-func (c *Collection) compactIfDue() {
-	db, v, rebuilt := c.db, c.published, c.newestRebuild
-	if v == nil {
-		return
-	}
-	free := v.IDs.Rows() - v.IDs.Len()
-	// An incomplete version is waiting for a rebuild anyway.
-	if free < max(minFreeRows, v.IDs.Len()/4) || c.compaction != nil || !v.Complete() || db.Err() != nil {
-		return
-	}
-	r := &rebuild{c: c}
-	c.compaction, c.rebuilds[r] = r, true
-	db.tasks.Go(func() {
-		var err error
-		swapped := false
-		if r.version, err = db.renumbered(v); err == nil {
-			r.adoptLinks()
-			// Whatever stops the swap leaves the collection as it was, and fails its writers too.
-			swapped = r.finish(db.life, func() error { return r.swapInMemory(rebuilt) }) == nil
-		}
-		db.mu.Lock()
-		defer db.mu.Unlock()
-		c.compaction = nil
-		delete(c.rebuilds, r)
-		if err != nil && db.Err() == nil {
-			db.failures.record(fmt.Errorf("compaction of %q: %w", c.name, err))
-		} else if swapped && c.writable() == nil {
-			c.compactIfDue() // the writes that it repeated may have left as many gaps
-		}
-	})
+// A compactor closes the gaps that deleted items leave among a collection's rows. A compaction is a
+// rebuild from the published version instead of the source. The file and the shared log know no rows,
+// so they have no part in it.
+//
+// Its fields are guarded by db.mu.
+type compactor struct {
+	c       *Collection
+	running *shadow // nil unless a compaction is under way
+	// obsolete is set if the version that the running compaction started from has been replaced.
+	obsolete bool
 }
 
-// renumbered returns a version's items as a restore would hold them, without the links.
-func (db *DB) renumbered(v *state.Version) (*state.Version, error) {
+// Committed keeps a running compaction up to date, or starts one if that is due.
+func (k *compactor) Committed(commit Commit) {
+	switch commit.Cause {
+	case CauseWrite:
+		if k.running != nil && !k.obsolete {
+			k.running.Committed(commit)
+		}
+		k.startIfDue()
+	case CauseSchemaChange, CauseRebuild:
+		k.obsolete = true
+		k.startIfDue()
+	case CauseRestore, CauseDrop:
+		k.obsolete = true
+	case CauseCompaction, CauseDefine:
+		// The stored content is the same.
+	}
+}
+
+// startIfDue starts a compaction if the published version needs one. The caller holds db.mu.
+func (k *compactor) startIfDue() {
+	db := k.c.db
+	v := k.c.published
+	if k.running != nil || !needsCompaction(v) || db.Err() != nil {
+		return
+	}
+	s := &shadow{c: k.c}
+	k.running = s
+	k.obsolete = false
+	db.tasks.Go(func() { k.run(s, v) })
+}
+
+func needsCompaction(v *state.Version) bool {
+	if v == nil {
+		return false
+	}
+	items := v.IDs.Len()
+	freeRows := v.IDs.Rows() - items
+	// An incomplete version is waiting for a rebuild anyway.
+	return freeRows >= max(minFreeRows, items/itemsPerFreeRow) && v.Complete()
+}
+
+func (k *compactor) run(s *shadow, v *state.Version) {
+	db := k.c.db
+	finished := false
+	items, err := renumber(db.life, v)
+	if err == nil {
+		s.start(items)
+		// An error here leaves the collection as it was. It is not reported, because writers get it too.
+		swapErr := s.swap(db.life, func() error { return k.install(s) })
+		finished = swapErr == nil
+	}
+
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	k.running = nil
+	if err != nil && db.Err() == nil {
+		db.failures.record(fmt.Errorf("compaction of %q: %w", k.c.name, err))
+	}
+	if finished && k.c.writable() == nil {
+		k.startIfDue() // The writes that it replayed may have left as many gaps.
+	}
+}
+
+// install makes a compaction the head, unless it is obsolete. The caller holds headLock.
+func (k *compactor) install(s *shadow) error {
+	if _, err := s.catchUp(); err != nil {
+		return err
+	}
+	k.c.db.mu.Lock()
+	defer k.c.db.mu.Unlock()
+	if !k.obsolete {
+		k.c.install(update{cause: CauseCompaction, version: s.version})
+	}
+	return nil
+}
+
+// renumber returns a version's items as a restore would hold them, without the links.
+func renumber(ctx context.Context, v *state.Version) (*state.Version, error) {
 	items := *v
 	items.Links = nil
 	var snapshot bytes.Buffer
-	if err := codec.WriteSnapshot(db.life, &snapshot, &items); err != nil {
+	if err := codec.WriteSnapshot(ctx, &snapshot, &items); err != nil {
 		return nil, err
 	}
-	next, err := codec.ReadSnapshot(db.life, snapshot.Bytes())
-	if err == nil {
-		next.Schema = v.Schema // which makes comparing them free
+	next, err := codec.ReadSnapshot(ctx, snapshot.Bytes())
+	if err != nil {
+		return nil, err
 	}
-	return next, err
-}
-
-// swapInMemory publishes a compaction, unless a rebuild has replaced what it started from.
-func (r *rebuild) swapInMemory(rebuilt int) error {
-	c := r.c
-	if _, err := r.catchUp(); err != nil || c.newestRebuild != rebuilt {
-		return err
-	}
-	c.db.mu.Lock()
-	defer c.db.mu.Unlock()
-	c.head = r.version
-	c.publish(r.version)
-	return nil
+	next.Schema = v.Schema // Schemas at one address are compared at no cost.
+	return next, nil
 }

@@ -1,22 +1,10 @@
-// Package store keeps collections alive and saved: it orders writes, publishes versions to readers,
-// and drives the file.
-//
-// Locks are taken in this order, and readers take none:
-//
-//	Collection.proposing one transaction of a replica's own at a time in a collection
-//	shared.applying      one round of a shared log at a time
-//	Collection.writing   one transaction or swap at a time in a collection
-//	DB.flushing          one batch at a time on its way to the log
-//	DB.mu                the fields that say so; never held across I/O or a user's function
 package store
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -26,7 +14,6 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/engine/internal/schema"
 	"github.com/shortlist/shortlist/engine/internal/state"
-	"github.com/shortlist/shortlist/persist"
 )
 
 // Options are the choices made when opening.
@@ -40,67 +27,42 @@ var errReadOnly = errors.New("the database was opened read-only")
 
 // A DB is a set of named collections.
 type DB struct {
-	path    string
-	file    *persist.File // nil in memory
 	options Options
-	shared  *shared // nil unless it is a replica
+	backend backend
+	storage storage
 
-	life  context.Context // ends with ErrClosed at Close
-	end   context.CancelCauseFunc
-	tasks sync.WaitGroup // our goroutines; they start under mu, while life lasts
-	wake  chan struct{}  // tells the logger that a batch is open
-
-	flushing sync.Mutex
-	closing  sync.Mutex
+	life    context.Context // ends with ErrClosed at Close
+	end     context.CancelCauseFunc
+	tasks   sync.WaitGroup // the database's goroutines, which start under mu and before life ends
+	closing sync.Mutex     // makes a second Close wait for the first
 
 	mu          sync.Mutex
 	collections map[string]*Collection
-	open        *batch // the writes not yet handed to the file
-	refusal     error  // why writes are refused while acknowledged ones cannot be saved
 	failures    Failures
 }
 
 // Memory returns a database with no file.
-func Memory() *DB {
-	db := &DB{collections: map[string]*Collection{}}
+func Memory() *DB { return newDB(Options{}) }
+
+// Open restores every collection in a file.
+func Open(path string, options Options) (*DB, error) {
+	db := newDB(options)
+	if err := db.openFile(path); err != nil {
+		return nil, err
+	}
+	return db, nil
+}
+
+// newDB returns an empty database with the local backend and no file.
+func newDB(options Options) *DB {
+	db := &DB{options: options, storage: noStorage{}, collections: map[string]*Collection{}}
+	db.backend = &local{db: db}
 	db.life, db.end = context.WithCancelCause(context.Background())
 	return db
 }
 
-// Open restores every collection in a file.
-func Open(path string, options Options) (*DB, error) {
-	db := Memory()
-	db.options = options
-	return db, db.attach(path)
-}
-
-func (db *DB) attach(path string) (err error) {
-	if db.path, err = filepath.Abs(path); err != nil { // the working folder may change
-		return err
-	}
-	if db.file, err = persist.Open(path, db.options.ReadOnly); err != nil {
-		return err
-	}
-	if err := db.restore(); err != nil {
-		return errors.Join(err, db.file.Close())
-	}
-	if !db.options.ReadOnly {
-		db.wake = make(chan struct{}, 1)
-		db.tasks.Go(db.runLog)
-	}
-	return nil
-}
-
-// add makes a collection with no content. The caller holds db.mu.
-func (db *DB) add(name string) *Collection {
-	c := &Collection{
-		db: db, name: name, writing: semaphore.NewWeighted(1), proposing: semaphore.NewWeighted(1),
-		rebuilds: map[*rebuild]bool{}, loads: map[*load]bool{},
-	}
-	c.feeds.Store(new(map[string]string))
-	db.collections[name] = c
-	return c
-}
+// Shared reports whether the database is a replica.
+func (db *DB) Shared() bool { return db.backend.shared() }
 
 // Err returns ErrClosed once Close has begun.
 func (db *DB) Err() error {
@@ -108,6 +70,15 @@ func (db *DB) Err() error {
 		return fault.ErrClosed
 	}
 	return nil
+}
+
+// closedOr returns ErrClosed once Close has begun, and otherwise err. Close cancels work under way, and
+// this reports the cause in place of whatever error the cancellation led to.
+func (db *DB) closedOr(err error) error {
+	if closed := db.Err(); closed != nil {
+		return closed
+	}
+	return err
 }
 
 // Bind returns a context that also ends, with the cause ErrClosed, when the database closes.
@@ -118,6 +89,23 @@ func (db *DB) Bind(ctx context.Context) (context.Context, context.CancelFunc) {
 		stop()
 		cancel(nil)
 	}
+}
+
+// background starts a task that Close waits for, unless Close has begun.
+func (db *DB) background(task func()) {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	if db.Err() == nil {
+		db.tasks.Go(task)
+	}
+}
+
+// Sync returns once every write that has returned is on the disk.
+func (db *DB) Sync() error {
+	if err := db.Err(); err != nil {
+		return err
+	}
+	return db.storage.flush()
 }
 
 // Close saves what is waiting, stops background work and releases the file. It does not wait for
@@ -131,30 +119,21 @@ func (db *DB) Close() error {
 	db.mu.Lock()
 	db.end(fault.ErrClosed)
 	db.mu.Unlock()
-	err := db.flush() // first, since a task may take longer to stop than the loss window allows
-	if db.shared != nil {
-		err = errors.Join(err, db.shared.log.Close())
-	}
-	if db.tasks.Wait(); db.file == nil {
-		return nil
-	}
-	return errors.Join(err, db.file.Close())
+
+	// The flush comes first, because a task may take longer to stop than the loss window allows.
+	flushErr := db.storage.flush()
+	backendErr := db.backend.close()
+	db.tasks.Wait()
+	storageErr := db.storage.close()
+	return errors.Join(flushErr, backendErr, storageErr)
 }
 
-// fileError explains an error from the file.
-func (db *DB) fileError(err error) error {
-	switch {
-	case err == nil, errors.Is(err, fault.ErrClosed):
-		return err
-	case errors.Is(err, fs.ErrClosed):
-		return fault.ErrClosed
-	}
-	return fmt.Errorf("save to %s: %w", db.path, err)
-}
-
-// Define returns a collection for writing under a schema. Nothing stored changes before the first
-// write, so a program that only reads cannot drop a field by leaving it out.
-func (db *DB) Define(name string, s *schema.Schema, accept func(*state.Version) error) (*Collection, error) {
+// Define returns a collection for writing under a schema. Readers get the error of checkIDs, if any, for
+// a version that another definition wrote.
+//
+// Nothing stored changes before the first write, so a program that only reads cannot drop a field by
+// leaving it out.
+func (db *DB) Define(name string, s *schema.Schema, checkIDs func(*state.Version) error) (*Collection, error) {
 	db.mu.Lock()
 	defer db.mu.Unlock()
 	if err := db.Err(); err != nil {
@@ -163,28 +142,43 @@ func (db *DB) Define(name string, s *schema.Schema, accept func(*state.Version) 
 	c := db.collections[name]
 	switch {
 	case c == nil:
-		c = db.add(name)
+		c = db.register(name)
 	case c.schema != nil:
 		return nil, errors.New("it is already defined; keep and share the collection that Define returned")
 	case c.head.Schema.Equal(s):
-		s = c.head.Schema // which makes comparing them free
+		s = c.head.Schema // Schemas at one address are compared at no cost.
 	}
-	c.schema, c.accept = s, accept
-	c.current.Store(c.defined(c.head))
+	c.schema = s
+	c.checkIDs = checkIDs
+	c.install(update{cause: CauseDefine, version: c.head})
 	return c, nil
+}
+
+// register adds a collection. The caller holds db.mu, and installs a first update before releasing it.
+func (db *DB) register(name string) *Collection {
+	c := &Collection{db: db, name: name, headLock: semaphore.NewWeighted(1), proposing: semaphore.NewWeighted(1)}
+	c.feeds.Store(new(map[string]string))
+	c.compactor.c = c
+	c.observers = []Observer{&c.compactor}
+	db.collections[name] = c
+	return c
 }
 
 // Collection returns a collection by name.
 func (db *DB) Collection(name string) (*Collection, error) {
 	db.mu.Lock()
 	defer db.mu.Unlock()
-	if c := db.collections[name]; c != nil || db.Err() != nil {
-		return c, db.Err()
+	if err := db.Err(); err != nil {
+		return nil, err
+	}
+	if c := db.collections[name]; c != nil {
+		return c, nil
 	}
 	if len(db.collections) == 0 {
 		return nil, fmt.Errorf("collection %s: %w; there are none", fault.Quote(name), fault.ErrNotFound)
 	}
-	return nil, fmt.Errorf("collection %s: %w; the nearest is %q", fault.Quote(name), fault.ErrNotFound, schema.Nearest(name, db.names()))
+	nearest := schema.Nearest(name, db.names())
+	return nil, fmt.Errorf("collection %s: %w; the nearest is %q", fault.Quote(name), fault.ErrNotFound, nearest)
 }
 
 // Names returns the names of the collections in order.
@@ -195,3 +189,14 @@ func (db *DB) Names() []string {
 }
 
 func (db *DB) names() []string { return slices.Sorted(maps.Keys(db.collections)) }
+
+// publishedVersions returns the content of each collection that has any. The caller holds db.mu.
+func (db *DB) publishedVersions() map[string]*state.Version {
+	versions := map[string]*state.Version{}
+	for name, c := range db.collections {
+		if c.published != nil {
+			versions[name] = c.published
+		}
+	}
+	return versions
+}

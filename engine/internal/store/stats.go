@@ -1,10 +1,8 @@
 package store
 
 import (
-	"os"
 	"time"
 
-	"github.com/shortlist/shortlist/engine/internal/ledger"
 	"github.com/shortlist/shortlist/engine/internal/state"
 )
 
@@ -15,7 +13,11 @@ type Failures struct {
 	At    time.Time
 }
 
-func (f *Failures) record(err error) { *f = Failures{Count: f.Count + 1, Last: err, At: time.Now()} }
+func (f *Failures) record(err error) {
+	f.Count++
+	f.Last = err
+	f.At = time.Now()
+}
 
 // Report records the failure of background work.
 func (db *DB) Report(err error) {
@@ -26,13 +28,15 @@ func (db *DB) Report(err error) {
 
 // A Status is one collection at one moment.
 type Status struct {
-	Name                      string
-	Version                   *state.Version
-	Usable                    bool
-	SnapshotBytes, LogBytes   int64
-	LastCheckpoint            time.Time
-	Rebuilding, Checkpointing bool
-	Compacting                bool
+	Name string
+	// Version is what readers see if Usable is set, and otherwise what is stored.
+	Version *state.Version
+	Usable  bool
+
+	SnapshotBytes, LogBytes int64
+	LastCheckpoint          time.Time
+
+	Rebuilding, Checkpointing, Compacting bool
 }
 
 // Status returns the state of every collection, in order of name, and of background work.
@@ -41,29 +45,29 @@ func (db *DB) Status() ([]Status, Failures) {
 	defer db.mu.Unlock()
 	var all []Status
 	for _, name := range db.names() {
-		c := db.collections[name]
-		view := c.Current()
-		s := Status{
-			Name: name, Version: view.Version, Usable: view.Err == nil, LastCheckpoint: c.lastCheckpoint,
-			Checkpointing: c.checkpointing, Compacting: c.compaction != nil,
-		}
-		s.Rebuilding = db.shared != nil && ledger.Rebuilding(db.shared.place.jobs, name)
-		for r := range c.rebuilds {
-			s.Rebuilding = s.Rebuilding || r != c.compaction
-		}
-		if !s.Usable {
-			s.Version = c.published
-		}
-		s.SnapshotBytes, s.LogBytes = c.mark.Bytes()
-		all = append(all, s)
+		all = append(all, db.collections[name].status())
 	}
 	return all, db.failures
 }
 
-// FileBytes returns the length of the file, or 0 if there is none.
-func (db *DB) FileBytes() int64 {
-	if info, err := os.Stat(db.path); err == nil {
-		return info.Size()
+// status describes the collection. The caller holds db.mu.
+func (c *Collection) status() Status {
+	view := c.Current()
+	s := Status{
+		Name:           c.name,
+		Version:        view.Version,
+		Usable:         view.Err == nil,
+		LastCheckpoint: c.checkpointer.last,
+		Rebuilding:     c.db.backend.rebuilding(c),
+		Checkpointing:  c.checkpointer.running,
+		Compacting:     c.compactor.running != nil,
 	}
-	return 0
+	if !s.Usable {
+		s.Version = c.published
+	}
+	s.SnapshotBytes, s.LogBytes = c.checkpointer.mark.Bytes()
+	return s
 }
+
+// FileBytes returns the length of the file, or 0 if there is none.
+func (db *DB) FileBytes() int64 { return db.storage.size() }

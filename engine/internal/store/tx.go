@@ -1,13 +1,10 @@
 package store
 
 import (
-	"cmp"
-	"context"
-
-	"golang.org/x/sync/semaphore"
+	"errors"
+	"fmt"
 
 	"github.com/shortlist/shortlist/engine/internal/codec"
-	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/engine/internal/link"
 	"github.com/shortlist/shortlist/engine/internal/mutation"
 	"github.com/shortlist/shortlist/engine/internal/state"
@@ -15,35 +12,86 @@ import (
 	"github.com/shortlist/shortlist/sorted"
 )
 
-// A Tx is a transaction: a draft, and the operations that made it.
-type Tx struct {
-	*state.Draft
-	change state.Change
+// maxAttempts bounds the runs of one transaction. Each conflict means that another server's write
+// succeeded, so only a writer that is starved comes near it.
+const maxAttempts = 100
 
-	// A replica also keeps what another server needs to do the same later.
-	base    *state.Version      // nil on any other database
-	writing *semaphore.Weighted // held for each edit, and never while the user's function runs
-	adds    []codec.Add
-	facts   []state.Precondition
+// errConflict says that a shared log rejected an attempt. It never leaves Update.
+var errConflict = errors.New("the transaction conflicts with another server's")
+
+// Update runs a transaction, and returns once it is visible and as durable as the options ask.
+// On a replica, write runs again if the log rejects the transaction.
+func (c *Collection) Update(write func(*Tx) error) error {
+	for n := range maxAttempts {
+		a, err := c.runAttempt(write, n > 0)
+		if err != nil {
+			return err
+		}
+		if err := a.wait(); !errors.Is(err, errConflict) {
+			return err
+		}
+	}
+	return fmt.Errorf("nothing was written: %d times in a row, other servers put or deleted the transaction's items first", maxAttempts)
+}
+
+// runAttempt runs a transaction's function once, and submits what it did.
+func (c *Collection) runAttempt(write func(*Tx) error, isRetry bool) (attempt, error) {
+	a, err := c.db.backend.begin(c, isRetry)
+	if err != nil {
+		return nil, err
+	}
+	defer a.unlock()
+	result := write(a.tx())
+	a.submit(result)
+	return a, nil
+}
+
+// Link runs operations on links as one transaction.
+func (c *Collection) Link(ops ...link.Op) error {
+	return c.Update(func(tx *Tx) error {
+		tx.ApplyLinks(ops...)
+		return nil
+	})
+}
+
+// A Tx collects the operations of a transaction. Its reads see its own writes. It is for one goroutine,
+// during its [Collection.Update].
+type Tx struct {
+	update    update // The Tx fills in the change, and the backend the rest.
+	workspace workspace
+}
+
+// Apply writes to items. After an error, the transaction's function must fail.
+func (tx *Tx) Apply(ops ...mutation.Op) error {
+	change := &tx.update.change
+	first := len(change.Ops)
+	change.Ops = append(change.Ops, ops...)
+	return tx.workspace.wrote(change.Ops[first:]) // Passing ops itself would move it to the heap.
+}
+
+// ApplyLinks writes to links.
+func (tx *Tx) ApplyLinks(ops ...link.Op) {
+	change := &tx.update.change
+	first := len(change.Links)
+	change.Links = append(change.Links, ops...)
+	tx.workspace.wroteLinks(change.Links[first:])
 }
 
 // Add raises an item's score.
 func (tx *Tx) Add(id sorted.Key, field string, delta value.Value, isDuration bool) error {
-	tx.saw(state.Precondition{From: id})
-	op, err := tx.AddOp(id, field, delta, isDuration)
+	draft := tx.workspace.read(state.Precondition{From: id})
+	op, err := draft.AddOp(id, field, delta, isDuration)
 	if err != nil {
 		return err
 	}
-	if tx.base != nil {
-		tx.adds = append(tx.adds, codec.Add{Op: len(tx.change.Ops), Delta: delta})
-	}
+	tx.workspace.added(codec.Add{Op: len(tx.update.change.Ops), Delta: delta})
 	return tx.Apply(op)
 }
 
 // Set gives an item a score.
 func (tx *Tx) Set(id sorted.Key, field string, score value.Value) error {
-	tx.saw(state.Precondition{From: id})
-	op, err := tx.SetOp(id, field, score)
+	draft := tx.workspace.read(state.Precondition{From: id})
+	op, err := draft.SetOp(id, field, score)
 	if err != nil {
 		return err
 	}
@@ -52,126 +100,10 @@ func (tx *Tx) Set(id sorted.Key, field string, score value.Value) error {
 
 // Linked reports whether there is an edge.
 func (tx *Tx) Linked(of link.ID, from, to sorted.Key) bool {
-	fact := state.Precondition{Of: of, From: from, To: to}
-	tx.saw(fact)
-	return tx.Version().Has(fact)
+	edge := state.Precondition{Of: of, From: from, To: to}
+	return tx.workspace.read(edge).Version().Has(edge)
 }
 
-// saw keeps a fact as it was before the transaction, whose own writes are the same everywhere.
-func (tx *Tx) saw(fact state.Precondition) {
-	if tx.base != nil {
-		fact.Exists = tx.base.Has(fact)
-		tx.facts = append(tx.facts, fact)
-	}
-}
-
-// editing keeps the log from editing another copy of the version at the same time.
-func (tx *Tx) editing() (done func()) {
-	if tx.writing == nil {
-		return func() {}
-	}
-	_ = tx.writing.Acquire(context.Background(), 1) // its other holders are brief
-	return func() { tx.writing.Release(1) }
-}
-
-// Apply performs operations, and keeps them.
-func (tx *Tx) Apply(ops ...mutation.Op) error {
-	defer tx.editing()()
-	tx.change.Ops = append(tx.change.Ops, ops...)
-	return tx.Draft.Apply(ops...)
-}
-
-// ApplyLinks performs operations on links, and keeps them.
-func (tx *Tx) ApplyLinks(ops ...link.Op) {
-	defer tx.editing()()
-	tx.change.Links = append(tx.change.Links, ops...)
-	tx.Draft.ApplyLinks(ops...)
-}
-
-// Update runs a transaction, and returns once it is visible and as durable as the options ask.
-func (c *Collection) Update(write func(*Tx) error) error {
-	if c.db.shared != nil {
-		return c.updateShared(write)
-	}
-	b, hurry, err := c.update(write)
-	switch {
-	case b == nil:
-		return err
-	case c.db.options.LossWindow == 0:
-		<-b.done
-		return b.err
-	case hurry:
-		// This write is already visible and stays queued, so a failure here is the next one's error.
-		_ = c.db.flush()
-	}
-	return nil
-}
-
-// update returns the batch that the transaction joined, if any, and whether that has grown too large.
-// The collection is free for the next writer before the disk is waited for, so commits share a sync.
-func (c *Collection) update(write func(*Tx) error) (b *batch, full bool, err error) {
-	db := c.db
-	if c.writing.Acquire(db.life, 1) != nil {
-		return nil, false, fault.ErrClosed
-	}
-	defer c.writing.Release(1)
-
-	db.mu.Lock()
-	head, err := c.head, cmp.Or(c.writable(), db.refusal, c.Current().Err)
-	if c.schema == nil && err == nil {
-		c.schema = head.Schema // a tool, which has no definition, writes under the stored one
-	}
-	db.mu.Unlock()
-	if err != nil {
-		return nil, false, err
-	}
-	base, redefined, err := c.underSchema(head)
-	if err != nil {
-		return nil, false, err
-	}
-	tx := &Tx{Draft: base.Draft()}
-	if redefined {
-		tx.change.Schema = c.schema
-	}
-	if err := write(tx); err != nil || tx.change.Empty() {
-		return nil, false, err
-	}
-	next := tx.Commit()
-	var record []byte
-	if db.file != nil {
-		record = codec.AppendChange(nil, tx.change)
-	}
-
-	db.mu.Lock()
-	defer db.mu.Unlock()
-	if err := cmp.Or(db.Err(), db.refusal); err != nil {
-		return nil, false, err
-	}
-	if c.head != head {
-		return nil, false, c.lastLoss // we built on a transaction that has failed since
-	}
-	c.head = next
-	p := part{c: c, record: record, version: next, change: tx.change, weight: tx.change.Weight()}
-	if db.file == nil || db.options.LossWindow > 0 {
-		c.reveal(next, p.change)
-		p.change = state.Change{}
-	}
-	if db.file == nil {
-		return nil, false, nil
-	}
-	b = db.enqueue(p)
-	return b, b.bytes > maxWaitingBytes, nil
-}
-
-// reveal publishes a transaction's version and tells running rebuilds and loads what it did.
-// The caller holds db.mu.
-func (c *Collection) reveal(v *state.Version, change state.Change) {
-	c.publish(v, change)
-	for r := range c.rebuilds {
-		r.journal.Record(change)
-	}
-	for l := range c.loads {
-		l.record(change.Links)
-	}
-	c.compactIfDue()
-}
+// Version returns the collection with the transaction's writes so far. It is valid until the next write.
+// On a replica, what is read from it is no precondition, so another server may change that first.
+func (tx *Tx) Version() *state.Version { return tx.workspace.readAll().Version() }

@@ -1,0 +1,112 @@
+package statemachine
+
+import (
+	"github.com/shortlist/shortlist/engine/internal/codec"
+	"github.com/shortlist/shortlist/engine/internal/link"
+	"github.com/shortlist/shortlist/engine/internal/mutation"
+	"github.com/shortlist/shortlist/engine/internal/state"
+)
+
+// write applies a transaction. It rejects one whose preconditions no longer hold, or whose operations
+// fail. The writer then runs the transaction again, and either succeeds or learns why it cannot.
+func (m *Machine) write(v *state.Version, entry *codec.Entry) bool {
+	proposed := entry.Change // It is under the writer's schema.
+	if !preconditionsHold(v, entry.Preconditions) {
+		return false
+	}
+	if v.CheckFolding(proposed.Schema, feedsOf(proposed)) != nil {
+		return false
+	}
+	if proposed.Empty() {
+		return true
+	}
+	base, redefined, err := reconcile(v, proposed)
+	if err != nil || !canSetScores(base, proposed) {
+		return false
+	}
+
+	change := state.Change{Ops: translate(proposed, base.Schema), Links: proposed.Links}
+	if redefined {
+		change.Schema = base.Schema
+	}
+	next, err := execute(base, change, entry.Adds)
+	if err != nil {
+		return false
+	}
+	m.addEffect(entry.Collection, next, change)
+
+	// A journal keeps the writer's operations, with the results that the additions had here.
+	for _, add := range entry.Adds {
+		proposed.Ops[add.Op].Cells[0].Value = change.Ops[add.Op].Cells[0].Value
+	}
+	m.journal(entry.Collection, proposed)
+	return true
+}
+
+// preconditionsHold reports whether each item and edge that a transaction read still exists, or is
+// still missing. v is nil for a collection with no content.
+func preconditionsHold(v *state.Version, preconditions []state.Precondition) bool {
+	for _, precondition := range preconditions {
+		exists := v != nil && v.Has(precondition)
+		if exists != precondition.Exists {
+			return false
+		}
+	}
+	return true
+}
+
+// feedsOf returns the authors' field of each feed that a change writes to.
+func feedsOf(change state.Change) map[string]string {
+	feeds := map[string]string{}
+	for _, op := range change.Links {
+		if op.Of.Kind == link.Follows {
+			feeds[op.Of.Name] = op.Field
+		}
+	}
+	return feeds
+}
+
+// canSetScores reports whether each field whose score a change sets is built in v, and defined there
+// as its writer defines it. If so, translate leaves out none of the change's operations.
+func canSetScores(v *state.Version, change state.Change) bool {
+	for _, op := range change.Ops {
+		if op.Kind != mutation.Set {
+			continue
+		}
+		def := change.Schema.Fields[op.Cells[0].Field]
+		f, err := v.Field(def.Name)
+		if err != nil || *f.Def != def {
+			return false
+		}
+	}
+	return true
+}
+
+// execute returns the version after a change. It computes each addition again from the score that the
+// item has by then, and overwrites the addition's operation in the change with the result.
+func execute(base *state.Version, change state.Change, adds []codec.Add) (*state.Version, error) {
+	draft := base.Draft()
+	applied := 0
+	for _, add := range adds {
+		if applied < add.Op {
+			if err := draft.Apply(change.Ops[applied:add.Op]...); err != nil {
+				return nil, err
+			}
+			applied = add.Op
+		}
+		stale := change.Ops[add.Op]
+		def := base.Schema.Fields[stale.Cells[0].Field]
+		op, err := draft.AddOp(stale.ID, def.Name, add.Delta, def.Kind.Temporal)
+		if err != nil {
+			return nil, err
+		}
+		change.Ops[add.Op] = op
+	}
+	if applied < len(change.Ops) {
+		if err := draft.Apply(change.Ops[applied:]...); err != nil {
+			return nil, err
+		}
+	}
+	draft.ApplyLinks(change.Links...)
+	return draft.Commit(), nil
+}

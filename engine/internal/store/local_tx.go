@@ -1,0 +1,116 @@
+package store
+
+import (
+	"github.com/shortlist/shortlist/engine/internal/codec"
+	"github.com/shortlist/shortlist/engine/internal/link"
+	"github.com/shortlist/shortlist/engine/internal/mutation"
+	"github.com/shortlist/shortlist/engine/internal/state"
+)
+
+// A localAttempt is a transaction on the local backend. It holds headLock from begin until unlock, and
+// applies each write to its draft at once.
+type localAttempt struct {
+	Tx
+	c     *Collection
+	head  *state.Version // the head when it began
+	draft *state.Draft
+
+	// Set by submit.
+	receipt receipt
+	err     error
+}
+
+func (*local) begin(c *Collection, _ bool) (attempt, error) {
+	if err := c.lockHead(); err != nil {
+		return nil, err
+	}
+	a, err := newLocalAttempt(c)
+	if err != nil {
+		c.unlockHead()
+		return nil, err
+	}
+	return a, nil
+}
+
+func newLocalAttempt(c *Collection) (*localAttempt, error) {
+	head, err := headForWriting(c)
+	if err != nil {
+		return nil, err
+	}
+	base, redefined, err := c.underDefinition(head)
+	if err != nil {
+		return nil, err
+	}
+	a := &localAttempt{c: c, head: head, draft: base.Draft()}
+	a.workspace = a
+	a.update = update{cause: CauseWrite, save: saveRecord}
+	if redefined {
+		a.update.cause = CauseSchemaChange
+		a.update.change.Schema = c.schema
+	}
+	return a, nil
+}
+
+// headForWriting returns a collection's head, unless the collection cannot be written to now.
+func headForWriting(c *Collection) (*state.Version, error) {
+	c.db.mu.Lock()
+	defer c.db.mu.Unlock()
+	if err := c.writable(); err != nil {
+		return nil, err
+	}
+	if err := c.db.storage.refusal(); err != nil {
+		return nil, err
+	}
+	if err := c.Current().Err; err != nil {
+		return nil, err
+	}
+	if c.schema == nil {
+		c.schema = c.head.Schema // A tool has no definition, so it writes under the stored one.
+	}
+	return c.head, nil
+}
+
+func (a *localAttempt) tx() *Tx                              { return &a.Tx }
+func (a *localAttempt) wrote(ops []mutation.Op) error        { return a.draft.Apply(ops...) }
+func (a *localAttempt) wroteLinks(ops []link.Op)             { a.draft.ApplyLinks(ops...) }
+func (a *localAttempt) added(codec.Add)                      {}
+func (a *localAttempt) read(state.Precondition) *state.Draft { return a.draft }
+func (a *localAttempt) readAll() *state.Draft                { return a.draft }
+func (a *localAttempt) unlock()                              { a.c.unlockHead() }
+
+func (a *localAttempt) submit(result error) {
+	if result != nil || a.update.change.Empty() {
+		a.err = result
+		return
+	}
+	a.update.version = a.draft.Commit()
+	a.update.record = a.c.db.storage.encode(a.update.change)
+	a.receipt, a.err = a.install()
+}
+
+func (a *localAttempt) install() (receipt, error) {
+	c := a.c
+	c.db.mu.Lock()
+	defer c.db.mu.Unlock()
+	if err := c.db.closedOr(c.db.storage.refusal()); err != nil {
+		return receipt{}, err
+	}
+	if c.head != a.head {
+		return receipt{}, c.rollbackCause // It was built on a transaction that has failed since.
+	}
+	return c.install(a.update), nil
+}
+
+func (a *localAttempt) wait() error {
+	if a.err != nil {
+		return a.err
+	}
+	if a.receipt.batch != nil {
+		return a.receipt.batch.wait()
+	}
+	if a.receipt.backlogged {
+		// This write is already visible and stays queued, so a failure here is the next write's error.
+		_ = a.c.db.storage.flush()
+	}
+	return nil
+}
