@@ -132,8 +132,10 @@ const maxReservedCells = 32
 // putOps runs the getters, and returns the operations that put the items.
 func (c *Collection[T, K]) putOps(items []T) ([]mutation.Op, error) {
 	ops := make([]mutation.Op, len(items))
+	reserved := min(len(c.fields), maxReservedCells)
+	space := make([]mutation.Cell, len(items)*reserved)
 	for i, item := range items {
-		ops[i].Cells = make([]mutation.Cell, 0, min(len(c.fields), maxReservedCells))
+		ops[i].Cells = space[i*reserved:][:0:reserved]
 		if err := c.readItem(item, &ops[i]); err != nil {
 			return nil, err
 		}

@@ -3,7 +3,11 @@ package bulk
 
 import "slices"
 
-const chunkLength = 1 << 13
+// A list's first chunk starts small and grows, since a collection may have thousands of short lists.
+const (
+	chunkLength   = 1 << 13
+	firstCapacity = 16
+)
 
 // A List only grows, and does so in chunks. Growing one slice to millions of elements would copy each
 // of them several times, and need up to three times their memory meanwhile. The zero List is empty.
@@ -15,7 +19,10 @@ type List[T any] struct {
 // Append adds an element.
 func (l *List[T]) Append(element T) {
 	if l.length == len(l.chunks)*chunkLength {
-		capacity := min(l.length, chunkLength) // the first chunk starts small
+		capacity := chunkLength
+		if l.length == 0 {
+			capacity = firstCapacity
+		}
 		l.chunks = append(l.chunks, make([]T, 0, capacity))
 	}
 	last := &l.chunks[len(l.chunks)-1]

@@ -73,6 +73,7 @@ func ReadSnapshot(ctx context.Context, snapshot []byte) (*state.Version, error) 
 func readField(ctx context.Context, d *wire.Decoder, f *state.Field, ids *sorted.Keys) (err error) {
 	f.Unbuilt = d.Bool()
 	if f.Unbuilt {
+		f.Index = f.Kind.Empty(f.Def)
 		return nil
 	}
 	f.Index, err = f.Kind.Read(ctx, f.Def, d, ids)

@@ -33,7 +33,10 @@ func (c *Compiler) Facets(given []expr.Facet) []Facet {
 	if len(given) > expr.MaxFacets {
 		c.Env.Fail(fault.Query("the query has more than the limit of %d facets", expr.MaxFacets))
 	}
-	var facets []Facet
+	if len(given) == 0 || c.Env.Err() != nil {
+		return nil
+	}
+	facets := make([]Facet, 0, len(given))
 	for i := 0; i < len(given) && c.Env.Err() == nil; i++ {
 		name := given[i].Field
 		if slices.ContainsFunc(given[:i], func(earlier expr.Facet) bool { return earlier.Field == name }) {

@@ -13,34 +13,21 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/value"
 )
 
-// keyList is pooled space for the keys of an ordering.
-type keyList struct {
-	keys []order.Key
-}
-
-func (l *keyList) Reset() {
-	clear(l.keys)
-	l.keys = l.keys[:0]
-}
-
 // Order returns the ordering for an order, from its start.
 func (c *Compiler) Order(given expr.Order) order.Ordering {
-	o := order.Ordering{IDs: c.Env.IDs}
+	b := order.NewBuilder(c.Env)
 	if len(given) > expr.MaxKeys {
 		c.Env.Fail(fault.Query("the order has more than the limit of %d keys", expr.MaxKeys))
-		return o
+		return b.Ordering()
 	}
-	list := exec.Alloc[keyList](c.Env)
 	for i := range given {
 		key, err := c.key(&given[i])
 		c.Env.Fail(err)
 		if key.Comparator != nil {
-			list.keys = append(list.keys, key)
-			o.Descending = key.Descending
+			b.Add(key)
 		}
 	}
-	o.Keys = list.keys
-	return o
+	return b.Ordering()
 }
 
 // key returns the zero Key after an error, or if the given one adds nothing to the order.
@@ -91,8 +78,11 @@ func (c *Compiler) pinsKey(ids []value.Value) (order.Key, error) {
 	return pins.Key(), nil
 }
 
+// usualTerms is room for the terms of most sums, which then stay on the stack.
+const usualTerms = 4
+
 func (c *Compiler) weightedKey(weights []expr.Term) (order.Key, error) {
-	var terms []order.Term
+	terms := make([]order.Term, 0, usualTerms)
 	for _, w := range weights {
 		f, err := c.Version.Field(w.Field)
 		if err != nil {
@@ -114,7 +104,7 @@ func (c *Compiler) weightedKey(weights []expr.Term) (order.Key, error) {
 // setNamesKey returns the key for the names given to Intersect. Those that name scores add up, and a
 // negative weight asks for the descending direction. The other names only filter.
 func (c *Compiler) setNamesKey(names []expr.Term) (order.Key, error) {
-	terms := make([]order.Term, 0, 4) // small enough to stay on the stack
+	terms := make([]order.Term, 0, usualTerms)
 	descending := false
 	for _, name := range names {
 		f, err := c.Version.Field(name.Field)

@@ -24,7 +24,8 @@ type Measure struct {
 	// Linked is set if any link bears on the measure.
 	Linked bool
 
-	classes []Class // nil until they are asked for
+	classes []Class        // nil until they are asked for
+	space   [1]field.Field // for Fields, of which there is usually one
 }
 
 // An Answer is one stored value of one of a measure's fields.
@@ -49,6 +50,7 @@ func Resolve(v *state.Version, name string) (*Measure, error) {
 	}
 
 	m := &Measure{Def: def}
+	m.Fields = m.space[:0]
 	// A field that is no longer a tag may still have links from when it was. They are ignored.
 	if def.Kind.Tagged || len(names) > 1 {
 		m.Values = ofValues(v, names)

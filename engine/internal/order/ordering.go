@@ -18,6 +18,34 @@ type Ordering struct {
 	After []Value
 }
 
+// A Builder makes an ordering from its keys, in memory that is reused when the query ends.
+type Builder struct {
+	ids  *sorted.Keys
+	keys []Key
+}
+
+// NewBuilder returns a Builder with no keys.
+func NewBuilder(env *exec.Env) *Builder {
+	b := exec.Alloc[Builder](env)
+	b.ids = env.IDs
+	return b
+}
+
+// Add adds the key that breaks the ties of the earlier ones.
+func (b *Builder) Add(key Key) { b.keys = append(b.keys, key) }
+
+// Ordering returns the ordering by the keys, and then by id in the direction of the last of them.
+func (b *Builder) Ordering() Ordering {
+	descending := len(b.keys) > 0 && b.keys[len(b.keys)-1].Descending
+	return Ordering{Keys: b.keys, IDs: b.ids, Descending: descending}
+}
+
+// Reset implements [exec.Reusable].
+func (b *Builder) Reset() {
+	clear(b.keys)
+	*b = Builder{keys: b.keys[:0]}
+}
+
 // FromStart returns the ordering with no position to start after.
 func (o Ordering) FromStart() Ordering {
 	o.After = nil

@@ -61,10 +61,11 @@ type scoreGroups struct {
 func (g *scoreGroups) preview(between *exec.Buffer) (first, last uint64, found bool) {
 	key := order.OfScores(g.scores)
 	key.Descending = g.order.Keys[0].Descending
-	byScore := order.Ordering{Keys: []order.Key{key}, IDs: g.order.IDs, Descending: key.Descending}
+	byScore := order.NewBuilder(g.matches.Env())
+	byScore.Add(key)
 
 	mark := g.out.Mark()
-	collectStored(g.out, g.matches, byScore)
+	collectStored(g.out, g.matches, byScore.Ordering())
 	page := g.out.Since(mark)
 	if len(page) == 0 || g.matches.Env().Stopped() {
 		return 0, 0, false

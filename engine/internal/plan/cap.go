@@ -25,7 +25,7 @@ func CollectCapped(out *collect.Collector, n *match.Node, o order.Ordering, c *c
 // matches ahead in growing batches, the first of the given size.
 func eachCapped(n *match.Node, o order.Ordering, c *compile.Cap, batchRows int, visit func(row uint32) bool) {
 	env := n.Env()
-	capper := capper{cap: c, matches: n, order: o, counts: map[compile.Group]int{}}
+	capper := newCapper(n, o, c)
 	batch := collect.New(env, 0, batchRows)
 	remaining := n
 	from := o
@@ -61,6 +61,27 @@ type capper struct {
 	full   []compile.Group       // the groups that have had all that they may
 
 	first *collect.Collector // working space; nil until it is needed
+}
+
+func newCapper(n *match.Node, o order.Ordering, limit *compile.Cap) *capper {
+	c := exec.Alloc[capper](n.Env())
+	c.cap = limit
+	c.matches = n
+	c.order = o
+	if c.counts == nil {
+		c.counts = map[compile.Group]int{}
+	}
+	return c
+}
+
+// Reset keeps only a small map for the next query, since clearing a map costs as much as its largest size.
+func (c *capper) Reset() {
+	counts := c.counts
+	if len(counts) > tuning.BatchRows {
+		counts = nil
+	}
+	clear(counts)
+	*c = capper{counts: counts, full: c.full[:0]}
 }
 
 // admit counts the next match, and reports whether it passes the cap.

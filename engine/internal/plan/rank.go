@@ -14,8 +14,10 @@ import (
 // be nil. found is false if the row is not one of them.
 func Rank(n *match.Node, o order.Ordering, c *compile.Cap, row uint32) (position int, found bool) {
 	env := n.Env()
-	one := []uint32{row}
-	if len(n.Filter(one, one, true)) == 0 {
+	b := env.Borrow()
+	defer env.Release(b)
+	b.Rows = append(b.Rows, row)
+	if len(n.Filter(b.Rows, b.Rows, true)) == 0 {
 		return 0, false
 	}
 	fromRow := o

@@ -17,7 +17,7 @@ type walker struct {
 	out     *collect.Collector
 	matches *match.Node
 	filter  *match.Node // the part of matches that the path does not imply
-	path    *path
+	path    path        // a copy, which keeps its owner off the heap
 	budget  budget
 
 	offset    int      // the matches that lie before the page
@@ -38,12 +38,13 @@ func walk(plan exec.Plan, out *collect.Collector, n *match.Node, p *path, b budg
 	space := env.Borrow()
 	defer env.Release(space)
 	space.Rows = slices.Grow(space.Rows, tuning.BatchRows)
+	filter := p.filter(n)
 	w := walker{
 		env:       env,
 		out:       out,
 		matches:   n,
-		filter:    p.filter(n),
-		path:      p,
+		filter:    filter,
+		path:      *p,
 		budget:    b,
 		offset:    out.Offset(),
 		passed:    p.skipped,
@@ -58,6 +59,7 @@ func walk(plan exec.Plan, out *collect.Collector, n *match.Node, p *path, b budg
 	skippedBlocks := p.order.ScanRows(p.ahead(), p.descending, n.MayHold, w.visit)
 	env.Work.BlocksSkipped += skippedBlocks
 	walked := env.Work.RowsWalked - walkedBefore
+	*p = w.path
 
 	if w.gaveUp {
 		out.Rollback(mark)

@@ -113,14 +113,14 @@ func (c *Clocks) mark(before, after *state.Version, ops []mutation.Op) {
 		}
 		newTags := after.Fields[position].Index.(field.Tagged)
 		m.times = &fields[position]
-		for r := c.rescored; r != nil; r = r.earlier {
-			m.markValues(oldTags, r.row[:], r.time)
-		}
 		m.markValues(oldTags, rowsBefore, c.items)
 		if m.anyRemoved(oldTags, newTags) {
 			m.times.removed = c.items
 		}
 		m.markValues(newTags, rowsAfter, c.items)
+		for r := c.rescored; r != nil; r = r.earlier {
+			m.markValues(oldTags, r.row[:], r.time)
+		}
 	}
 	c.fields = fields
 	c.rescored = nil
@@ -140,21 +140,23 @@ func appendRows(rows []uint32, v *state.Version, ops []mutation.Op) []uint32 {
 type marker struct {
 	edit  *index.Edit
 	times *valueTimes
-	codes []uint32 // those that the last call of markValues read
+	codes []uint32 // those whose times the last call of markValues raised, each once
 }
 
-// markValues raises the times of the values that some rows have.
+// markValues raises to a time those of the values that some rows have.
 func (m *marker) markValues(tags field.Tagged, rows []uint32, time uint64) {
-	m.codes = tags.AppendCodes(slices.Grow(m.codes[:0], len(rows)), rows)
-	for _, code := range m.codes {
+	codes := tags.AppendCodes(slices.Grow(m.codes[:0], len(rows)), rows)
+	m.codes = codes[:0]
+	for _, code := range codes {
 		if m.times.written.Get(code) < time {
 			*m.times.written.Edit(m.edit, code) = time
+			m.codes = append(m.codes, code)
 		}
 	}
 }
 
-// anyRemoved reports whether any of the values that were just marked in the old index has left its code
-// in the new one.
+// anyRemoved reports whether any of the values that were just marked in the old index has lost its code
+// in the new one. They must have been the first to be marked with the present time.
 func (m *marker) anyRemoved(oldTags, newTags field.Tagged) bool {
 	before, after := oldTags.Postings(), newTags.Postings()
 	return slices.ContainsFunc(m.codes, func(code uint32) bool {

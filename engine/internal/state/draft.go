@@ -132,8 +132,11 @@ func (d *Draft) applyToFields(batch field.Batch) error {
 		}
 		return nil
 	}
-	for len(d.fieldEdits) < len(d.next.Fields) {
-		d.fieldEdits = append(d.fieldEdits, new(index.Edit))
+	if d.fieldEdits == nil {
+		d.fieldEdits = make([]*index.Edit, len(d.next.Fields))
+		for position := range d.fieldEdits {
+			d.fieldEdits[position] = new(index.Edit)
+		}
 	}
 	return inParallel(len(d.next.Fields), func(position int) error { return d.applyToField(position, batch) })
 }

@@ -45,25 +45,31 @@ type Field struct {
 
 // Empty returns a version with no items.
 func Empty(s *schema.Schema) *Version {
-	v := &Version{Schema: s, Fields: make([]Field, len(s.Fields))}
-	for i := range s.Fields {
-		def := &s.Fields[i]
-		v.Fields[i] = Field{Def: def, Index: def.Kind.Empty(def)}
+	v := &Version{Schema: s, Fields: fieldsOf(s)}
+	for i := range v.Fields {
+		f := &v.Fields[i]
+		f.Index = f.Kind.Empty(f.Def)
 	}
 	return v
 }
 
-// WithIDs returns a version in which row i has ids[i], for the caller to fill in its fields.
-// The ids must ascend.
+// WithIDs returns a version in which row i has ids[i]. The ids must ascend. The caller must give each of
+// its fields an index.
 func WithIDs(s *schema.Schema, ids []sorted.Key) (*Version, error) {
 	keys, err := sorted.LoadKeys(ids)
 	if err != nil {
 		return nil, err
 	}
-	v := Empty(s)
-	v.IDs = keys
-	v.Live = index.Of(bulk.Sequence(len(ids)))
-	return v, nil
+	return &Version{Schema: s, IDs: keys, Live: index.Of(bulk.Sequence(len(ids))), Fields: fieldsOf(s)}, nil
+}
+
+// fieldsOf returns a schema's fields, with no indexes yet.
+func fieldsOf(s *schema.Schema) []Field {
+	fields := make([]Field, len(s.Fields))
+	for i := range fields {
+		fields[i].Def = &s.Fields[i]
+	}
+	return fields
 }
 
 // Complete reports whether every field is built.

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/RoaringBitmap/roaring/v2"
+
 	"github.com/shortlist/shortlist/sorted"
 )
 
@@ -15,6 +17,8 @@ var errShort = errors.New("the data ends early")
 type Decoder struct {
 	rest []byte
 	err  error
+
+	bitmap roaring.Bitmap // working space for sets
 }
 
 // NewDecoder returns a decoder for some data.

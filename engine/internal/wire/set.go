@@ -45,13 +45,15 @@ func (w *Writer) writeBitmap() {
 		w.sorter.AddRows(w.rows)
 		w.rows = w.sorter.Dense().AppendRows(w.rows[:0])
 	}
-	bitmap := roaring.BitmapOf(w.rows...)
+	var bitmap roaring.Bitmap
+	bitmap.AddMany(w.rows)
 	bitmap.RunOptimize()
-	portable, err := bitmap.ToBytes()
+	w.portable.Reset()
+	_, err := bitmap.WriteTo(&w.portable)
 	if err != nil {
 		w.err = err
 	}
-	w.Bytes(portable)
+	w.Bytes(w.portable.Bytes())
 }
 
 // Set reads the ascending rows of a set, which must all be below limit.
@@ -60,7 +62,7 @@ func (d *Decoder) Set(limit int) []uint32 {
 	if size <= maxListedRows {
 		return d.readGaps(size, limit)
 	}
-	rows, err := readBitmap(d.Bytes(), size, limit)
+	rows, err := d.readBitmap(size, limit)
 	d.Fail(err)
 	return rows
 }
@@ -76,9 +78,9 @@ func (d *Decoder) readGaps(size, limit int) []uint32 {
 	return rows
 }
 
-func readBitmap(portable []byte, size, limit int) ([]uint32, error) {
-	bitmap := roaring.New()
-	if err := bitmap.UnmarshalBinary(portable); err != nil {
+func (d *Decoder) readBitmap(size, limit int) ([]uint32, error) {
+	bitmap := &d.bitmap
+	if err := bitmap.UnmarshalBinary(d.Bytes()); err != nil {
 		return nil, err
 	}
 	// Decoding checks little, and an invalid bitmap can send Roaring into an endless loop.

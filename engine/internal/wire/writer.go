@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"context"
 	"io"
 
@@ -26,8 +27,9 @@ type Writer struct {
 	renumbered []uint32 // by row
 
 	// Working space for sets.
-	rows   []uint32
-	sorter index.Scratch
+	rows     []uint32
+	sorter   index.Scratch
+	portable bytes.Buffer
 }
 
 // NewWriter returns a Writer that passes its bytes to out, until ctx ends.

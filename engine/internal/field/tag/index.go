@@ -65,8 +65,19 @@ func (x *tagIndex) code(row uint32) (code uint32, found bool) {
 }
 
 func (x *tagIndex) AppendCodes(dst, rows []uint32) []uint32 {
-	for _, row := range rows {
-		dst = x.appendCodesOf(dst, row)
+	if x.multiValued {
+		for _, row := range rows {
+			dst = x.appendCodesOf(dst, row)
+		}
+		return dst
+	}
+	var space [64]uint64
+	for batch := range slices.Chunk(rows, len(space)) {
+		for _, plusOne := range x.column.Gather(space[:], batch) {
+			if plusOne != 0 {
+				dst = append(dst, uint32(plusOne-1))
+			}
+		}
 	}
 	return dst
 }
