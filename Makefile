@@ -14,7 +14,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
 MODULE_TESTS := $(addprefix test/,$(PURE) $(NATIVE))
 MODULE_LINTS := $(addprefix lint/,. $(MODULES))
-.PHONY: test test/root test/race test/purego $(MODULE_TESTS) lint $(MODULE_LINTS) build dist install-test api fuzz bench cliffs soak
+.PHONY: test test/root test/race test/purego $(MODULE_TESTS) lint $(MODULE_LINTS) build dist install-test api fuzz bench cliffs sweep soak
 
 # Every test. What cannot run for lack of a compiler, a server or data is named, and fails if CI is set.
 # The manual's commands come last, when what they build has been compiled.
@@ -27,7 +27,7 @@ test/root:
 	go test ./...
 
 # The packages that start goroutines or share memory between them, less the slow tests that do neither.
-CONCURRENT := ./persist ./engine ./engine/cache ./engine/console ./engine/feed ./engine/measure
+CONCURRENT := ./persist ./engine ./engine/cache ./engine/console ./engine/feed ./engine/measure ./engine/internal/store
 test/race:
 	$(if $(HAS_COMPILERS),go test -race -short -skip 'LargeModel|DamagedCopies|CanBeStopped' $(CONCURRENT),$(call without_compilers,the race detector))
 
@@ -88,6 +88,9 @@ bench:
 
 cliffs:
 	go run ./engine/internal/cliffs
+
+sweep:
+	go run ./engine/internal/cliffs -sweep -queries 2000
 
 soak:
 	go run ./bench/soak

@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"math/rand/v2"
+	"strconv"
 
 	"github.com/shortlist/shortlist/engine"
 )
@@ -28,6 +29,11 @@ type item struct {
 // prices is the number of distinct prices.
 const prices = 100_000
 
+// title returns two words, each of which spells a number.
+func title(price, author int) string {
+	return strconv.FormatInt(int64(price), 36) + " " + strconv.FormatInt(int64(author), 36)
+}
+
 // build returns a view of a collection in memory with the given number of generated items.
 func build(ctx context.Context, items int) (engine.View[int64], error) {
 	c, err := engine.Define(engine.OpenMemory(), "items", func(i item) int64 { return i.id },
@@ -47,6 +53,7 @@ func build(ctx context.Context, items int) (engine.View[int64], error) {
 		engine.Number("price", func(i item) int { return i.price }),
 		engine.Number("margin", func(i item) int { return i.margin }),
 		engine.Number("discount", func(i item) int { return i.discount }).If(func(i item) bool { return i.discount >= 0 }),
+		engine.Text("title", func(i item) string { return title(i.price, i.author) }),
 	)
 	if err != nil {
 		return engine.View[int64]{}, err

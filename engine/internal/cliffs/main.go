@@ -2,6 +2,8 @@
 // as planned and with each plan forced, and prints how far the planner's choice was from the best:
 //
 //	go run ./engine/internal/cliffs [-items N] [-queries N] [-seed N] [-worst N]
+//
+// With -sweep it instead measures what each number in package tuning is worth.
 package main
 
 import (
@@ -21,6 +23,7 @@ import (
 type settings struct {
 	items, queries, worst int
 	seed                  uint64
+	sweep                 bool
 }
 
 func main() {
@@ -29,6 +32,7 @@ func main() {
 	flag.IntVar(&s.queries, "queries", 3000, "random queries")
 	flag.Uint64Var(&s.seed, "seed", 1, "seed of the queries")
 	flag.IntVar(&s.worst, "worst", 5, "worst queries to explain")
+	flag.BoolVar(&s.sweep, "sweep", false, "halve and double each tuning number")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := run(ctx, s, os.Stdout)
@@ -39,11 +43,21 @@ func main() {
 	}
 }
 
-// run times the random queries, and writes a summary followed by the plans of the worst ones.
 func run(ctx context.Context, s settings, out io.Writer) error {
 	if s.items < 1000 || s.queries < 1 || s.worst < 0 {
 		return fmt.Errorf("it needs at least 1,000 items and one query, and -worst cannot be negative")
 	}
+	switch {
+	case !s.sweep:
+		return hunt(ctx, s, out)
+	case len(numbers) == 0:
+		return rerunWithVariables(ctx, out)
+	}
+	return sweep(ctx, s, numbers, out)
+}
+
+// hunt times the random queries, and writes a summary followed by the plans of the worst ones.
+func hunt(ctx context.Context, s settings, out io.Writer) error {
 	view, err := build(ctx, s.items)
 	if err != nil {
 		return err

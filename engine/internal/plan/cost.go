@@ -49,7 +49,7 @@ func (s *search) walkCost() tuning.Cost {
 func (s *search) scanCost() tuning.Cost {
 	rows := s.path.expectedRows(s.matches, s.out)
 	rowsPerMatch := float64(s.path.length) / s.path.expectedMatches(s.matches)
-	tested := min(rows, float64(s.out.Limit())*min(tuning.BatchRows, rowsPerMatch))
+	tested := min(rows, float64(s.out.Limit())*min(float64(tuning.BatchRows), rowsPerMatch))
 	return tuning.SeekOrder + s.path.passingCost(rows-tested) + tested*tuning.ProbeDense + bitmapCost(s.matches)
 }
 

@@ -76,7 +76,7 @@ func walk(plan exec.Plan, out *collect.Collector, n *match.Node, p *path, b budg
 func (w *walker) firstBatchRows() int {
 	needed := w.path.expectedRows(w.matches, w.out) * tuning.FirstBatchMargin
 	allowed := w.budget.trial / max(w.filter.ProbeCost, tuning.ProbeDense)
-	return int(min(min(needed, allowed)+tuning.FirstBatchExtra, tuning.BatchRows))
+	return int(min(min(needed, allowed)+tuning.FirstBatchExtra, float64(tuning.BatchRows)))
 }
 
 // visit takes one block of the order, and reports whether to go on.
