@@ -6,7 +6,7 @@
 //	aggregate  counts facets, summaries and survey tables
 //	cursor     writes where the page ended
 //
-// Nothing flows back: no stage imports a later one. They share only an [exec.Env].
+// Each stage hands its result to the next and is not called back. They share only an [exec.Env].
 package query
 
 import (

@@ -27,3 +27,8 @@ func TestASetWithARowPastTheLastItemIsRefused(t *testing.T) {
 		assert.Error(t, d.Err(), "%d rows", size)
 	}
 }
+
+// Files hold a set as a list up to this size, and as a bitmap above it, with nothing to tell which.
+func TestTheLongestListNeverChanges(t *testing.T) {
+	assert.Equal(t, 512, maxListedRows)
+}

@@ -97,6 +97,33 @@ func TestImportsRunOneWay(t *testing.T) {
 	}
 }
 
+// Each of these may import only those before it, so it can be read knowing only those.
+func TestTheStagesOfAQueryImportOneWay(t *testing.T) {
+	stages := []string{"tuning", "exec", "match", "order", "collect", "compile", "plan", "aggregate", "cursor", "stamp", "query"}
+	imports := importsOf(t)
+	for i, stage := range stages {
+		require.Contains(t, imports, "engine/internal/"+stage)
+		for _, later := range stages[i+1:] {
+			assert.NotContains(t, imports["engine/internal/"+stage], "engine/internal/"+later, "imports of %s", stage)
+		}
+	}
+}
+
+// The rest of the engine reaches a field only through the interfaces of package field.
+func TestAKindOfFieldIsKnownOnlyToTheTableAndToItsPublicFace(t *testing.T) {
+	const folder = "engine/internal/field/"
+	shared := []string{folder + "kinds", folder + "postings"}
+	for name, imports := range importsOf(t) {
+		if public(name) || strings.HasPrefix(name, folder) {
+			continue
+		}
+		for _, imported := range imports {
+			isKind := strings.HasPrefix(imported, folder) && !slices.Contains(shared, imported)
+			assert.False(t, isKind, "%s imports %s", name, imported)
+		}
+	}
+}
+
 func TestEngineCompilesInOnlyItsThreeLibraries(t *testing.T) {
 	modules := strings.Fields(outputIn(t, ".", nil, "go", "list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}}{{end}}{{end}}", "./engine"))
 	modules = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(modules))), func(m string) bool { return strings.HasPrefix(m, "golang.org/x/") })
