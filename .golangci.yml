@@ -6,6 +6,7 @@ linters:
     - copyloopvar
     - durationcheck
     - errorlint
+    - exhaustive
     - gocritic
     - intrange
     - misspell
@@ -17,6 +18,10 @@ linters:
     - unparam
     - usetesting
   settings:
+    exhaustive:
+      # A default case does not excuse a switch: it would take a new value in silence.
+      default-signifies-exhaustive: false
+      ignore-enum-types: '^reflect\.Kind$'
     usetesting:
       # Sockets need short paths, and rapid's cases need folders of their own.
       os-mkdir-temp: false

@@ -19,6 +19,7 @@ type number struct {
 	scale func(factor float64)
 }
 
+//nolint:unused // The file that replaces numbers.go calls it.
 func numberAt[T int | float64](name string, variable *T) number {
 	usual := *variable
 	return number{name: name, scale: func(factor float64) { *variable = T(float64(usual) * factor) }}

@@ -45,7 +45,7 @@ func (e *Env) Begin(ctx context.Context, ids *sorted.Keys, live index.Set) {
 
 // End takes back the query's memory, and drops every reference to its version.
 func (e *Env) End() {
-	e.Arena.reset()
+	e.reset()
 	*e = Env{Arena: e.Arena, Values: e.Values, Codes: e.Codes}
 }
 

@@ -1,5 +1,5 @@
 // Package expr holds filters and orders as immutable data, and the text form of filters.
-// It knows nothing of any collection: package plan gives names their meaning.
+// It knows nothing of any collection: package compile gives names their meaning.
 package expr
 
 import (

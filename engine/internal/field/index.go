@@ -11,7 +11,8 @@ import (
 
 // An Index is the content of one field in one version. Once its version is published it never changes.
 //
-// An Index also implements [Reader], or else [Group] if its kind is a prefix.
+// An Index also implements [Reader], or else [Group] if its kind is a prefix. It must be a pointer, because a
+// draft tells its own clone from the original by comparing them.
 type Index interface {
 	// Clone returns a copy that shares all its memory, for a transaction to edit.
 	Clone() Index

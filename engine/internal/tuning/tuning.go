@@ -8,7 +8,8 @@
 //
 // The comment after a number has those two results, from an AMD EPYC with AVX2. "90 ×1.20; 40 ×0.98" says
 // that half the number changes 90 queries, which then take 1.20 times as long by geometric mean, and that
-// twice the number changes 40, which take 0.98 times as long. A ratio within about 5% of 1 is noise.
+// twice the number changes 40, which take 0.98 times as long. A ratio within about 5% of 1 is noise,
+// and one from a handful of queries is only a hint.
 // A number that changes no counted work is timed on all the queries, and shows "all".
 package tuning
 
@@ -18,194 +19,194 @@ type Cost = float64
 // The costs of testing one row against a condition.
 const (
 	// ProbeDense reads the row's bit in a bitmap.
-	ProbeDense Cost = 1.3
+	ProbeDense Cost = 1.3 // 256 ×1.01; 298 ×1.02
 	// ProbeColumn reads the row's score, or its one tag value.
-	ProbeColumn Cost = 4.5
+	ProbeColumn Cost = 4.5 // 267 ×1.10; 266 ×0.98
 	// ProbeList reads the row's several tag values.
-	ProbeList Cost = 35
+	ProbeList Cost = 35 // 54 ×1.16; 62 ×0.98
 	// ProbeSparse searches a slice, a Roaring bitmap or a hash table for the row.
-	ProbeSparse Cost = 40
+	ProbeSparse Cost = 40 // 13 ×0.92; 46 ×1.40
 	// ProbeText searches the row's text.
-	ProbeText Cost = 100
+	ProbeText Cost = 100 // 12 ×0.99; 18 ×1.07
 	// InvertRow keeps the row because a test dropped it.
-	InvertRow Cost = 2
+	InvertRow Cost = 2 // 68 ×1.02; 83 ×1.01
 )
 
 // The costs of reading sets.
 const (
 	// FindValue looks one value up in a dictionary.
-	FindValue Cost = 100
+	FindValue Cost = 100 // 8 ×1.00; 8 ×0.98
 	// OpenSet finds one value's set, which usually misses the cache.
-	OpenSet Cost = 30
+	OpenSet Cost = 30 // 38 ×0.99; 46 ×1.00
 	// ListRow reads one row out of a set, or sets its bit in a bitmap.
-	ListRow Cost = 1.8
+	ListRow Cost = 1.8 // 281 ×1.00; 303 ×1.07
 	// ReadWord loads, stores or counts one word of a bitmap in a vector kernel.
-	ReadWord Cost = 0.1
+	ReadWord Cost = 0.1 // 270 ×1.01; 286 ×1.00
 	// PartialPageWords is added to the words of every pass, for the pages at its ends that it reads whole.
-	PartialPageWords int = 256
+	PartialPageWords int = 256 // 906 ×0.99; 906 ×0.99
 
 	// The rest are costs in passes over a bitmap.
 
 	// StorePasses writes a bitmap.
-	StorePasses float64 = 2
+	StorePasses float64 = 2 // 167 ×1.02; 188 ×1.00
 	// CountPasses counts the rows that two bitmaps share.
-	CountPasses float64 = 3
+	CountPasses float64 = 3 // 6 ×0.72; 5 ×0.99
 	// CombinePasses makes a bitmap from two others, or from a list and back.
-	CombinePasses float64 = 4
+	CombinePasses float64 = 4 // 86 ×1.05; 104 ×0.95
 	// ComplementPasses finds a range from the rows outside it.
-	ComplementPasses float64 = 8
+	ComplementPasses float64 = 8 // 12 ×0.91; 17 ×1.03
 )
 
 // The costs of following an order, and of sorting.
 const (
 	// SeekOrder finds the ends of a span.
-	SeekOrder Cost = 300
+	SeekOrder Cost = 300 // 134 ×1.07; 148 ×0.96
 	// ComplementSeeks is how many seeks it takes to find a range from the rows outside it.
-	ComplementSeeks float64 = 4
+	ComplementSeeks float64 = 4 // 7 ×0.89; 13 ×1.02
 	// StepBlock visits one block.
-	StepBlock Cost = 30
+	StepBlock Cost = 30 // 17 ×1.05; 26 ×1.01
 	// CountWord counts one word of a bitmap under a block, outside a vector kernel.
-	CountWord Cost = 1
+	CountWord Cost = 1 // 15 ×1.01; 19 ×1.00
 	// DistantRow passes over a row that is so far along the order that it is not in the cache.
-	DistantRow Cost = 1.7
+	DistantRow Cost = 1.7 // 15 ×0.92; 27 ×1.42
 	// NarrowRow passes over a row in a block that a few words of a bitmap cover.
-	NarrowRow Cost = 0.1
+	NarrowRow Cost = 0.1 // 6 ×0.93; 6 ×1.04
 	// SummedRow passes over a row in a whole group of blocks, by the group's summary.
-	SummedRow Cost = 0.003
+	SummedRow Cost = 0.003 // 2 ×0.91; 5 ×1.04
 	// PickRow fetches a row's sort key and compares it with the threshold.
-	PickRow Cost = 2.5
+	PickRow Cost = 2.5 // 131 ×1.00; 148 ×1.02
 	// SortRow keeps a row among the best.
-	SortRow Cost = 12
+	SortRow Cost = 12 // 193 ×0.98; 255 ×1.04
 	// FinalSortSteps is how many times SortRow it costs to put a row of the page in its final position.
-	FinalSortSteps float64 = 2
+	FinalSortSteps float64 = 2 // 78 ×0.97; 113 ×1.01
 	// DeduplicateSorts is how many times SortRow it costs to sort a row in order to drop repeats.
-	DeduplicateSorts float64 = 3
+	DeduplicateSorts float64 = 3 // 7 ×0.89; 8 ×1.17
 	// PlanGroup plans the search for one group of an order that is not stored.
-	PlanGroup Cost = 2000
+	PlanGroup Cost = 2000 // 8 ×1.03; 6 ×0.85
 )
 
 // The costs of counting a facet.
 const (
 	// TallyRow counts a row's value in a pass over a column.
-	TallyRow Cost = 1.2
+	TallyRow Cost = 1.2 // 22 ×0.94; 23 ×0.97
 	// ReadCount reads and clears one value's count after that pass.
-	ReadCount Cost = 1
+	ReadCount Cost = 1 // all ×0.99; 6 ×1.01
 	// CountSparseRow tests a row of a value's sparse set against the matches.
-	CountSparseRow Cost = 1.55
+	CountSparseRow Cost = 1.55 // 3 ×0.98; 9 ×0.82
 	// BucketRow reads a row's score and finds its bucket.
-	BucketRow Cost = 35
+	BucketRow Cost = 35 // 4 ×0.82; 2 ×1.14
 )
 
 // How a filter's matches are estimated and found.
 const (
 	// ListDensity says that matches are found as a list when at most one row in so many is one.
-	ListDensity int = 32
+	ListDensity int = 32 // 47 ×1.35; 66 ×1.03
 	// FuseAbovePasses is how many passes an AND must cost from its smallest child before a fused pass is priced.
-	FuseAbovePasses float64 = 3
+	FuseAbovePasses float64 = 3 // all ×0.99; all ×0.99
 	// CorrelatedShare is the least share of candidates that a word's further trigrams are taken to keep.
-	CorrelatedShare float64 = 0.7
+	CorrelatedShare float64 = 0.7 // 3 ×0.88; 19 ×1.21
 	// WideRangeShare is the share of all rows from which a range's bounds are taken to hold every scored row.
-	WideRangeShare float64 = 31.0 / 32
+	WideRangeShare float64 = 31.0 / 32 // 10 ×1.70; all ×1.03
 	// GuessListFrom is the length from which the sizes of a list's sets are guessed at first.
-	GuessListFrom int = 48
+	GuessListFrom int = 48 // 29 ×0.95; 38 ×1.02
 	// LazyListFrom is the length from which a list's values are not even looked up at first.
-	LazyListFrom int = 512
+	LazyListFrom int = 512 // 15 ×0.80; 8 ×0.97
 	// MaxTrigrams is the most trigrams of a needle that narrow its candidates.
-	MaxTrigrams int = 4
+	MaxTrigrams int = 4 // 15 ×0.84; all ×0.99
 	// MaxTrigramRatio leaves out a trigram whose sparse set is so many times as large as the rarest.
-	MaxTrigramRatio int = 16
+	MaxTrigramRatio int = 16 // 33 ×0.82; 56 ×1.30
 	// MergeMinPasses is the least cost of a plan, in passes, for which merging conditions is considered.
-	MergeMinPasses float64 = 12
+	MergeMinPasses float64 = 12 // all ×0.99; 4 ×1.26
 	// MergeMaxShare is the most of a plan's cost that merging conditions may take.
-	MergeMaxShare float64 = 1.0 / 3
+	MergeMaxShare float64 = 1.0 / 3 // 7 ×1.35; 1 ×1.05
 	// MergeChildShare is the most of a plan's cost that making a bitmap of one condition to merge may take.
-	MergeChildShare float64 = 0.125
+	MergeChildShare float64 = 0.125 // 27 ×1.04; 34 ×0.92
 )
 
 // When a walk is tried, and when it is given up. A trial is what it may spend however badly it goes.
 const (
 	// TrivialPickSeeks is the cost, in seeks, below which a pick runs with no other plan considered.
-	TrivialPickSeeks float64 = 4
+	TrivialPickSeeks float64 = 4 // 1 ×0.97; 11 ×1.09
 	// TrialShare is the trial of a walk that looks cheaper than the alternative, as a share of that.
-	TrialShare float64 = 0.5
+	TrialShare float64 = 0.5 // 55 ×0.90; 47 ×1.08
 	// LongShotShare is the same for a walk that looks dearer.
-	LongShotShare float64 = 0.2
+	LongShotShare float64 = 0.2 // 277 ×0.91; 360 ×1.11
 	// WastePenalty is the share of what earlier walks wasted that is taken off such a trial.
-	WastePenalty float64 = 0.5
+	WastePenalty float64 = 0.5 // 38 ×1.00; 38 ×0.98
 	// MinTrialSeeks is the shortest such trial that is worth starting, in seeks.
-	MinTrialSeeks float64 = 4
+	MinTrialSeeks float64 = 4 // 108 ×1.11; 106 ×0.94
 	// RefineTrialShare limits the trial before a step that only improves the estimates, as a share of that step.
-	RefineTrialShare float64 = 0.25
+	RefineTrialShare float64 = 0.25 // 70 ×0.98; 15 ×1.04
 	// RefineTrialWalks limits the same trial, as a multiple of the walk's estimate.
-	RefineTrialWalks float64 = 4
+	RefineTrialWalks float64 = 4 // all ×0.99; all ×0.99
 	// RetryTrialShare limits the trial of a scan after a walk found too few matches, as a share of a pick.
-	RetryTrialShare float64 = 0.25
+	RetryTrialShare float64 = 0.25 // 13 ×1.11; 9 ×1.02
 	// SunkCostShare is the share of what a walk has spent that counts against going on.
-	SunkCostShare float64 = 2.0 / 3
+	SunkCostShare float64 = 2.0 / 3 // 7 ×0.76; 35 ×1.18
 	// ConvincingMatches is how many matches a walk must have met before its rate can call for a scan.
-	ConvincingMatches int = 32
+	ConvincingMatches int = 32 // 22 ×0.95; 32 ×1.04
 	// SwitchToScanFinds is how many times the cost of finding all matches the rest of the walk must then cost.
-	SwitchToScanFinds float64 = 2
+	SwitchToScanFinds float64 = 2 // 3 ×0.89; 7 ×1.23
 	// SwitchToScanMargin is how many times the cost of the whole scan it must cost too.
-	SwitchToScanMargin float64 = 1.5
+	SwitchToScanMargin float64 = 1.5 // 6 ×0.63; 25 ×1.31
 )
 
 // How a walk proceeds.
 const (
 	// BatchRows is the most rows that are tested at a time, so that their values stay in the first cache.
-	BatchRows int = 512
+	BatchRows int = 512 // 530 ×0.98; all ×0.99
 	// FirstBatchMargin is the first batch of a walk, as a multiple of the rows that it should need.
-	FirstBatchMargin float64 = 1.25
+	FirstBatchMargin float64 = 1.25 // 321 ×0.99; 280 ×1.02
 	// FirstBatchExtra is added to that.
-	FirstBatchExtra float64 = 16
+	FirstBatchExtra float64 = 16 // 350 ×0.98; 339 ×1.00
 	// GapBlockSpread lets a scan in a gap count the words under a block that spans up to so many times its rows.
-	GapBlockSpread int = 16
+	GapBlockSpread int = 16 // 4 ×1.02; 4 ×1.00
 	// SampleFromSeeks is the cost, in seeks, from which a scan is priced by a sample of the order's blocks.
-	SampleFromSeeks float64 = 16
+	SampleFromSeeks float64 = 16 // 3 ×1.01; 1 ×1.32
 	// SampleRows is the most rows in that sample.
-	SampleRows int = 16384
+	SampleRows int = 16384 // 1 ×1.27; 1 ×1.00
 )
 
 // The head plan, and picks.
 const (
 	// HeadDeviations is how many standard deviations more matches than it needs a head should hold.
-	HeadDeviations float64 = 3
+	HeadDeviations float64 = 3 // 129 ×0.99; 132 ×1.02
 	// HeadExtraMatches is added to that.
-	HeadExtraMatches float64 = 2
+	HeadExtraMatches float64 = 2 // 38 ×0.97; 64 ×0.99
 	// HeadMaxShare is the most of the matches' range of rows that a head may span.
-	HeadMaxShare float64 = 0.5
+	HeadMaxShare float64 = 0.5 // 22 ×1.09; 137 ×1.28
 	// TopKSlack is how many candidates a pick keeps beyond twice what it needs.
-	TopKSlack int = 16
+	TopKSlack int = 16 // all ×0.99; all ×0.99
 	// InsertionSortRows is the length up to which candidates are sorted by insertion.
-	InsertionSortRows int = 12
+	InsertionSortRows int = 12 // all ×0.99; all ×1.00
 )
 
 // Orders that are cut into groups. The allowance is what a pick would cost instead.
 const (
 	// PickBelowGroups is the cost of a pick, in planned groups, below which the order is not cut at all.
-	PickBelowGroups float64 = 6
+	PickBelowGroups float64 = 6 // 8 ×1.03; 5 ×0.83
 	// SmallGroupRows is the size up to which a value's rows are filtered and sorted with no plan.
-	SmallGroupRows int = 128
+	SmallGroupRows int = 128 // all ×0.99; all ×0.99
 	// GroupPrepareShare is the share of the cost of merging or finding the matches that groups spend first.
-	GroupPrepareShare float64 = 0.5
+	GroupPrepareShare float64 = 0.5 // 3 ×1.07; 3 ×0.95
 	// GroupTrialShare is the share of the allowance that groups may spend however badly they go.
-	GroupTrialShare float64 = 0.5
+	GroupTrialShare float64 = 0.5 // 5 ×1.27; 4 ×1.07
 	// GroupOverrun is the multiple of the allowance that they may spend when few values are left.
-	GroupOverrun float64 = 2
+	GroupOverrun float64 = 2 // all ×0.99; all ×0.99
 )
 
 // Caps and facets.
 const (
 	// CapReadAhead is the first batch of matches under a cap, as a multiple of the rows that the page needs.
-	CapReadAhead int = 2
+	CapReadAhead int = 2 // 73 ×1.02; 62 ×1.14
 	// CapGrowth is how many times larger each further batch is.
-	CapGrowth int = 4
+	CapGrowth int = 4 // 6 ×0.83; 6 ×1.18
 	// CommonValueRows is the least matches for each value at which a facet looks for very common values.
-	CommonValueRows int = 64
+	CommonValueRows int = 64 // 4 ×1.04; 2 ×1.01
 	// SeekSparseRatio is how many times the matches' range of rows a sparse set must span to be sought in.
-	SeekSparseRatio int = 4
+	SeekSparseRatio int = 4 // all ×0.99; 2 ×0.98
 	// TrimCountsRatio cuts a facet's counts back to its limit when they pass it by one part in so many.
-	TrimCountsRatio int = 4
+	TrimCountsRatio int = 4 // 5 ×1.04; 7 ×0.92
 )
 
 // These were not measured, and the sweep leaves them alone. They size arrays, or bound memory or the delay
