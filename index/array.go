@@ -58,6 +58,9 @@ func (a *Array[T]) at(i uint32) *T {
 
 // Edit returns item i for writing. The pointer is valid until the next call.
 func (a *Array[T]) Edit(e *Edit, i uint32) *T {
+	if e == nil {
+		e = new(Edit)
+	}
 	if a.owner != e {
 		a.branches = slices.Clone(a.branches)
 		a.small = slices.Clone(a.small)

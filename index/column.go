@@ -68,6 +68,9 @@ func (c *Column) Gather(buf []uint64, rows []uint32) []uint64 {
 
 // Set gives a row a number.
 func (c *Column) Set(e *Edit, row uint32, value uint64) {
+	if e == nil {
+		e = new(Edit)
+	}
 	f := c.frames.Edit(e, row/frameRows)
 	slot := row % frameRows
 	switch {

@@ -5,6 +5,8 @@ package index
 //
 // A value copied in the middle of a batch may therefore still change. Call Done before sharing the
 // results, and do not use the Edit again. To abandon a batch, drop the values it changed.
+//
+// A nil Edit makes each change a batch of its own.
 type Edit struct {
 	owned []*bitmapSet // the mutable copies that Done must freeze
 }

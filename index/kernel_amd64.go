@@ -49,14 +49,14 @@ var bitPositions = func() (table [256]uint64) {
 }()
 
 func expand(dst []uint32, p *page, mask *wordMask, base uint32) int {
-	if cpu.X86.HasAVX2 && cpu.X86.HasBMI1 {
+	if cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT {
 		return expandAVX2(dst, p, mask, base)
 	}
 	return expandGo(dst, p, mask, base)
 }
 
 func compress(dst, rows []uint32, hits uint64) int {
-	if cpu.X86.HasAVX2 && cpu.X86.HasBMI1 {
+	if cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT {
 		return compressAVX2(dst[:len(rows)], rows, hits)
 	}
 	return compressGo(dst, rows, hits)
@@ -71,7 +71,7 @@ func gather(dst []uint64, frames *Array[frame], rows []uint32) {
 }
 
 func tally(counts []int32, f *frame, words *[frameWords]uint64) {
-	if cpu.X86.HasAVX2 && cpu.X86.HasBMI2 {
+	if cpu.X86.HasAVX2 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT {
 		fitted := tallyAVX2(counts, f, words)
 		if fitted {
 			return
@@ -81,8 +81,8 @@ func tally(counts []int32, f *frame, words *[frameWords]uint64) {
 	tallyGo(counts, f, words)
 }
 
-// textContains is strings.Contains for a text that lies in a textBlock. The assembly reads up to
-// 32 bytes before the text, which the block's header makes safe. The needle must not be empty.
+// textContains is strings.Contains for a text that lies in a Texts. The assembly reads up to 32 bytes
+// before the text, which a block's header or longPadding makes safe. The needle must not be empty.
 func textContains(text, needle string) bool {
 	if !cpu.X86.HasAVX2 {
 		return strings.Contains(text, needle)

@@ -3,6 +3,7 @@ package index
 import (
 	"math"
 	"slices"
+	"unsafe"
 )
 
 // A Scratch is a dense set that is changed in place, for the intermediate results of a query.
@@ -12,6 +13,7 @@ type Scratch struct {
 	result  Dense
 	stale   bool    // whether the summary of result is out of date
 	buffers []*page // result.pages[i] is either emptyPage or buffers[i]
+	owned   int     // how many of the buffers are not nil
 
 	all, none []*page  // the operands of one call of the intersect kernel
 	rows      []uint32 // space to list the rows of a Roaring bitmap
@@ -36,6 +38,13 @@ func (s *Scratch) Dense() *Dense {
 		s.result.tighten()
 	}
 	return &s.result
+}
+
+// Bytes estimates the heap held by the Scratch, including what it keeps for later uses.
+func (s *Scratch) Bytes() int {
+	const rowBytes, pointerBytes = 4, 8
+	pointers := cap(s.result.pages) + cap(s.buffers) + cap(s.all) + cap(s.none)
+	return s.owned*int(unsafe.Sizeof(page{})) + pointers*pointerBytes + cap(s.rows)*rowBytes
 }
 
 // Add adds the rows of a set.
@@ -184,6 +193,7 @@ func (s *Scratch) writablePage(i int) *page {
 	}
 	if s.buffers[i] == nil {
 		s.buffers[i] = new(page)
+		s.owned++
 	}
 	s.result.pages[i] = s.buffers[i]
 	return s.buffers[i]

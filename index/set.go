@@ -152,6 +152,10 @@ func (s Set) AppendBetween(dst []uint32, first, last uint32) []uint32 {
 
 // Add puts a row in the set.
 func (s *Set) Add(e *Edit, row uint32) {
+	if e == nil {
+		e = new(Edit)
+		defer e.Done()
+	}
 	if s.bitmap == nil {
 		if i, found := slices.BinarySearch(s.slice, row); !found {
 			s.slice = slices.Concat(s.slice[:i], []uint32{row}, s.slice[i:])
@@ -165,6 +169,10 @@ func (s *Set) Add(e *Edit, row uint32) {
 
 // Remove takes a row out of the set.
 func (s *Set) Remove(e *Edit, row uint32) {
+	if e == nil {
+		e = new(Edit)
+		defer e.Done()
+	}
 	if s.bitmap == nil {
 		if i, found := slices.BinarySearch(s.slice, row); found {
 			s.slice = slices.Concat(s.slice[:i], s.slice[i+1:])

@@ -10,14 +10,21 @@ const (
 	textBlockRows   = 32
 	offsetBytes     = 4
 	textHeaderBytes = (textBlockRows + 1) * offsetBytes
+
+	// maxBlockedText is the longest string that is kept in a block. A write copies its row's whole block,
+	// so this bounds what the neighbours can add to its cost.
+	maxBlockedText = 1024
+	// longPadding precedes a longer string, because a search may read 32 bytes before a text.
+	longPadding = "                                "
 )
 
 // Texts maps rows to strings of up to 64 MiB. In the zero Texts every row has the empty string.
 //
 // The strings of 32 rows share one allocation with no pointers in it, so a million of them add
-// little to a garbage collection.
+// little to a garbage collection. A long string has an allocation of its own.
 type Texts struct {
 	blocks Array[textBlock]
+	long   Array[string] // by row, each after longPadding; such a row is empty in its block
 }
 
 // A textBlock holds the strings of textBlockRows rows: a header of 33 little-endian offsets, and then
@@ -31,7 +38,8 @@ func TextsOf(n int, text func(row uint32) string) Texts {
 	for start := 0; start < n; start += textBlockRows {
 		var texts [textBlockRows]string
 		for i := range min(textBlockRows, n-start) {
-			texts[i] = text(uint32(start + i))
+			row := uint32(start + i)
+			texts[i] = t.storeIfLong(e, row, text(row))
 		}
 		if s := newTextBlock(&texts); s != "" {
 			*t.blocks.Edit(e, uint32(start/textBlockRows)) = s
@@ -43,7 +51,12 @@ func TextsOf(n int, text func(row uint32) string) Texts {
 // Get returns the string of a row. Keeping the string keeps those of the neighbouring rows in memory too.
 func (t *Texts) Get(row uint32) string {
 	if s := t.blocks.at(row / textBlockRows); s != nil {
-		return s.get(row % textBlockRows)
+		if text := s.get(row % textBlockRows); text != "" {
+			return text
+		}
+	}
+	if padded := t.long.Get(row); padded != "" {
+		return padded[len(longPadding):]
 	}
 	return ""
 }
@@ -81,21 +94,35 @@ func (t *Texts) Sift(dst, rows []uint32, needle string, want bool) []uint32 {
 
 // Set gives a row a string.
 func (t *Texts) Set(e *Edit, row uint32, text string) {
-	if t.Get(row) == text {
+	old := t.Get(row)
+	if old == text {
 		return
+	}
+	if len(old) > maxBlockedText {
+		*t.long.Edit(e, row) = ""
 	}
 	s := t.blocks.Edit(e, row/textBlockRows)
 	var texts [textBlockRows]string
 	for i := range texts {
 		texts[i] = s.get(uint32(i))
 	}
-	texts[row%textBlockRows] = text
+	texts[row%textBlockRows] = t.storeIfLong(e, row, text)
 	*s = newTextBlock(&texts)
+}
+
+// storeIfLong stores a row's string if it is too long for a block. It returns what the block should hold.
+func (t *Texts) storeIfLong(e *Edit, row uint32, text string) string {
+	if len(text) <= maxBlockedText {
+		return text
+	}
+	*t.long.Edit(e, row) = longPadding + text
+	return ""
 }
 
 // Bytes estimates the heap held by the strings.
 func (t *Texts) Bytes() int {
-	return t.blocks.Bytes(func(s *textBlock) int { return len(*s) })
+	blocked := t.blocks.Bytes(func(s *textBlock) int { return len(*s) })
+	return blocked + t.long.Bytes(func(s *string) int { return len(*s) })
 }
 
 func (s textBlock) get(slot uint32) string {

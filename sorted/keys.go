@@ -77,6 +77,10 @@ func (k *Keys) Compare(a, b uint32) int {
 
 // Add returns the row of a key, giving it one if it is new.
 func (k *Keys) Add(e *index.Edit, key Key) (row uint32, added bool) {
+	if e == nil {
+		e = new(index.Edit)
+		defer e.Done()
+	}
 	if row, found := k.Row(key); found {
 		return row, false
 	}
@@ -91,6 +95,10 @@ func (k *Keys) Add(e *index.Edit, key Key) (row uint32, added bool) {
 // Remove forgets a key, if it is there. Its row must first be removed from every [Set] that
 // breaks ties by these keys.
 func (k *Keys) Remove(e *index.Edit, key Key) {
+	if e == nil {
+		e = new(index.Edit)
+		defer e.Done()
+	}
 	row, found := k.Row(key)
 	if !found {
 		return

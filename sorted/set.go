@@ -135,6 +135,10 @@ func (s *Set) Order(keys *Keys) Order { return Order{tree: &s.tree, scores: &s.s
 
 // Put gives a row a score. The row must have a key.
 func (s *Set) Put(e *index.Edit, keys *Keys, row uint32, score uint64) {
+	if e == nil {
+		e = new(index.Edit)
+		defer e.Done()
+	}
 	old, found := s.Score(row)
 	if found && old == score {
 		return
@@ -151,6 +155,10 @@ func (s *Set) Put(e *index.Edit, keys *Keys, row uint32, score uint64) {
 
 // Remove takes away a row's score, if it has one.
 func (s *Set) Remove(e *index.Edit, keys *Keys, row uint32) {
+	if e == nil {
+		e = new(index.Edit)
+		defer e.Done()
+	}
 	if s.members.Contains(row) {
 		order := s.Order(keys)
 		order.remove(e, row, order.Position(row))

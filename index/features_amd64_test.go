@@ -1,0 +1,69 @@
+//go:build !purego
+
+package index
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// A virtual machine may offer any mix of features, so none implies another.
+func TestEachKernelIsGuardedByEveryFeatureThatItUses(t *testing.T) {
+	instructions := map[string]*regexp.Regexp{
+		"HasAVX2":   regexp.MustCompile(`\bY\d`),
+		"HasBMI1":   regexp.MustCompile(`\b(TZCNT|BLSR|BLSI|BEXTR|ANDN)[LQ]\b`),
+		"HasBMI2":   regexp.MustCompile(`\b(SHRX|SHLX|SARX|BZHI|PDEP|PEXT)[LQ]\b`),
+		"HasPOPCNT": regexp.MustCompile(`\bPOPCNT[LQ]\b`),
+	}
+	assembly, err := os.ReadFile("kernel_amd64.s")
+	require.NoError(t, err)
+	macros := regexp.MustCompile(`(?m)^#define (\w+)(?:.*\\\n)*.*`)
+	definitions := macros.FindAllStringSubmatch(string(assembly), -1)
+	callers := namesInEachFunction(t, "kernel_amd64.go")
+
+	kernels := strings.Split(macros.ReplaceAllString(string(assembly), ""), "TEXT ·")[1:]
+	require.NotEmpty(t, kernels)
+	for _, code := range kernels {
+		kernel, _, _ := strings.Cut(code, "(")
+		for _, macro := range definitions {
+			if strings.Contains(code, macro[1]) {
+				code += "\n" + macro[0]
+			}
+		}
+		for _, names := range callers {
+			for feature, pattern := range instructions {
+				if slices.Contains(names, kernel) && pattern.MatchString(code) {
+					assert.Contains(t, names, feature, "the call of %s", kernel)
+				}
+			}
+		}
+	}
+}
+
+func namesInEachFunction(t *testing.T, path string) (functions [][]string) {
+	file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
+	require.NoError(t, err)
+	for _, declaration := range file.Decls {
+		function, ok := declaration.(*ast.FuncDecl)
+		if !ok || function.Body == nil {
+			continue
+		}
+		var names []string
+		for node := range ast.Preorder(function.Body) {
+			if name, ok := node.(*ast.Ident); ok {
+				names = append(names, name.Name)
+			}
+		}
+		functions = append(functions, names)
+	}
+	return functions
+}
