@@ -53,6 +53,9 @@ func (c *Collection[T, K]) define(db *DB, name string) (err error) {
 		if f.hasNilFunction() {
 			return fmt.Errorf("field %s has a nil function", fault.Quote(f.def.Name))
 		}
+		if f.misuse != nil {
+			return fmt.Errorf("field %s: %w", fault.Quote(f.def.Name), f.misuse)
+		}
 		defs[i] = f.def
 	}
 	c.schema, err = schema.New(value.TypeFor[K](), defs)
@@ -84,24 +87,29 @@ func idsFit[K ID](v *state.Version) (err error) {
 }
 
 // readItem runs the getters, and makes op the Put of the item. It reuses the space of op's cells.
-func (c *Collection[T, K]) readItem(item T, op *mutation.Op) (err error) {
+func (c *Collection[T, K]) readItem(item T, op *mutation.Op) (bad *ItemError) {
 	var id value.Value
 	var reading *Field[T] // nil while the id is being read
+	failure := func(cause error) *ItemError {
+		if reading != nil {
+			return &ItemError{ID: id.String(), Field: reading.def.Name, Err: cause}
+		}
+		bad := &ItemError{Err: fmt.Errorf("its id: %w", cause)}
+		if id != (value.Value{}) {
+			bad.ID = id.String()
+		}
+		return bad
+	}
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fault.Panic(cause)
-		}
-		if err != nil && reading == nil {
-			err = fmt.Errorf("an item's id: %w", err)
-		} else if err != nil {
-			err = fmt.Errorf("item %s, field %q: %w", fault.Quote(id.String()), reading.def.Name, err)
+			bad = failure(fault.Panic(cause))
 		}
 	}()
 
 	id = value.Of(c.id(item))
 	key, err := c.schema.IDKey(id)
 	if err != nil {
-		return err
+		return failure(err)
 	}
 	*op = mutation.Op{Kind: mutation.Put, ID: key, Cells: op.Cells[:0], Named: op.Named[:0]}
 	for position := range c.fields {
@@ -110,7 +118,7 @@ func (c *Collection[T, K]) readItem(item T, op *mutation.Op) (err error) {
 			continue
 		}
 		if err := reading.read(item, op, c.schema, position); err != nil {
-			return err
+			return failure(err)
 		}
 	}
 	return nil

@@ -1,8 +1,12 @@
 package engine_test
 
 import (
+	"context"
+	"fmt"
 	"iter"
+	"log"
 	"maps"
+	"strings"
 	"time"
 
 	"github.com/shortlist/shortlist/engine"
@@ -107,4 +111,33 @@ func ExampleField_Fold() {
 	products := productsWith(brand, Product{SKU: "a", Brand: "Acme"}, Product{SKU: "b", Brand: " ACME "})
 	printIDs(products, engine.Query{Where: engine.Is("brand", "acme")})
 	// Output: [a b]
+}
+
+func ExampleField_Truncate() {
+	title := engine.Text("title", func(p Product) string { return p.Title }).Truncate()
+	products := productsWith(title, Product{SKU: "a", Title: "Teapot " + strings.Repeat("and more ", 100_000)})
+	printIDs(products, engine.Query{Where: engine.Contains("title", "teapot")})
+	// Output: [a]
+}
+
+func ExampleField_EmptyUntilUsed() {
+	specs := engine.Dynamic("spec.", func(p Product) iter.Seq2[string, int] { return maps.All(p.Specs) }).EmptyUntilUsed()
+	products := productsWith(specs, Product{SKU: "a", Specs: map[string]int{"watts": 60}})
+	printIDs(products, engine.Query{Where: engine.Not(engine.Has("spec.volts"))})
+	// Output: [a]
+}
+
+func ExampleSkipBadItems() {
+	products := productsWith(engine.Text("title", func(p Product) string { return p.Title }))
+	source := engine.Slice([]Product{{SKU: "a", Title: "Teapot"}, {SKU: "b", Title: strings.Repeat("x", 300_000)}})
+	err := products.Rebuild(context.Background(), source, engine.SkipBadItems(func(bad *engine.ItemError) {
+		fmt.Println("left out", bad.ID, "for its", bad.Field)
+	}))
+	if err != nil {
+		log.Fatal(err)
+	}
+	printIDs(products, engine.Query{})
+	// Output:
+	// left out b for its title
+	// [a]
 }

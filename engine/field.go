@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"errors"
 	"iter"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"github.com/shortlist/shortlist/engine/internal/field"
 	"github.com/shortlist/shortlist/engine/internal/field/dynamic"
@@ -46,6 +48,11 @@ type Field[T any] struct {
 	// read adds an item's values to an operation, given the field's position in a schema. It is nil if
 	// the getter was.
 	read func(item T, op *mutation.Op, s *schema.Schema, position int) error
+
+	// getText is the getter of a Text, and otherwise nil.
+	getText func(T) string
+	// misuse is set by an option that the field cannot take. Define reports it.
+	misuse error
 }
 
 // Tag indexes at most one value an item, for [Is]. The empty string is no value.
@@ -74,8 +81,8 @@ func Tags[T any, V TagValue](name string, get func(T) []V) Field[T] {
 // follows the values given, so a field that few items have costs little.
 //
 // The prefix may be empty. A name is known to queries once an item has had it, and until a rebuild in
-// which none has. There can be 100,000. Yielding one that belongs to a declared field, or to a dynamic
-// field with a longer prefix, fails the write.
+// which none has; but see [Field.EmptyUntilUsed]. There can be 100,000. Yielding one that belongs to a
+// declared field, or to a dynamic field with a longer prefix, fails the write.
 func Dynamic[T any, V TagValue](prefix string, get func(T) iter.Seq2[string, V]) Field[T] {
 	f := Field[T]{def: field.Def{Name: prefix, Kind: dynamic.Kind, Type: value.TypeFor[V]()}}
 	if get != nil {
@@ -107,9 +114,13 @@ func Number[T any, N Numeric](name string, get func(T) N) Field[T] {
 // The zero time is no value.
 func Time[T any](name string, get func(T) time.Time) Field[T] { return single(name, score.Time, get) }
 
-// Text indexes up to 256 KiB of text for [Contains], and for orders. Both ignore case and accents.
-// The empty string is no value.
-func Text[T any](name string, get func(T) string) Field[T] { return single(name, text.Kind, get) }
+// Text indexes up to 256 KiB of text for [Contains], and for orders. Both ignore case, accents, invisible
+// characters, and the style of apostrophes and quotes. The empty string is no value.
+func Text[T any](name string, get func(T) string) Field[T] {
+	f := single(name, text.Kind, get)
+	f.getText = get
+	return f
+}
 
 // single returns a field with at most one value an item.
 func single[T any, V Value](name string, kind *field.Kind, get func(T) V) Field[T] {
@@ -132,6 +143,37 @@ func (f Field[T]) If(condition func(T) bool) Field[T] {
 // Fold makes a tag ignore case, Unicode form and outer spaces, in items and in filters alike.
 func (f Field[T]) Fold() Field[T] {
 	f.def.Fold = true
+	return f
+}
+
+// Truncate makes a [Text] index the first 256 KiB of a longer text, which would otherwise fail its write.
+// Adding it needs no rebuild.
+func (f Field[T]) Truncate() Field[T] {
+	get := f.getText
+	if get == nil {
+		f.misuse = errors.New("only a Text takes Truncate")
+		return f
+	}
+	f.read = single(f.def.Name, f.def.Kind, func(item T) string { return truncate(get(item), f.def.Kind.MaxLength) }).read
+	return f
+}
+
+// truncate cuts a text to at most so many bytes, without splitting a character.
+func truncate(text string, bytes int) string {
+	if len(text) <= bytes {
+		return text
+	}
+	end := bytes
+	for end > bytes-utf8.UTFMax+1 && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return text[:end]
+}
+
+// EmptyUntilUsed makes a [Dynamic] field know every name under its prefix. One that no item has had is then
+// a field with no values, and not an error. Adding it needs no rebuild.
+func (f Field[T]) EmptyUntilUsed() Field[T] {
+	f.def.EmptyUntilUsed = true
 	return f
 }
 

@@ -9,8 +9,9 @@ import (
 // A Filter is a condition on items. It is immutable, and can be used with any collection that has
 // its fields. The zero Filter matches every item.
 //
-// A filter may be nested 100 deep and hold 20,000 conditions and 1,000,000 values of up to 4,096
-// bytes each. One past a limit fails its query with [ErrQuery].
+// A filter may be nested 100 deep and hold 20,000 conditions and 1,000,000 values, each as long as its field
+// may return. One past a limit fails its query with [ErrQuery]. So does a query that would hold more memory
+// than 128 MiB, plus 32 bytes for each item of the collection.
 type Filter seam.Sealed[*expr.Filter]
 
 func filterOf(e *expr.Filter) Filter { return Filter(seam.Seal(e)) }
@@ -45,8 +46,8 @@ func compare[V Value](field string, relation value.Relation, bound V) Filter {
 	return filterOf(expr.Compare(field, relation, []value.Value{value.Of(bound)}))
 }
 
-// Contains matches the items whose text field has the substring, of any length, ignoring case and
-// accents. The empty string matches every item.
+// Contains matches the items whose text field has the substring, of any length, ignoring what
+// [Text] says. The empty string matches every item.
 func Contains(field, text string) Filter { return filterOf(expr.Contains(field, value.Of(text))) }
 
 // IDs matches the items with any of the ids.

@@ -23,11 +23,44 @@ type Progress struct {
 // A RebuildOption changes how a rebuild runs.
 type RebuildOption struct {
 	progress func(Progress)
+	skip     bool
+	skipped  func(*ItemError)
 }
 
 // OnProgress calls report from the rebuild's goroutine at the start of each stage, and every 10,000
 // items while reading.
 func OnProgress(report func(Progress)) RebuildOption { return RebuildOption{progress: report} }
+
+// SkipBadItems leaves out the items that cannot be indexed, any of which would otherwise fail the rebuild.
+// It calls report for each, from the rebuild's goroutine, unless report is nil.
+func SkipBadItems(report func(*ItemError)) RebuildOption {
+	return RebuildOption{skip: true, skipped: report}
+}
+
+// rebuildOptions are all the options of one rebuild.
+type rebuildOptions []RebuildOption
+
+func (options rebuildOptions) report(stage string, items int) {
+	for _, option := range options {
+		if option.progress != nil {
+			option.progress(Progress{Stage: stage, Items: items})
+		}
+	}
+}
+
+// handle reports an item that cannot be indexed, and returns the rebuild's error unless it is to be skipped.
+func (options rebuildOptions) handle(bad *ItemError) error {
+	var err error = bad
+	for _, option := range options {
+		if option.skip {
+			err = nil
+		}
+		if option.skipped != nil {
+			option.skipped(bad)
+		}
+	}
+	return err
+}
 
 // Rebuild replaces the whole collection with the items of a source, swaps every set at once and
 // saves the result. Of two items with one id, the later wins. If it fails or is cancelled, nothing changes.
@@ -39,28 +72,21 @@ func (c *Collection[T, K]) Rebuild(ctx context.Context, source iter.Seq2[T, erro
 	return c.rebuild(ctx, nil, source, options)
 }
 
-func (c *Collection[T, K]) rebuild(ctx context.Context, precondition *store.RebuildPrecondition, source iter.Seq2[T, error], options []RebuildOption) error {
+func (c *Collection[T, K]) rebuild(ctx context.Context, precondition *store.RebuildPrecondition, source iter.Seq2[T, error], options rebuildOptions) error {
 	if source == nil {
 		return errors.New("rebuild: the source is nil")
 	}
-	report := func(stage string, items int) {
-		for _, option := range options {
-			if option.progress != nil {
-				option.progress(Progress{Stage: stage, Items: items})
-			}
-		}
-	}
 	err := c.store.Rebuild(ctx, precondition, func(ctx context.Context, b *state.Builder) (*state.Version, error) {
-		items, err := c.readSource(ctx, source, b, report)
+		items, err := c.readSource(ctx, source, b, options)
 		if err != nil {
 			return nil, err
 		}
-		report("indexing", items)
+		options.report("indexing", items)
 		v, err := b.Build(ctx)
 		if err != nil {
 			return nil, err
 		}
-		report("saving", items)
+		options.report("saving", items)
 		return v, nil
 	})
 	if err != nil {
@@ -73,7 +99,7 @@ func (c *Collection[T, K]) rebuild(ctx context.Context, precondition *store.Rebu
 const reportEvery = 10_000
 
 // readSource adds a source's items to a builder, and counts them. A panic in the source becomes an error.
-func (c *Collection[T, K]) readSource(ctx context.Context, source iter.Seq2[T, error], b *state.Builder, report func(stage string, items int)) (items int, err error) {
+func (c *Collection[T, K]) readSource(ctx context.Context, source iter.Seq2[T, error], b *state.Builder, options rebuildOptions) (items int, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("the source failed after %d items: %w", items, fault.Panic(cause))
@@ -82,16 +108,18 @@ func (c *Collection[T, K]) readSource(ctx context.Context, source iter.Seq2[T, e
 	if err := ctx.Err(); err != nil {
 		return 0, err
 	}
-	report("reading", 0)
+	options.report("reading", 0)
 	var op mutation.Op // The builder does not keep it, so one serves for every item.
 	for item, err := range source {
 		if err != nil {
 			return items, fmt.Errorf("the source failed after %d items: %w", items, err)
 		}
-		if err := c.readItem(item, &op); err != nil {
-			return items, err
+		if bad := c.readItem(item, &op); bad != nil {
+			err = options.handle(bad)
+		} else {
+			err = b.Add(op)
 		}
-		if err := b.Add(op); err != nil {
+		if err != nil {
 			return items, err
 		}
 		if err := ctx.Err(); err != nil {
@@ -99,7 +127,7 @@ func (c *Collection[T, K]) readSource(ctx context.Context, source iter.Seq2[T, e
 		}
 		items++
 		if items%reportEvery == 0 {
-			report("reading", items)
+			options.report("reading", items)
 		}
 	}
 	return items, ctx.Err()

@@ -15,7 +15,7 @@ type Stats struct {
 	// FileBytes is the length of the file, free space included.
 	FileBytes int64 `json:"fileBytes"`
 	// BackgroundErrors counts, since Open, the failures that no caller was waiting for: those of
-	// checkpoints, recurring rebuilds, and saves within a loss window.
+	// checkpoints, compactions, recurring rebuilds, and saves within a loss window.
 	BackgroundErrors int `json:"backgroundErrors"`
 	// LastError is the latest of those, or nil, and LastErrorAt is when it happened.
 	LastError   error     `json:"-"`

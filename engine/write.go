@@ -2,17 +2,16 @@ package engine
 
 import (
 	"errors"
-	"fmt"
 	"time"
 
-	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/engine/internal/mutation"
 	"github.com/shortlist/shortlist/engine/internal/store"
 	"github.com/shortlist/shortlist/engine/internal/value"
 	"github.com/shortlist/shortlist/sorted"
 )
 
-// Put adds items, or replaces all the values of those whose id exists, as one transaction.
+// Put adds items, or replaces all the values of those whose id exists, as one transaction. If one of
+// them cannot be indexed, none is written, and the error is an [ItemError].
 func (c *Collection[T, K]) Put(items ...T) error {
 	// The getters run before the transaction begins, so that a slow one holds up no other writer.
 	ops, err := c.putOps(items)
@@ -88,23 +87,23 @@ func (tx *Tx[T, K]) Delete(ids ...K) error {
 // because a method cannot have type parameters. Overflow, and a fraction added to an integer, are errors.
 func (tx *Tx[T, K]) Add(id K, field string, delta any) error {
 	_, isDuration := delta.(time.Duration)
-	return tx.rescore(id, func(id sorted.Key) error { return tx.inner.Add(id, field, value.Of(delta), isDuration) })
+	return tx.rescore(id, field, func(id sorted.Key) error { return tx.inner.Add(id, field, value.Of(delta), isDuration) })
 }
 
 // Set gives an item a score: any integer or float for a number, and a [time.Time] for a time.
 func (tx *Tx[T, K]) Set(id K, field string, score any) error {
-	return tx.rescore(id, func(id sorted.Key) error { return tx.inner.Set(id, field, value.Of(score)) })
+	return tx.rescore(id, field, func(id sorted.Key) error { return tx.inner.Set(id, field, value.Of(score)) })
 }
 
 // rescore checks an id, writes its score, and names the item in any error.
-func (tx *Tx[T, K]) rescore(id K, write func(sorted.Key) error) error {
+func (tx *Tx[T, K]) rescore(id K, field string, write func(sorted.Key) error) error {
 	return tx.do(func() error {
 		key, err := tx.c.schema.IDKey(value.Of(id))
 		if err != nil {
 			return err
 		}
 		if err := write(key); err != nil {
-			return fmt.Errorf("item %s: %w", fault.Quote(value.Of(id).String()), err)
+			return &ItemError{ID: value.Of(id).String(), Field: field, Err: err}
 		}
 		return nil
 	})
@@ -136,8 +135,8 @@ func (c *Collection[T, K]) putOps(items []T) ([]mutation.Op, error) {
 	space := make([]mutation.Cell, len(items)*reserved)
 	for i, item := range items {
 		ops[i].Cells = space[i*reserved:][:0:reserved]
-		if err := c.readItem(item, &ops[i]); err != nil {
-			return nil, err
+		if bad := c.readItem(item, &ops[i]); bad != nil {
+			return nil, bad
 		}
 	}
 	return ops, nil

@@ -10,9 +10,10 @@ import (
 	"go.etcd.io/bbolt"
 )
 
-// format is the number of the layout that this package reads and writes. It is stored in files, and
-// the layout that a number stands for must never change.
-const format = 1
+// format is the number of the layout that this package writes. It is stored in files, and the layout that
+// a number stands for must never change. Format 1 differs only in what snapshots and records may hold, so
+// a file of that format is read as it is, and takes this number with its first commit.
+const format = 2
 
 // These are the keys of metaBucket. They are stored in files, and must never change.
 const (
@@ -54,17 +55,22 @@ func getNumber(tx *bbolt.Tx, key string) (int, error) {
 	return int(binary.BigEndian.Uint32(payload)), nil
 }
 
-// checkFormat checks the format number before the buckets, because a later format may have other buckets.
-func checkFormat(tx *bbolt.Tx) error {
+// checkFormat returns the format number. It checks that before the buckets, because a later format may
+// have other buckets.
+func checkFormat(tx *bbolt.Tx) (found int, err error) {
 	if metaBucket.in(tx) != nil {
-		found, err := getNumber(tx, formatKey)
+		found, err = getNumber(tx, formatKey)
 		if err != nil {
-			return err
+			return 0, err
 		}
-		if found != format {
-			return fmt.Errorf("it has format %d, and this release reads only format %d; upgrade Shortlist to open it", found, format)
+		if found < 1 || found > format {
+			return 0, fmt.Errorf("it has format %d, and this release reads only up to format %d; upgrade Shortlist to open it", found, format)
 		}
 	}
+	return found, checkBuckets(tx)
+}
+
+func checkBuckets(tx *bbolt.Tx) error {
 	var missing []bucket
 	for _, b := range buckets {
 		if b.in(tx) == nil {
@@ -81,8 +87,9 @@ func checkFormat(tx *bbolt.Tx) error {
 	}
 }
 
-func (f *File) readCatalog(tx *bbolt.Tx) error {
-	if err := checkFormat(tx); err != nil {
+func (f *File) readCatalog(tx *bbolt.Tx) (err error) {
+	f.format, err = checkFormat(tx)
+	if err != nil {
 		return err
 	}
 	count, err := getNumber(tx, countKey)
@@ -118,6 +125,11 @@ func (f *File) commit(write func(tx *bbolt.Tx, changed map[string]entry) error) 
 		if err := write(tx, changed); err != nil {
 			return err
 		}
+		if f.format < format {
+			if err := putNumber(tx, formatKey, format); err != nil {
+				return err
+			}
+		}
 		count := len(f.catalog)
 		for name, e := range changed {
 			if _, had := f.catalog[name]; had {
@@ -138,6 +150,7 @@ func (f *File) commit(write func(tx *bbolt.Tx, changed map[string]entry) error) 
 	if err != nil {
 		return err
 	}
+	f.format = format
 	for name, e := range changed {
 		if e == (entry{}) {
 			delete(f.catalog, name)

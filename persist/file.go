@@ -14,12 +14,9 @@ import (
 	"io/fs"
 	"os"
 	"runtime/debug"
-	"strings"
 	"sync"
-	"syscall"
 
 	"go.etcd.io/bbolt"
-	bolterrors "go.etcd.io/bbolt/errors"
 )
 
 var (
@@ -37,13 +34,19 @@ func corrupt(format string, args ...any) error {
 type File struct {
 	mu       sync.Mutex // held for every transaction; guards all the fields below
 	bolt     *bbolt.DB
-	os       *os.File // the descriptor that bolt uses
-	size     int64    // the file's length when last seen; it must never shrink
-	broken   error    // why no more transactions are allowed, or nil
-	panicked bool     // whether bbolt panicked, and so may still hold its locks
-	catalog  map[string]entry
-	lastID   uint64          // the highest id given to a snapshot or a log
-	writing  map[uint64]bool // the ids of the snapshots being written
+	os       *os.File    // the descriptor that bolt uses
+	identity fs.FileInfo // of that descriptor
+	size     int64       // the file's length when last seen; it must never shrink
+	broken   error       // why no more transactions are allowed, or nil
+	panicked bool        // whether bbolt panicked, and so may still hold its locks
+	// unmappedAt is the id of the commit that cost bbolt its memory map, or 0 if it has one.
+	unmappedAt int
+
+	path    string // absolute, because the working folder may change
+	format  int    // the number that the file has
+	catalog map[string]entry
+	lastID  uint64          // the highest id given to a snapshot or a log
+	writing map[uint64]bool // the ids of the snapshots being written
 }
 
 // Close releases the file. Later calls return [fs.ErrClosed].
@@ -85,35 +88,14 @@ func (f *File) view(read func(*bbolt.Tx) error) error {
 	return f.guard(func() error { return f.bolt.View(read) })
 }
 
-// update runs a write transaction. The caller holds f.mu.
-//
-// A commit that failed in a sync may or may not be on the disk, and the system may have dropped the
-// pages that it could not write. Only reopening the file can tell, so such a failure makes every later
-// transaction fail.
-func (f *File) update(write func(*bbolt.Tx) error) error {
-	return f.guard(func() error {
-		err := f.bolt.Update(write)
-		if err != nil && !failedCleanly(err) {
-			f.broken = fmt.Errorf("writes are refused until the database is reopened, because one failed: %w", err)
-		}
-		return err
-	})
-}
-
-// failedCleanly reports whether a commit is known to have failed before anything could point to its pages.
-func failedCleanly(err error) bool {
-	if write, ok := errors.AsType[*fs.PathError](err); ok && write.Op == "write" {
-		return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
-	}
-	// bbolt flattens a failure to lengthen the file into text.
-	return strings.HasPrefix(err.Error(), "file resize error") || errors.Is(err, bolterrors.ErrDatabaseReadOnly)
-}
-
 // guard calls use, unless the file is broken. It turns a fault in the memory map, which comes from a
 // failing disk or a truncated file, into an error.
 func (f *File) guard(use func() error) (err error) {
 	if f.broken != nil {
 		return f.broken
+	}
+	if err := f.remap(); err != nil {
+		return err
 	}
 	info, err := f.os.Stat()
 	if err != nil {

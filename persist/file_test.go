@@ -138,7 +138,7 @@ func TestANewerFormatIsRefusedUntouched(t *testing.T) {
 	before, err := os.ReadFile(path)
 	require.NoError(t, err)
 	_, err = Open(path, false)
-	require.ErrorContains(t, err, "it has format 2")
+	require.ErrorContains(t, err, "it has format 3")
 	require.NotErrorIs(t, err, ErrCorrupt)
 	after, err := os.ReadFile(path)
 	require.NoError(t, err)
@@ -146,6 +146,40 @@ func TestANewerFormatIsRefusedUntouched(t *testing.T) {
 }
 
 // FuzzFile writes bytes over a sound file, which must then be refused or read as it was.
+func TestAFileOfFormat1KeepsItsNumberUntilACommit(t *testing.T) {
+	f, path := newFile(t)
+	appendTo(t, f, "a", "one")
+	require.NoError(t, f.Close())
+	tamper(t, path, func(tx *bbolt.Tx) error { return putNumber(tx, formatKey, 1) })
+	formatAfter := func(use func(*File)) int {
+		f, err := Open(path, false)
+		require.NoError(t, err)
+		use(f)
+		require.NoError(t, f.Close())
+		f, err = Open(path, true)
+		require.NoError(t, err)
+		require.NoError(t, f.Close())
+		return f.format
+	}
+	assert.Equal(t, 1, formatAfter(func(f *File) { require.NoError(t, f.Sweep()) }))
+	assert.Equal(t, 2, formatAfter(func(f *File) { appendTo(t, f, "a", "two") }))
+}
+
+func TestAChildsFirstKeyMayLieAboveItsParents(t *testing.T) {
+	page := []element{{key: []byte("c")}, {key: []byte("e")}}
+	assert.True(t, keysFit(page, []byte("c"), []byte("f")))
+	assert.True(t, keysFit(page, []byte("b"), []byte("f")))
+	assert.False(t, keysFit(page, []byte("d"), []byte("f")))
+	assert.False(t, keysFit(page, []byte("c"), []byte("e")))
+}
+
+func TestEachErrorOfAFullDiskIsAFailureThatChangedNothing(t *testing.T) {
+	for _, full := range diskFull {
+		assert.True(t, failedCleanly(&fs.PathError{Op: "write", Err: full}), "%v", full)
+		assert.False(t, failedCleanly(&fs.PathError{Op: "sync", Err: full}), "%v", full)
+	}
+}
+
 func FuzzFile(f *testing.F) {
 	file, path := sampleFile(f, 9000)
 	want, err := contents(file)

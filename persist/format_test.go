@@ -10,7 +10,7 @@ import (
 
 // Files hold these values for good; docs/format.md lists them.
 func TestStoredConstantsNeverChange(t *testing.T) {
-	assert.Equal(t, 1, format)
+	assert.Equal(t, 2, format)
 	assert.Equal(t,
 		[]bucket{"shortlist.meta", "shortlist.collections", "shortlist.snapshots", "shortlist.log"},
 		[]bucket{metaBucket, catalogBucket, snapshotsBucket, logBucket})

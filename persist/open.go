@@ -48,16 +48,11 @@ func open(path string, readOnly bool) (*File, error) {
 	}
 
 	f := &File{writing: map[uint64]bool{}}
-	f.bolt, err = bbolt.Open(path, 0, &bbolt.Options{
-		ReadOnly:     readOnly,
-		Timeout:      time.Nanosecond, // one try
-		FreelistType: bbolt.FreelistMapType,
-		OpenFile: func(name string, flag int, mode os.FileMode) (_ *os.File, err error) {
-			f.os, err = os.OpenFile(name, flag&^os.O_CREATE, mode)
-			return f.os, err
-		},
-	})
+	f.path, err = filepath.Abs(path)
 	if err != nil {
+		return nil, err
+	}
+	if err := f.openBolt(readOnly); err != nil {
 		return nil, explainOpen(path, err)
 	}
 	if readOnly {
@@ -70,6 +65,28 @@ func open(path string, readOnly bool) (*File, error) {
 		return nil, errors.Join(err, f.Close())
 	}
 	return f, nil
+}
+
+// openBolt opens the file with bbolt, which may not create it. After an error f.bolt is as it was.
+func (f *File) openBolt(readOnly bool) error {
+	bolt, err := bbolt.Open(f.path, 0, &bbolt.Options{
+		ReadOnly:     readOnly,
+		Timeout:      time.Nanosecond, // one try
+		FreelistType: bbolt.FreelistMapType,
+		OpenFile: func(name string, flag int, mode os.FileMode) (_ *os.File, err error) {
+			f.os, err = os.OpenFile(name, flag&^os.O_CREATE, mode)
+			return f.os, err
+		},
+	})
+	if err != nil {
+		return err
+	}
+	f.identity, err = f.os.Stat()
+	if err != nil {
+		return errors.Join(err, bolt.Close())
+	}
+	f.bolt = bolt
+	return nil
 }
 
 func explainOpen(path string, err error) error {

@@ -116,8 +116,8 @@ func (v *verifier) checkFreelist(id uint64) error {
 	return nil
 }
 
-// checkSubtree checks page id and the pages under it. Their keys must start with first and stay below
-// limit. Either may be nil, for no constraint.
+// checkSubtree checks page id and the pages under it. Their keys must not be below first, and must
+// be below limit. Either may be nil, for no constraint.
 func (v *verifier) checkSubtree(id uint64, depth int, first, limit []byte) error {
 	page, err := v.read(id, depth)
 	if err != nil {
@@ -143,10 +143,10 @@ func (v *verifier) checkSubtree(id uint64, depth int, first, limit []byte) error
 	return nil
 }
 
-// keysFit reports whether a page's keys start with first and stay below limit. Either may be nil, but
-// there is no limit without a first.
+// keysFit reports whether a page's keys lie from first up to limit. Either may be nil, but there is no
+// limit without a first. A parent's key is usually its child's first, but bbolt promises only this much.
 func keysFit(elements []element, first, limit []byte) bool {
-	if first != nil && (len(elements) == 0 || !bytes.Equal(elements[0].key, first)) {
+	if first != nil && (len(elements) == 0 || bytes.Compare(elements[0].key, first) < 0) {
 		return false
 	}
 	return limit == nil || bytes.Compare(elements[len(elements)-1].key, limit) < 0

@@ -94,7 +94,8 @@ func New[R, T any, K engine.ID](collection *engine.Collection[T, K], options Opt
 // since. Otherwise it finds the ids and calls load, which returns their rows in the page's order
 // (see [engine.Arrange]). Pages are kept by query, so every call must load rows the same way.
 //
-// Concurrent misses for one page share a load. A load that fails or panics is not kept.
+// Concurrent misses for one page share a load. A load that fails, panics or ends its goroutine gives
+// an error, and is not kept.
 func (c *Cache[R, K]) Get(ctx context.Context, q engine.Query, load func(ctx context.Context, ids []K) ([]R, error)) (Page[R, K], error) {
 	return c.GetAt(ctx, c.view(), q, load)
 }
@@ -168,25 +169,39 @@ func (c *Cache[R, K]) store(ctx context.Context, q engine.Query, key string, e e
 // A canceledLoad is the error of a load whose caller's context ended.
 type canceledLoad struct{ error }
 
-// load runs the query and loads the rows of its page. It turns a panic in load into an error.
+// load runs the query and loads the rows of its page.
 func (c *Cache[R, K]) load(ctx context.Context, view engine.View[K], q engine.Query, load func(context.Context, []K) ([]R, error)) (page Page[R, K], err error) {
 	page.Page, err = view.Find(ctx, q)
 	if err != nil || len(page.IDs) == 0 {
 		return page, err
 	}
 	c.loaded.Add(1)
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v", cause)
-		}
-		if err != nil {
-			c.failed.Add(1)
-			page = Page[R, K]{}
-			err = fmt.Errorf("load rows: %w", err)
-		}
+	err = isolate(func() (err error) {
+		page.Rows, err = load(ctx, slices.Clone(page.IDs))
+		return err
+	})
+	if err != nil {
+		c.failed.Add(1)
+		return Page[R, K]{}, fmt.Errorf("load rows: %w", err)
+	}
+	return page.clone(), nil
+}
+
+// isolate runs a caller's function on a goroutine of its own, and returns an error if it panics or ends
+// that goroutine. A shared load whose own goroutine ended would never answer those who wait for it.
+func isolate(run func() error) error {
+	done := make(chan error, 1)
+	go func() {
+		err := errors.New("the function called runtime.Goexit, as t.Fatal does")
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("panic: %v", cause)
+			}
+			done <- err
+		}()
+		err = run()
 	}()
-	page.Rows, err = load(ctx, slices.Clone(page.IDs))
-	return page.clone(), err
+	return <-done
 }
 
 // Stats returns the counts since New.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -242,6 +243,21 @@ func TestFailuresAreNotKept(t *testing.T) {
 	rows, hit := s.get(t, gallery(1))
 	assert.False(t, hit)
 	assert.Len(t, rows, 1)
+}
+
+func TestALoadThatEndsItsGoroutineIsAnError(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) { // where a hang is a failure
+		s := newSite(t, cache.Options{}, artwork{id: 1, owner: 1})
+		_, err := s.pages.Get(t.Context(), gallery(1), func(context.Context, []int) ([]artwork, error) {
+			runtime.Goexit()
+			return nil, nil
+		})
+		require.ErrorContains(t, err, "Goexit")
+		rows, hit := s.get(t, gallery(1))
+		assert.Len(t, rows, 1)
+		assert.False(t, hit)
+		assert.EqualValues(t, 1, s.pages.Stats().FailedLoads)
+	})
 }
 
 func TestSizeAndLifetimeAreBounded(t *testing.T) {

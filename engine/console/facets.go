@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/shortlist/shortlist/engine"
-	"github.com/shortlist/shortlist/engine/internal/value"
+	"github.com/shortlist/shortlist/engine/internal/fold"
 )
 
 type facetsAnswer struct {
@@ -80,13 +80,13 @@ func facets(ctx context.Context, c *apiCall) ([]byte, error) {
 
 // search returns the first counts whose value contains a text, ignoring case and accents.
 func search(counts []engine.ValueCount, text string, limit int) []engine.ValueCount {
-	wanted := value.Searchable(text)
+	wanted := fold.Text(text)
 	found := []engine.ValueCount{}
 	for _, count := range counts {
 		if len(found) == limit {
 			break
 		}
-		if strings.Contains(value.Searchable(count.Value), wanted) {
+		if strings.Contains(fold.Text(count.Value), wanted) {
 			found = append(found, count)
 		}
 	}

@@ -34,7 +34,7 @@ func (f *Feed[U, K]) Forget(user U) error { return f.edit(link.Forget, user, nil
 
 func (f *Feed[U, K]) edit(kind link.OpKind, reader U, authors []U) (err error) {
 	if len(authors) > expr.MaxValues {
-		return fmt.Errorf("%d authors are more than the limit of %d in one call", len(authors), expr.MaxValues)
+		return fault.Limit("%d authors are more than the limit of %d in one call", len(authors), expr.MaxValues)
 	}
 	op := link.Op{Kind: kind, Of: f.links, Field: f.author.Name, To: make([]sorted.Key, len(authors))}
 	op.From, err = f.key(reader)

@@ -118,7 +118,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		{p.Equate("spend", "1", "2"), "only tags, flags and dynamic fields have links"},
 		{p.Equate("region", "a", "b", " "), "is empty"},
 		{p.Equate("region", "a"), "nothing to link"},
-		{p.Include("region", "a", strings.Repeat("x", 5000)), "longer than the limit"},
+		{p.Include("region", "a", strings.Repeat("x", 11*4096+1)), "longer than the limit"},
 		{p.IncludeMeasure("ease_of_use", "eas"), `unknown field "eas"`},
 		{p.EquateMeasures("ease_of_use", "region"), "only one of them is folded"},
 	} {

@@ -68,9 +68,9 @@ const (
 func chooseMethod(n *match.Node, tags field.Tagged) method {
 	force := n.Env().Force
 	switch {
-	case tags.SetsOnly(), force == exec.Walk:
+	case force == exec.Walk:
 		return bySets
-	case force == exec.Scan && !tags.MultiValued():
+	case force == exec.Scan && tags.Column() != nil:
 		return byColumn
 	case force != exec.Auto:
 		return byRows
@@ -78,9 +78,9 @@ func chooseMethod(n *match.Node, tags field.Tagged) method {
 		return bySets
 	}
 
-	rowsCost := float64(n.Size) * (tuning.ListRow + tags.ProbeCost())
+	rowsCost := float64(n.Size) * (tuning.ListRow + tags.ReadCost())
 	columnCost := math.Inf(1)
-	if !tags.MultiValued() && n.Bitmap() != nil {
+	if tags.Column() != nil && n.Bitmap() != nil {
 		columnCost = float64(n.Size)*tuning.TallyRow + float64(tags.Postings().Values.Rows())*tuning.ReadCount + n.StoreCost()
 	}
 	switch {
@@ -96,11 +96,7 @@ func chooseMethod(n *match.Node, tags field.Tagged) method {
 func setsCostLess(n *match.Node, values *postings.Index, alternative tuning.Cost) bool {
 	total := float64(values.Values.Len()) * tuning.OpenSet
 	for code := 0; code < values.Values.Rows() && total < alternative; code++ {
-		if set := values.Set(uint32(code)); set.Dense() != nil {
-			total += tuning.CountPasses * n.PassCost()
-		} else {
-			total += float64(set.Len()) * tuning.CountSparseRow
-		}
+		total += n.CountInCost(values.Set(uint32(code)))
 	}
 	return total < alternative
 }

@@ -3,11 +3,10 @@ package aggregate
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/shortlist/shortlist/engine/internal/compile"
-	"github.com/shortlist/shortlist/engine/internal/field"
 	"github.com/shortlist/shortlist/engine/internal/match"
+	"github.com/shortlist/shortlist/engine/internal/tuning"
 	"github.com/shortlist/shortlist/engine/internal/value"
 	"github.com/shortlist/shortlist/sorted"
 )
@@ -17,18 +16,70 @@ import (
 func (c *Counter) Facets(where, narrowed *match.Node, facets []compile.Facet) [][]ValueCount {
 	counts := make([][]ValueCount, len(facets))
 	for i := range facets {
-		facet := &facets[i]
-		n := narrowed
-		if facet.Choice != nil {
-			n = compile.Narrow(where, facets, facet)
-		}
-		if facet.Buckets != nil {
-			counts[i] = countBuckets(n, facet.Field.Scores(), facet.Buckets)
-		} else {
-			counts[i] = c.countValues(n, facet)
+		if facets[i].Choice == nil {
+			counts[i] = c.countFacet(narrowed, &facets[i])
 		}
 	}
+	c.countChosen(where, facets, counts)
 	return counts
+}
+
+// countChosen counts those of some facets that have a choice, each among the rows of a node that pass the
+// choices of the others.
+//
+// Applying all the other choices for each facet would cost the square of their number. So many facets are
+// cut into halves, and the choices of one half are applied once for the whole of the other.
+func (c *Counter) countChosen(n *match.Node, facets []compile.Facet, counts [][]ValueCount) {
+	if n.Env().Stopped() {
+		return
+	}
+	if choices(facets) < max(2, tuning.ShareChoicesFrom) {
+		for i := range facets {
+			if facet := &facets[i]; facet.Choice != nil {
+				narrowed := compile.Narrow(n, facets, facet)
+				counts[i] = c.countFacet(narrowed, facet)
+				discard(narrowed, n, facets)
+			}
+		}
+		return
+	}
+	half := len(facets) / 2
+	c.countHalf(n, facets[:half], facets[half:], counts[:half])
+	c.countHalf(n, facets[half:], facets[:half], counts[half:])
+}
+
+// countHalf is countChosen among the rows that also pass the choices of some other facets.
+func (c *Counter) countHalf(n *match.Node, facets, others []compile.Facet, counts [][]ValueCount) {
+	narrowed := compile.Narrow(n, others, nil)
+	narrowed.Materialize()
+	c.countChosen(narrowed, facets, counts)
+	discard(narrowed, n, others)
+}
+
+// choices returns how many facets have a choice.
+func choices(facets []compile.Facet) int {
+	count := 0
+	for i := range facets {
+		if facets[i].Choice != nil {
+			count++
+		}
+	}
+	return count
+}
+
+// discard frees a node that was narrowed from another by some facets, unless it is one of those.
+func discard(narrowed, from *match.Node, facets []compile.Facet) {
+	isChoice := slices.ContainsFunc(facets, func(f compile.Facet) bool { return f.Choice == narrowed })
+	if narrowed != from && !isChoice {
+		narrowed.Discard()
+	}
+}
+
+func (c *Counter) countFacet(n *match.Node, facet *compile.Facet) []ValueCount {
+	if facet.Buckets != nil {
+		return countBuckets(n, facet.Field.Scores(), facet.Buckets)
+	}
+	return c.countValues(n, facet)
 }
 
 func (c *Counter) countValues(n *match.Node, facet *compile.Facet) []ValueCount {
@@ -79,26 +130,4 @@ func withChosen(n *match.Node, facet *compile.Facet, top []codeCount) []ValueCou
 		counts[i] = ValueCount{Value: textOf(line.key), Count: line.count}
 	}
 	return counts
-}
-
-// Suggest returns the commonest values of a tag that start with a prefix, among a node's rows.
-// A limit of 0 means all.
-func (c *Counter) Suggest(n *match.Node, f field.Field, prefix string, limit int) []ValueCount {
-	if f.Fold {
-		// Folding trims spaces, but one at the end of a prefix counts. A mark after it keeps it.
-		prefix = strings.TrimSuffix(value.Fold(prefix+"|"), "|")
-	}
-	env := n.Env()
-	tags := f.Tags()
-	values := tags.Postings()
-	b := env.Borrow()
-	defer env.Release(b)
-	for _, span := range value.TagsStarting(prefix) {
-		b.Rows = values.AppendCodes(b.Rows, span)
-	}
-	codes := slices.DeleteFunc(b.Rows, func(code uint32) bool {
-		return !strings.HasPrefix(textOf(values.Values.Key(code)), prefix)
-	})
-	top := commonest(c.countBySets(n, tags, codes, limit), &values.Values, limit)
-	return withText(top, &values.Values)
 }

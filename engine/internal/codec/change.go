@@ -67,10 +67,16 @@ func readChange(d *wire.Decoder, before *schema.Schema) state.Change {
 
 // readOps appends to a change the two lists of operations that follow a change's schema.
 func readOps(d *wire.Decoder, s *schema.Schema, c *state.Change) {
+	firstOp := len(c.Ops)
+	firstLink := len(c.Links)
 	for range d.Elements {
 		c.Ops = append(c.Ops, readOp(d, s))
 	}
 	for range d.Elements {
 		c.Links = append(c.Links, readLinkOp(d))
+	}
+	if d.Format < wire.Current && d.Err() == nil {
+		upgradeOps(s, c.Ops[firstOp:])
+		upgradeLinkOps(s, c.Links[firstLink:])
 	}
 }

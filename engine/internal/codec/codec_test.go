@@ -69,7 +69,10 @@ func sample(t require.TestingT, n int) state.Change {
 }
 
 func replayed(record []byte) (*state.Version, error) {
-	replay := NewReplay(nil)
+	replay, err := NewReplay(context.Background(), nil)
+	if err != nil {
+		return nil, err
+	}
 	if err := replay.Add(record); err != nil {
 		return nil, err
 	}

@@ -55,7 +55,7 @@ type Add struct {
 // AppendEntry appends the encoding of an entry.
 func AppendEntry(dst []byte, entry *Entry) []byte {
 	e := wire.Encoder(dst)
-	e.Uint(sharedFormat)
+	e.Uint(uint64(wire.Current))
 	e.Uint(uint64(entry.Kind))
 	e.Text(entry.Collection)
 	e.Text(entry.Job)
@@ -78,7 +78,7 @@ func AppendEntry(dst []byte, entry *Entry) []byte {
 // ReadEntry decodes an entry, whose Snapshot is part of data.
 func ReadEntry(data []byte) (*Entry, error) {
 	d := wire.NewDecoder(data)
-	readSharedFormat(d)
+	d.FormatNumber()
 	entry := new(Entry)
 	entry.Kind = EntryKind(d.Below(int(Loaded) + 1))
 	entry.Collection = d.Text()

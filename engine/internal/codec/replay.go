@@ -1,6 +1,8 @@
 package codec
 
 import (
+	"context"
+
 	"github.com/shortlist/shortlist/engine/internal/schema"
 	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/engine/internal/wire"
@@ -11,22 +13,38 @@ import (
 type Replay struct {
 	version *state.Version
 	pending state.Change // not yet applied
+	format  wire.Format  // of the last schema, and so of the changes that follow it
 	// Weight is that of all the changes applied so far.
 	Weight int
 }
 
-// NewReplay starts from a snapshot's version, or from nil if the log is all there is.
-func NewReplay(v *state.Version) *Replay { return &Replay{version: v} }
+// NewReplay starts from a snapshot, which is empty if the log is all there is.
+func NewReplay(ctx context.Context, snapshot []byte) (*Replay, error) {
+	if len(snapshot) == 0 {
+		return &Replay{format: wire.Current}, nil
+	}
+	d := wire.NewDecoder(snapshot)
+	v, err := readSnapshot(ctx, d)
+	if err != nil {
+		return nil, err
+	}
+	return &Replay{version: v, format: d.Format}, nil
+}
+
+// Outdated reports whether what has been read is in an older format.
+func (r *Replay) Outdated() bool { return r.format < wire.Current }
 
 // Add takes the changes of one record, and does not keep its bytes.
 func (r *Replay) Add(record []byte) error {
 	d := wire.NewDecoder(record)
+	d.Format = r.format
 	for d.More() {
 		if redefines := d.Bool(); redefines {
 			s := readSchema(d)
 			if err := d.Err(); err != nil {
 				return err
 			}
+			r.format = d.Format
 			if err := r.redefine(s); err != nil {
 				return err
 			}

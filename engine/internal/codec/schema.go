@@ -14,10 +14,17 @@ import (
 const (
 	foldBit        = 1
 	conditionalBit = 2
-	allModifiers   = foldBit | conditionalBit
+	emptyBit       = 4
+	allModifiers   = foldBit | conditionalBit | emptyBit
 )
 
+// formatMark starts a schema, before its format's number. A schema of format 1 has neither, and starts
+// with the type of its ids, which is never this.
+const formatMark = 0
+
 func writeSchema(e *wire.Encoder, s *schema.Schema) {
+	e.Uint(formatMark)
+	e.Uint(uint64(wire.Current))
 	e.Uint(uint64(s.ID))
 	e.Count(len(s.Fields))
 	for _, def := range s.Fields {
@@ -28,6 +35,9 @@ func writeSchema(e *wire.Encoder, s *schema.Schema) {
 		if def.Conditional {
 			modifiers |= conditionalBit
 		}
+		if def.EmptyUntilUsed {
+			modifiers |= emptyBit
+		}
 		e.Text(def.Name)
 		e.Uint(uint64(def.Kind.ID))
 		e.Uint(uint64(def.Type))
@@ -36,9 +46,14 @@ func writeSchema(e *wire.Encoder, s *schema.Schema) {
 	}
 }
 
-// readSchema returns nil after an error.
+// readSchema sets the decoder's Format to the schema's. It returns nil after an error.
 func readSchema(d *wire.Decoder) *schema.Schema {
+	d.Format = wire.Format1
 	id := value.Type(d.Below(math.MaxUint8))
+	if id == formatMark {
+		d.Format = d.FormatNumber()
+		id = value.Type(d.Below(math.MaxUint8))
+	}
 	defs := make([]field.Def, d.Count())
 	for i := range defs {
 		def := &defs[i]
@@ -48,6 +63,7 @@ func readSchema(d *wire.Decoder) *schema.Schema {
 		modifiers := d.Below(allModifiers + 1)
 		def.Fold = modifiers&foldBit != 0
 		def.Conditional = modifiers&conditionalBit != 0
+		def.EmptyUntilUsed = modifiers&emptyBit != 0
 		def.Version = int(d.Int())
 	}
 	if d.Err() != nil {

@@ -3,7 +3,6 @@ package codec
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -13,17 +12,6 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/engine/internal/wire"
 )
-
-// sharedFormat is the format's number, which starts all that replicas pass to each other. The meaning of
-// a number must never change.
-const sharedFormat = 1
-
-func readSharedFormat(d *wire.Decoder) {
-	found := d.Uint()
-	if found != sharedFormat {
-		d.Fail(fmt.Errorf("it has format %d, and this release reads only format %d; upgrade Shortlist", found, sharedFormat))
-	}
-}
 
 // A Job is a rebuild, or a load of a feed, that some replica has begun and not ended.
 type Job struct {
@@ -67,7 +55,7 @@ func readJobs(d *wire.Decoder) []Job {
 // EncodeNote returns what a replica's file holds beside its collections and journals.
 func EncodeNote(bookmark []byte, jobs []Job) []byte {
 	var e wire.Encoder
-	e.Uint(sharedFormat)
+	e.Uint(uint64(wire.Current))
 	e.Bytes(bookmark)
 	writeJobs(&e, jobs)
 	return e
@@ -76,7 +64,7 @@ func EncodeNote(bookmark []byte, jobs []Job) []byte {
 // ReadNote is the inverse of EncodeNote. The bookmark is part of the note.
 func ReadNote(note []byte) (bookmark []byte, jobs []Job, err error) {
 	d := wire.NewDecoder(note)
-	readSharedFormat(d)
+	d.FormatNumber()
 	bookmark = d.Bytes()
 	jobs = readJobs(d)
 	return bookmark, jobs, d.End()
@@ -85,7 +73,7 @@ func ReadNote(note []byte) (bookmark []byte, jobs []Job, err error) {
 // WriteDatabase writes all that a replica needs to go on from some point of the log.
 func WriteDatabase(ctx context.Context, w io.Writer, versions map[string]*state.Version, jobs []Job) error {
 	var e wire.Encoder
-	e.Uint(sharedFormat)
+	e.Uint(uint64(wire.Current))
 	writeJobs(&e, jobs)
 	for _, job := range jobs {
 		e.Bytes(job.Journal)
@@ -114,7 +102,7 @@ func WriteDatabase(ctx context.Context, w io.Writer, versions map[string]*state.
 // ReadDatabase is the inverse of WriteDatabase. Its results do not refer to data.
 func ReadDatabase(ctx context.Context, data []byte) (map[string]*state.Version, []Job, error) {
 	d := wire.NewDecoder(data)
-	readSharedFormat(d)
+	d.FormatNumber()
 	jobs := readJobs(d)
 	for i := range jobs {
 		jobs[i].Journal = slices.Clone(d.Bytes())

@@ -37,7 +37,10 @@ func WriteSnapshot(ctx context.Context, out io.Writer, v *state.Version) error {
 
 // ReadSnapshot restores a version, which does not refer to the snapshot's bytes.
 func ReadSnapshot(ctx context.Context, snapshot []byte) (*state.Version, error) {
-	d := wire.NewDecoder(snapshot)
+	return readSnapshot(ctx, wire.NewDecoder(snapshot))
+}
+
+func readSnapshot(ctx context.Context, d *wire.Decoder) (*state.Version, error) {
 	s := readSchema(d)
 	var built time.Time
 	if d.Bool() {
@@ -65,6 +68,9 @@ func ReadSnapshot(ctx context.Context, snapshot []byte) (*state.Version, error) 
 	links := readLinks(d)
 	if err := d.End(); err != nil {
 		return nil, err
+	}
+	if d.Format < wire.Current {
+		upgradeLinks(links)
 	}
 	v.AdoptLinks(links)
 	return v, nil

@@ -20,7 +20,8 @@ func TestStoredNumbersNeverChange(t *testing.T) {
 	assert.Equal(t, []link.Kind{1, 2, 3, 4, 5}, []link.Kind{link.Follows, link.Includes, link.Equates, link.IncludesMeasure, link.EquatesMeasure})
 	assert.Equal(t, []link.OpKind{1, 2, 3, 4, 5}, []link.OpKind{link.Add, link.Remove, link.Mark, link.Forget, link.Replace})
 	assert.Equal(t, []EntryKind{1, 2, 3, 4, 5, 6, 7}, []EntryKind{Write, Drop, Begin, Renew, Abandon, Rebuilt, Loaded})
-	assert.Equal(t, []int{1, 2, 1}, []int{foldBit, conditionalBit, sharedFormat})
+	assert.Equal(t, []int{1, 2, 4, 0}, []int{foldBit, conditionalBit, emptyBit, formatMark})
+	assert.Equal(t, []wire.Format{1, 2}, []wire.Format{wire.Format1, wire.Format2})
 	assert.Equal(t, uint64(1<<63), uint64(wire.IntegerZero))
 	assert.Equal(t, "\x00", schema.Reserved)
 }

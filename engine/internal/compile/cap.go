@@ -1,13 +1,18 @@
 package compile
 
 import (
+	"cmp"
+	"math"
+	"slices"
 	"time"
 
+	"github.com/shortlist/shortlist/engine/internal/exec"
 	"github.com/shortlist/shortlist/engine/internal/expr"
 	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/engine/internal/field"
 	"github.com/shortlist/shortlist/engine/internal/match"
 	"github.com/shortlist/shortlist/engine/internal/order"
+	"github.com/shortlist/shortlist/engine/internal/tuning"
 	"github.com/shortlist/shortlist/engine/internal/value"
 	"github.com/shortlist/shortlist/index"
 	"github.com/shortlist/shortlist/sorted"
@@ -107,4 +112,69 @@ func (c *Cap) InPeriod(n *match.Node, period int64) *match.Node {
 	start := period * c.periodMicros
 	within := value.Range{Low: value.TimeScore(start), High: value.TimeScore(start + c.periodMicros - 1)}
 	return match.Both(n, match.OfRange(n.Env(), c.Times, within))
+}
+
+// AppendFewRows appends the rows that have a group's value, in any period, if there are so few that
+// planning a query for them would cost more than reading them all.
+func (c *Cap) AppendFewRows(env *exec.Env, dst []uint32, g Group) (rows []uint32, few bool) {
+	if c.Tags != nil {
+		set := c.Tags.Postings().Set(uint32(g.Value))
+		if set.Len() > tuning.SmallGroupRows {
+			return dst, false
+		}
+		return set.AppendRows(dst), true
+	}
+	order := c.Scores.Order(env.IDs)
+	span := match.SpanOf(value.Range{Low: g.Value, High: g.Value})
+	if order.Summarize(span).Rows > tuning.SmallGroupRows {
+		return dst, false
+	}
+	return match.AppendSpan(dst, order, span), true
+}
+
+// Rows returns the node for the rows that have the value of any of some groups, in any period.
+func (c *Cap) Rows(env *exec.Env, groups []Group) *match.Node {
+	if c.Tags == nil {
+		return c.rowsByScore(env, groups)
+	}
+	codes := env.Borrow()
+	defer env.Release(codes)
+	for _, g := range groups {
+		codes.Rows = append(codes.Rows, uint32(g.Value))
+	}
+	return c.Tags.AnyOf(env, codes.Rows)
+}
+
+// rowsByScore is Rows for a cap by a score. Scores have no sets to combine, so finding rows means listing
+// them. If several groups hold most rows, it describes them by the rows that they leave. One group is
+// a range, which does the same for itself.
+func (c *Cap) rowsByScore(env *exec.Env, groups []Group) *match.Node {
+	values := make([]value.Range, len(groups))
+	for i, g := range groups {
+		values[i] = value.Range{Low: g.Value, High: g.Value}
+	}
+	members := c.Scores.Members()
+	inGroups := match.OfRanges(env, c.Scores, values).Prepare()
+	if len(groups) <= 1 || inGroups.Size <= members.Len()/2 {
+		return inGroups
+	}
+	others := match.OfRanges(env, c.Scores, gapsBetween(values))
+	return match.Except(match.OfSet(env, members), others)
+}
+
+// gapsBetween returns the ranges of scores that some disjoint ones leave. It sorts those.
+func gapsBetween(ranges []value.Range) []value.Range {
+	slices.SortFunc(ranges, func(a, b value.Range) int { return cmp.Compare(a.Low, b.Low) })
+	var gaps []value.Range
+	var low uint64
+	for _, r := range ranges {
+		if r.Low > low {
+			gaps = append(gaps, value.Range{Low: low, High: r.Low - 1})
+		}
+		if r.High == math.MaxUint64 {
+			return gaps
+		}
+		low = r.High + 1
+	}
+	return append(gaps, value.Range{Low: low, High: math.MaxUint64})
 }

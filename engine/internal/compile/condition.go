@@ -14,6 +14,9 @@ import (
 
 // condition returns the node for a filter that has no parts.
 func (c *Compiler) condition(f *expr.Filter) (*match.Node, error) {
+	if err := c.checkLengths(f); err != nil {
+		return nil, fault.Query("%w", err)
+	}
 	if f.Op == expr.OpIDs {
 		return c.ids(f.Values)
 	}
@@ -39,6 +42,29 @@ func (c *Compiler) condition(f *expr.Filter) (*match.Node, error) {
 		return nil, conditionError(f, target.Kind, err)
 	}
 	return n, nil
+}
+
+// checkLengths refuses a value that is longer than any that its field returns. A needle may be of any length.
+func (c *Compiler) checkLengths(f *expr.Filter) error {
+	for _, v := range f.Values {
+		if v.Len() <= value.MaxLength || f.Op == expr.OpContains {
+			continue
+		}
+		def, _ := c.Version.Schema.Definition(c.comparedField(f)) // the zero Def has the usual limit
+		if err := def.CheckLength(v); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// comparedField returns the name of the field that a condition's values are of, or "" if there is none.
+func (c *Compiler) comparedField(f *expr.Filter) string {
+	if f.Op == expr.OpFeed {
+		name, _ := c.authorsField(f.Field)
+		return name
+	}
+	return f.Field
 }
 
 // harmonized returns the node for a condition that links bear on, and otherwise nil.

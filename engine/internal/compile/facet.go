@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/shortlist/shortlist/engine/internal/exec"
 	"github.com/shortlist/shortlist/engine/internal/expr"
 	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/engine/internal/field"
@@ -37,11 +38,13 @@ func (c *Compiler) Facets(given []expr.Facet) []Facet {
 		return nil
 	}
 	facets := make([]Facet, 0, len(given))
+	counted := map[string]bool{}
 	for i := 0; i < len(given) && c.Env.Err() == nil; i++ {
 		name := given[i].Field
-		if slices.ContainsFunc(given[:i], func(earlier expr.Facet) bool { return earlier.Field == name }) {
+		if counted[name] {
 			c.Env.Fail(fault.Query("two facets are on %s", fault.Quote(name)))
 		}
+		counted[name] = true
 		facet, err := c.facet(&given[i])
 		c.Env.Fail(err)
 		facets = append(facets, facet)
@@ -59,6 +62,8 @@ func (c *Compiler) facet(given *expr.Facet) (Facet, error) {
 		return facet, fault.Query("the limit %d of facet %q is negative", given.Limit, given.Field)
 	case len(given.Chosen) > expr.MaxValues:
 		return facet, expr.TooManyValues()
+	case !c.reserveFacet(given):
+		return facet, c.Env.Err()
 	case given.Edges != nil:
 		return c.bucketFacet(facet, given.Edges)
 	case !f.Kind.Tagged:
@@ -74,6 +79,19 @@ func (c *Compiler) facet(given *expr.Facet) (Facet, error) {
 	return facet, nil
 }
 
+// reserveFacet counts a facet's chosen values and edges against the budget, and reports whether they fit.
+// Each is copied into the result, and an edge into the names of two buckets.
+func (c *Compiler) reserveFacet(given *expr.Facet) bool {
+	bytes := 0
+	for _, text := range given.Chosen {
+		bytes += exec.ValueBytes + len(text)
+	}
+	for _, edge := range given.Edges {
+		bytes += 2 * (exec.ValueBytes + edge.Len())
+	}
+	return c.Env.Reserve(bytes)
+}
+
 // bucketFacet completes a facet that counts the ranges between some edges.
 func (c *Compiler) bucketFacet(facet Facet, edges []value.Value) (Facet, error) {
 	var err error
@@ -81,15 +99,19 @@ func (c *Compiler) bucketFacet(facet Facet, edges []value.Value) (Facet, error) 
 	if err != nil || len(facet.Chosen) == 0 {
 		return facet, err
 	}
-	chosen := match.NewOr(c.Env)
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(facet.Chosen))) {
-		i := slices.IndexFunc(facet.Buckets, func(b Bucket) bool { return b.Name == name })
-		if i < 0 {
+	ranges := make(map[string]value.Range, len(facet.Buckets))
+	for _, b := range facet.Buckets {
+		ranges[b.Name] = b.Within
+	}
+	var chosen []value.Range
+	for _, name := range slices.Sorted(slices.Values(facet.Chosen)) {
+		within, found := ranges[name]
+		if !found {
 			return facet, fault.Query("%q has no bucket %s; the first is %q", facet.Field.Name, fault.Quote(name), facet.Buckets[0].Name)
 		}
-		chosen.Add(match.OfRange(c.Env, facet.Field.Scores(), facet.Buckets[i].Within))
+		chosen = append(chosen, within)
 	}
-	facet.Choice = chosen.Node()
+	facet.Choice = match.OfRanges(c.Env, facet.Field.Scores(), chosen)
 	return facet, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/shortlist/shortlist/engine/internal/exec"
 	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/engine/internal/link"
 	"github.com/shortlist/shortlist/engine/internal/match"
@@ -13,13 +14,9 @@ import (
 
 // feed returns the node for the posts of the authors whom a reader follows.
 func (c *Compiler) feed(name string, reader value.Value) (*match.Node, error) {
-	follows := c.Version.LinksOf(link.ID{Kind: link.Follows, Name: name})
-	fieldName, declared := c.Feeds[name]
-	if !declared {
-		if follows == nil {
-			return nil, c.unknownFeed(name)
-		}
-		fieldName = follows.Field
+	fieldName, known := c.authorsField(name)
+	if !known {
+		return nil, c.unknownFeed(name)
 	}
 	authors, err := c.Version.Field(fieldName)
 	if err != nil {
@@ -32,14 +29,32 @@ func (c *Compiler) feed(name string, reader value.Value) (*match.Node, error) {
 	if err != nil {
 		return nil, fault.Query("the reader of feed %s: %w", fault.Quote(name), err)
 	}
+	follows := c.follows(name)
 	if follows == nil || !present {
 		return match.Nothing(c.Env), nil
 	}
 	if follows.Field != fieldName {
 		// The program has moved the feed to another field, which the next write to the feed will record.
 		follows = c.Version.Bound(follows, fieldName)
+		c.Env.Reserve(follows.Nodes.Len() * exec.ValueBytes)
 	}
 	return follows.Followed(c.Env, authors.Tags(), key), nil
+}
+
+// follows returns a feed's links, or nil if none were ever written.
+func (c *Compiler) follows(feed string) *link.Set {
+	return c.Version.LinksOf(link.ID{Kind: link.Follows, Name: feed})
+}
+
+// authorsField returns the name of a feed's field: the one that the program declares, or else the stored one.
+func (c *Compiler) authorsField(feed string) (name string, known bool) {
+	if name, declared := c.Feeds[feed]; declared {
+		return name, true
+	}
+	if follows := c.follows(feed); follows != nil {
+		return follows.Field, true
+	}
+	return "", false
 }
 
 func (c *Compiler) unknownFeed(name string) error {

@@ -7,6 +7,7 @@ package compile
 
 import (
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/shortlist/shortlist/engine/internal/exec"
 	"github.com/shortlist/shortlist/engine/internal/expr"
@@ -41,22 +42,27 @@ func (c *Compiler) node(f *expr.Filter) *match.Node {
 	switch f.Op { //nolint:exhaustive // every other form is a single condition
 	case expr.OpAnd:
 		and := match.NewAnd(c.Env)
-		for _, part := range f.Parts {
+		for part := range f.Parts {
 			and.Require(c.node(part))
 		}
 		return and.Node()
 	case expr.OpOr:
 		or := match.NewOr(c.Env)
-		for _, part := range f.Parts {
+		for part := range f.Parts {
 			or.Add(c.node(part))
 		}
 		return or.Node()
 	case expr.OpNot:
 		and := match.NewAnd(c.Env)
-		and.Exclude(c.node(f.Parts[0]))
+		for part := range f.Parts {
+			and.Exclude(c.node(part))
+		}
 		return and.Node()
 	}
 
+	if !c.Env.Reserve(len(f.Values) * exec.ValueBytes) {
+		return match.Nothing(c.Env)
+	}
 	n, err := c.condition(f)
 	if err != nil {
 		c.Env.Fail(err)
@@ -75,5 +81,8 @@ func (c *Compiler) trace(f *expr.Filter) {
 	n, _ := c.condition(f) // it has just compiled
 	n.Prepare().Refine()
 	c.Env.Work = work
-	c.Env.Trace.Sets = append(c.Env.Trace.Sets, exec.SetSize{Condition: fmt.Sprintf("%.200s", f), Size: n.Size})
+
+	const shownRunes = 200
+	text := fmt.Sprintf("%.*s", shownRunes, f.Prefix(shownRunes*utf8.UTFMax))
+	c.Env.Trace.Sets = append(c.Env.Trace.Sets, exec.SetSize{Condition: text, Size: n.Size})
 }

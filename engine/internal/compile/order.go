@@ -67,6 +67,9 @@ func (c *Compiler) pinsKey(ids []value.Value) (order.Key, error) {
 	}
 	pins := exec.Alloc[order.Pins](c.Env)
 	for position, id := range ids {
+		if !c.Env.Reserve(exec.ValueBytes + id.Len()) { // a cursor's checksum covers a copy of every id
+			break
+		}
 		row, found, err := c.Row(id)
 		if err != nil {
 			return order.Key{}, err

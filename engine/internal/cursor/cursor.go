@@ -4,7 +4,9 @@
 // a description of the order, which the cursor does not carry. So one check finds both damage and a
 // cursor that was made for another order or collection.
 //
-// Cursors outlive processes and releases. Every byte that this package writes must stay as it is.
+// A long value is abridged, so that a cursor fits in an address. See abridged.go.
+//
+// Cursors outlive processes and releases. This package must go on reading every byte that it ever wrote.
 package cursor
 
 import (
@@ -16,11 +18,12 @@ import (
 
 	"github.com/shortlist/shortlist/engine/internal/expr"
 	"github.com/shortlist/shortlist/engine/internal/fault"
+	"github.com/shortlist/shortlist/engine/internal/match"
 	"github.com/shortlist/shortlist/engine/internal/order"
 	"github.com/shortlist/shortlist/engine/internal/value"
 )
 
-// maxLength allows for every key being a text of the greatest length.
+// maxLength allows for a cursor of format 1 in which every key is a text of the greatest length.
 const maxLength = 2 * expr.MaxKeys * value.MaxText
 
 var errInvalid = fmt.Errorf("%w: it is damaged, or comes from another order or collection", fault.ErrCursor)
@@ -33,15 +36,29 @@ type Codec struct {
 }
 
 // Reset drops the references that the Codec has to a version's values.
-func (c *Codec) Reset() { clear(c.encoded) }
+func (c *Codec) Reset() {
+	clear(c.encoded)
+	clear(c.decoded)
+	if cap(c.bytes) > maxKeptBytes {
+		c.bytes = nil
+	}
+}
+
+// maxKeptBytes bounds the working space of an idle Codec.
+const maxKeptBytes = 1 << 20
 
 // Encode returns the cursor for whatever comes after a row.
 func (c *Codec) Encode(s *Scope, row uint32) string {
 	b := s.AppendDescription(c.bytes[:0])
 	described := len(b)
 	c.encoded = s.Ordering.AppendPosition(c.encoded[:0], row)
-	for _, v := range c.encoded {
-		b = appendValue(b, v)
+	for i, v := range c.encoded {
+		isID := i == len(s.Ordering.Keys)
+		if len(v.S) > prefixBytes && !isID {
+			b = appendAbridged(b, v)
+		} else {
+			b = appendValue(b, v)
+		}
 	}
 	b = binary.BigEndian.AppendUint32(b, checksum(b))
 
@@ -49,26 +66,44 @@ func (c *Codec) Encode(s *Scope, row uint32) string {
 	return string(c.bytes[len(b):])
 }
 
-// Decode returns a cursor's position: a value for each key, and then an id. It is valid until the next call.
-func (c *Codec) Decode(s *Scope, cursor string) ([]order.Value, error) {
-	b, ok := c.verify(s, cursor)
+// Decode returns a cursor's position among some matches: a value for each key, and then an id. It is valid
+// until the next call.
+func (c *Codec) Decode(s *Scope, cursor string, matches *match.Node) ([]order.Value, error) {
+	abridged, ok := c.read(s, cursor)
 	if !ok {
 		return nil, errInvalid
 	}
+	for i := range s.Ordering.Keys {
+		if digest := abridged[i]; digest != nil {
+			if err := complete(&s.Ordering, c.decoded, i, digest, matches); err != nil {
+				return nil, err
+			}
+		} else if refolder, ok := s.Ordering.Keys[i].Comparator.(order.Refolder); ok && !c.decoded[i].Missing {
+			c.decoded[i] = refolder.Refold(c.decoded[i]) // the cursor may be of format 1
+		}
+	}
+	return c.decoded, nil
+}
+
+// read puts a cursor's values in c.decoded, and returns the digest of each that is abridged.
+func (c *Codec) read(s *Scope, cursor string) (abridged [expr.MaxKeys + 1][]byte, ok bool) {
+	b, ok := c.verify(s, cursor)
+	if !ok {
+		return abridged, false
+	}
 	c.decoded = c.decoded[:0]
-	for range len(s.Ordering.Keys) + 1 {
+	keys := len(s.Ordering.Keys)
+	for i := range keys + 1 {
 		var v order.Value
+		abridged[i], b = cutDigest(b)
 		v, b, ok = readValue(b)
 		if !ok {
-			return nil, errInvalid
+			return abridged, false
 		}
 		c.decoded = append(c.decoded, v)
 	}
-	id := c.decoded[len(c.decoded)-1]
-	if len(b) > 0 || id.Missing {
-		return nil, errInvalid
-	}
-	return c.decoded, nil
+	hasID := !c.decoded[keys].Missing && abridged[keys] == nil
+	return abridged, hasID && len(b) == 0
 }
 
 // verify returns the bytes of a cursor's values, if its checksum is right.

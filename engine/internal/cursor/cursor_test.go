@@ -49,7 +49,7 @@ func TestTheBytesOfACursorNeverChange(t *testing.T) {
 	var codec cursor.Codec
 	assert.Equal(t, released, codec.Encode(scope, 0))
 
-	position, err := codec.Decode(scope, released)
+	position, err := codec.Decode(scope, released, nil)
 	require.NoError(t, err)
 	assert.Equal(t, scope.Ordering.AppendPosition(nil, 0), position)
 }
@@ -59,7 +59,7 @@ func TestACursorIsRefusedIfItIsDamagedOrFromElsewhere(t *testing.T) {
 	scope := newScope(t, everyKind...)
 	good := codec.Encode(scope, 0)
 	refused := func(scope *cursor.Scope, text string) {
-		_, err := codec.Decode(scope, text)
+		_, err := codec.Decode(scope, text, nil)
 		require.ErrorIs(t, err, fault.ErrCursor, text)
 	}
 	for i := range good {

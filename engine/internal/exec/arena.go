@@ -1,6 +1,10 @@
 package exec
 
-import "github.com/shortlist/shortlist/index"
+import (
+	"unsafe"
+
+	"github.com/shortlist/shortlist/index"
+)
 
 // An Arena owns the memory of one query at a time. It keeps that memory for the next query, so a
 // query allocates nothing once the arena is warm. The zero Arena is ready to use.
@@ -8,12 +12,23 @@ type Arena struct {
 	slabs   []resetter // one for each type that has been allocated
 	buffers []*Buffer  // all that exist
 	idle    []*Buffer
+
+	// slabBytes bounds what the slabs hold. Their values keep the capacity of their slices, so it is the
+	// sum of what all queries have reserved for them.
+	slabBytes int
 }
 
 // A Buffer holds one intermediate result, as a bitmap or as a list.
 type Buffer struct {
 	Bitmap index.Scratch
 	Rows   []uint32
+
+	counted int // how many of its bytes count against the query's budget
+}
+
+func (b *Buffer) bytes() int {
+	const rowBytes = 4
+	return b.Bitmap.Bytes() + rowBytes*cap(b.Rows)
 }
 
 // Borrow returns an empty buffer. Whatever is not released is taken back when the query ends.
@@ -38,11 +53,20 @@ func (a *Arena) Release(b *Buffer) {
 	}
 }
 
-func (a *Arena) reset() {
+// recycle readies the arena for the next query, given what the last one held in all. It returns a bound
+// on the arena's size.
+func (a *Arena) recycle(held int) (bytes int) {
 	for _, s := range a.slabs {
 		s.Reset()
 	}
 	a.idle = append(a.idle[:0], a.buffers...)
+	for _, b := range a.buffers {
+		bytes += b.bytes()
+		held -= b.counted
+		b.counted = 0
+	}
+	a.slabBytes += held
+	return bytes + a.slabBytes
 }
 
 // Reusable is a pointer to a value that an arena can hand out again. Reset must return the value to
@@ -52,8 +76,9 @@ type Reusable[T any] interface {
 	Reset()
 }
 
-// Alloc returns a zero T that is valid until the query ends.
+// Alloc returns a zero T that is valid until the query ends, and counts it against the budget.
 func Alloc[T any, P Reusable[T]](env *Env) *T {
+	env.held += int(unsafe.Sizeof(*new(T))) // the next Reserve checks the sum
 	for _, candidate := range env.slabs {
 		if s, ok := candidate.(*slab[T, P]); ok {
 			return s.next()

@@ -31,8 +31,9 @@ type Env struct {
 	Values []uint64
 	Codes  []uint32
 
-	ctx context.Context
-	err error
+	ctx  context.Context
+	err  error
+	held int // the bytes that count against the budget
 }
 
 // Begin readies the Env for a query on some items.
@@ -45,7 +46,12 @@ func (e *Env) Begin(ctx context.Context, ids *sorted.Keys, live index.Set) {
 
 // End takes back the query's memory, and drops every reference to its version.
 func (e *Env) End() {
-	e.reset()
+	const wordBytes = 8
+	size := e.recycle(e.held) + wordBytes*(cap(e.Values)+cap(e.Codes))
+	if size > e.budget()/2 {
+		*e = Env{} // An idle Env must not keep what a rare, large query needed.
+		return
+	}
 	*e = Env{Arena: e.Arena, Values: e.Values, Codes: e.Codes}
 }
 

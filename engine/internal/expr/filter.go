@@ -21,9 +21,9 @@ type Op uint8
 
 // The forms.
 const (
-	OpAnd      Op = iota // every one of Parts
-	OpOr                 // any of Parts
-	OpNot                // not Parts[0]
+	OpAnd      Op = iota // every one of the parts
+	OpOr                 // any of the parts
+	OpNot                // not the one part
 	OpCompare            // Field stands in Relation to one of Values
 	OpHas                // Field has a value
 	OpName               // Field is a flag that is set, or a score that is there
@@ -39,8 +39,10 @@ type Filter struct {
 	Field    string
 	Relation value.Relation
 	Values   []value.Value
-	Parts    []*Filter
 	Err      error
+
+	// parts may hold filters with the same Op, whose own parts then stand in their place. See combine.
+	parts []*Filter
 
 	// These are totals over the filter and all its parts, for checking the limits.
 	depth, conditions, values int
@@ -76,8 +78,9 @@ func Feed(name string, reader value.Value) *Filter {
 // leaf completes a filter that has no parts. It returns an invalid filter if f exceeds a limit.
 func leaf(f *Filter) *Filter {
 	for _, v := range f.Values {
-		if v.Len() > value.MaxLength {
-			return Invalid(fault.Query("the value %s is longer than the limit of %d bytes", fault.Quote(v.String()), value.MaxLength))
+		// The longest value that any field takes is refused here. Most take less, and say so themselves.
+		if v.Len() > value.MaxFoldedLength && f.Op != OpContains {
+			return Invalid(fault.Query("%w", value.TooLong(v, value.MaxLength)))
 		}
 	}
 	f.conditions = 1
@@ -97,40 +100,70 @@ func Or(parts ...*Filter) *Filter { return combine(OpOr, parts) }
 // Not returns the filter for the items that exist and fail part.
 func Not(part *Filter) *Filter { return combine(OpNot, []*Filter{part}) }
 
-// combine returns the filter that applies op to the parts. It flattens an AND within an AND, and an OR
-// within an OR, so that a filter built up in a loop does not grow deeper.
+// maxCopiedParts is the most parts that combine copies out of one filter. Copying them all would make a
+// filter that is built up in a loop cost the square of its size.
+const maxCopiedParts = 16
+
+// combine returns the filter that applies op to the parts. An AND within an AND, or an OR within an OR,
+// adds its parts and no depth, so that a filter can be built up in a loop.
 func combine(op Op, parts []*Filter) *Filter {
 	if len(parts) == 1 && op != OpNot && parts[0] != nil {
 		return parts[0]
 	}
-	f := &Filter{Op: op, Parts: make([]*Filter, 0, len(parts))}
+	f := &Filter{Op: op, parts: make([]*Filter, 0, len(parts))}
 	for _, part := range parts {
-		switch {
-		case part == nil && op == OpAnd:
-			continue
-		case part == nil:
-			part = And()
-		case part.Op == OpInvalid:
+		if part == nil {
+			part = &Filter{Op: OpAnd}
+		}
+		if part.Op == OpInvalid {
 			return part
 		}
-		f.values += part.values
-		if part.Op == op && op != OpNot {
-			f.Parts = append(f.Parts, part.Parts...)
-			f.depth = max(f.depth, part.depth)
-			f.conditions += part.conditions
-		} else {
-			f.Parts = append(f.Parts, part)
-			f.depth = max(f.depth, part.depth+1)
-			f.conditions += max(part.conditions, 1) // an empty AND or OR counts as a condition
-		}
+		f.add(part)
 		if err := f.checkLimits(); err != nil {
 			return Invalid(err)
 		}
 	}
-	if len(f.Parts) == 1 && op != OpNot {
-		return f.Parts[0]
+	if len(f.parts) == 1 && op != OpNot {
+		return f.parts[0]
 	}
 	return f
+}
+
+func (f *Filter) add(part *Filter) {
+	f.values += part.values
+	if !f.absorbs(part) {
+		f.parts = append(f.parts, part)
+		f.depth = max(f.depth, part.depth+1)
+		f.conditions += max(part.conditions, 1) // an empty AND or OR counts as a condition
+		return
+	}
+	if len(part.parts) <= maxCopiedParts {
+		f.parts = append(f.parts, part.parts...)
+	} else {
+		f.parts = append(f.parts, part)
+	}
+	f.depth = max(f.depth, part.depth)
+	f.conditions += part.conditions
+}
+
+// absorbs reports whether the parts of a part count as the filter's own.
+func (f *Filter) absorbs(part *Filter) bool { return part.Op == f.Op && f.Op != OpNot }
+
+// Parts yields the parts of an AND, an OR or a NOT, in order. No part of an AND is an AND, nor of an OR an OR.
+func (f *Filter) Parts(yield func(*Filter) bool) { f.eachPart(yield) }
+
+func (f *Filter) eachPart(yield func(*Filter) bool) (finished bool) {
+	for _, part := range f.parts {
+		if f.absorbs(part) {
+			finished = part.eachPart(yield)
+		} else {
+			finished = yield(part)
+		}
+		if !finished {
+			return false
+		}
+	}
+	return true
 }
 
 func (f *Filter) checkLimits() error {

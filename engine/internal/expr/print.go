@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"math"
 	"strconv"
 	"strings"
 	"unicode"
@@ -11,21 +12,45 @@ import (
 
 var operators = [...]string{value.Equal: ":", value.AtLeast: ">=", value.Above: ">", value.AtMost: "<=", value.Below: "<"}
 
-// String returns text that Parse reads as the same filter.
-func (f *Filter) String() string {
-	var text strings.Builder
-	if f != nil {
-		f.write(&text)
-	}
-	return text.String()
+// A Writer takes the text of a filter in pieces. That text may be far larger than the filter, whose values
+// can share their memory.
+type Writer interface {
+	WriteString(piece string)
 }
 
-func (f *Filter) write(text *strings.Builder) {
+// Print writes text that Parse reads as the same filter.
+func (f *Filter) Print(w Writer) {
+	if f != nil {
+		f.write(w)
+	}
+}
+
+// String returns what Print writes.
+func (f *Filter) String() string { return f.Prefix(math.MaxInt) }
+
+// Prefix returns up to so many bytes from the start of what Print writes.
+func (f *Filter) Prefix(bytes int) string {
+	w := prefixWriter{limit: bytes}
+	f.Print(&w)
+	return w.text.String()
+}
+
+type prefixWriter struct {
+	text  strings.Builder
+	limit int
+}
+
+func (w *prefixWriter) WriteString(piece string) {
+	room := w.limit - w.text.Len()
+	w.text.WriteString(piece[:min(len(piece), room)])
+}
+
+func (f *Filter) write(text Writer) {
 	switch f.Op {
 	case OpAnd:
 		f.writeParts(text, " ")
 	case OpOr:
-		if len(f.Parts) == 0 {
+		if len(f.parts) == 0 {
 			text.WriteString("NOT ()")
 		}
 		f.writeParts(text, " OR ")
@@ -53,15 +78,17 @@ func (f *Filter) write(text *strings.Builder) {
 	}
 }
 
-func (f *Filter) writeParts(text *strings.Builder, separator string) {
-	for i, part := range f.Parts {
-		if i > 0 {
+func (f *Filter) writeParts(text Writer, separator string) {
+	first := true
+	for part := range f.Parts {
+		if !first {
 			text.WriteString(separator)
 		}
+		first = false
 		if needsBrackets(f.Op, part) {
-			text.WriteByte('(')
+			text.WriteString("(")
 			part.write(text)
-			text.WriteByte(')')
+			text.WriteString(")")
 		} else {
 			part.write(text)
 		}
@@ -71,21 +98,21 @@ func (f *Filter) writeParts(text *strings.Builder, separator string) {
 // needsBrackets reports whether a part of a filter with the given Op must be written in brackets.
 func needsBrackets(parent Op, part *Filter) bool {
 	if part.Op == OpOr {
-		return len(part.Parts) > 0 // an empty OR is written as "NOT ()"
+		return len(part.parts) > 0 // an empty OR is written as "NOT ()"
 	}
 	if part.Op == OpAnd {
-		return parent == OpNot || len(part.Parts) == 0
+		return parent == OpNot || len(part.parts) == 0
 	}
 	return false
 }
 
-func writeValues(text *strings.Builder, values []value.Value) {
+func writeValues(text Writer, values []value.Value) {
 	if len(values) == 0 {
 		text.WriteString("()")
 	}
 	for i, v := range values {
 		if i > 0 {
-			text.WriteByte(',')
+			text.WriteString(",")
 		}
 		written := v.String()
 		reserved := written == "*" || strings.HasPrefix(written, "=") // "=" would join a > or < before it

@@ -21,6 +21,16 @@ func Query(format string, args ...any) error {
 	return fmt.Errorf("%w: %w", ErrQuery, fmt.Errorf(format, args...))
 }
 
+// Limit returns the error for a write or a definition that passes a limit. It is an ErrQuery, as any input
+// past a limit is, but its message does not speak of a query.
+func Limit(format string, args ...any) error { return limitError(fmt.Sprintf(format, args...)) }
+
+type limitError string
+
+func (e limitError) Error() string { return string(e) }
+
+func (limitError) Is(target error) bool { return target == ErrQuery }
+
 // Quote quotes a user's text for a message, cut to a readable length.
 func Quote(text string) string {
 	const (

@@ -53,7 +53,13 @@ type Indexer interface {
 	Read(ctx context.Context, def *Def, d *wire.Decoder, ids *sorted.Keys) (Index, error)
 }
 
-// A Def is all that can be stored of a field's definition. If any part of it changes, so may the values.
+// A Refolder is an Indexer whose keys may hold folded text, which format 1 folded otherwise.
+type Refolder interface {
+	// Refold returns today's key for a value, given the key that any release made of it.
+	Refold(def *Def, key sorted.Key) (today sorted.Key, present bool)
+}
+
+// A Def is all that can be stored of a field's definition.
 type Def struct {
 	Name        string
 	Kind        *Kind
@@ -61,6 +67,24 @@ type Def struct {
 	Fold        bool
 	Conditional bool
 	Version     int
+
+	// EmptyUntilUsed makes every name under a prefix known to queries.
+	EmptyUntilUsed bool
+}
+
+// Content returns the definition without the parts that have no bearing on the field's values. Two
+// definitions with equal content can share an index.
+func (d Def) Content() Def {
+	d.EmptyUntilUsed = false
+	return d
+}
+
+// Refold is [Refolder.Refold] for a field of any kind.
+func (d *Def) Refold(key sorted.Key) (today sorted.Key, present bool) {
+	if refolder, ok := d.Kind.Indexer.(Refolder); ok {
+		return refolder.Refold(d, key)
+	}
+	return key, true
 }
 
 // Named returns the definition of the field that a name stands for. For a prefix that is one of the
@@ -69,6 +93,7 @@ func (d Def) Named(name string) Def {
 	if d.Kind.Prefix {
 		d.Name = name
 		d.Kind = d.Kind.Member
+		d.EmptyUntilUsed = false
 	}
 	return d
 }

@@ -56,12 +56,10 @@ type Tagged interface {
 	// Column returns the code of each row's value plus one, with 0 for no value. It is nil if the field
 	// is multi-valued, or keeps only its sets.
 	Column() *index.Column
-	// SetsOnly reports whether the field keeps only its sets, so that a row cannot be asked for its values.
-	SetsOnly() bool
-	// AppendCodes appends the codes of the values of some rows. It is not for a field with only sets.
+	// AppendCodes appends the codes of the values of some rows.
 	AppendCodes(dst, rows []uint32) []uint32
-	// ProbeCost returns the cost of reading one row's values.
-	ProbeCost() tuning.Cost
+	// ReadCost returns what AppendCodes costs for each row.
+	ReadCost() tuning.Cost
 }
 
 // A ValueSet is a list of tag values that may be long, such as the authors whom a reader follows.

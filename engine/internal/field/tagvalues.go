@@ -5,7 +5,6 @@ import (
 
 	"github.com/shortlist/shortlist/engine/internal/exec"
 	"github.com/shortlist/shortlist/engine/internal/expr"
-	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/engine/internal/value"
 	"github.com/shortlist/shortlist/sorted"
 )
@@ -32,6 +31,9 @@ func (d *Def) AppendTagKeys(env *exec.Env, keys []sorted.Key, values []value.Val
 		if err != nil {
 			return keys, err
 		}
+		if d.Fold && !env.Reserve(len(key.S)) { // folding may have made a longer copy
+			break
+		}
 		if present {
 			keys = append(keys, key)
 		}
@@ -39,10 +41,23 @@ func (d *Def) AppendTagKeys(env *exec.Env, keys []sorted.Key, values []value.Val
 	return keys, nil
 }
 
+// CheckLength refuses a value that is too long to be asked for or linked. A folded field takes more than
+// an item may have, because it returns its values in their folded forms.
+func (d *Def) CheckLength(v value.Value) error {
+	limit := value.MaxLength
+	if d.Fold {
+		limit = value.MaxFoldedLength
+	}
+	if v.Len() > limit {
+		return value.TooLong(v, limit)
+	}
+	return nil
+}
+
 // LinkKey returns the key of a value that is to be linked to others, as the tag field would hold it.
 func (d *Def) LinkKey(v value.Value) (sorted.Key, error) {
-	if v.Len() > value.MaxLength {
-		return sorted.Key{}, fmt.Errorf("%s is longer than the limit of %d bytes", fault.Quote(v.String()), value.MaxLength)
+	if err := d.CheckLength(v); err != nil {
+		return sorted.Key{}, err
 	}
 	key, present, err := value.Tag(d.Type, d.Fold, v)
 	if err == nil && !present {

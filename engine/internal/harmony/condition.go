@@ -42,6 +42,9 @@ func (m *Measure) Condition(env *exec.Env, f *expr.Filter, sources *Sources) (*m
 
 // coveredBy returns the node for the rows that gave any answer that some values cover.
 func (m *Measure) coveredBy(env *exec.Env, keys []sorted.Key, sources *Sources) *match.Node {
+	if !env.Reserve(len(keys) * exec.ValueBytes) { // a range may stand for any number of them
+		return match.Nothing(env)
+	}
 	seen := make(map[sorted.Key]bool, len(keys))
 	for _, key := range keys {
 		seen[key] = true
@@ -73,13 +76,14 @@ func (m *Measure) appendAnswers(answers []Answer, key sorted.Key) []Answer {
 
 // inRange returns the whole numbers, stored or linked, that stand in a relation to a bound.
 func (m *Measure) inRange(relation value.Relation, bound value.Value) ([]sorted.Key, error) {
-	span, err := value.WholeTags(relation, bound)
+	within, err := value.IntegerTags(relation, bound)
 	if err != nil {
 		return nil, err
 	}
 	if err := m.checkWholeNumbers(); err != nil {
 		return nil, err
 	}
+	span := within.Span()
 	var keys []sorted.Key
 	for _, set := range m.Values {
 		keys = appendKeys(keys, &set.Nodes, span)
@@ -99,7 +103,7 @@ func (m *Measure) checkWholeNumbers() error {
 	}
 	isWhole := func(key sorted.Key) bool { return value.OfTag(key).Type != value.String }
 	for _, f := range m.Fields {
-		for _, word := range appendKeys(nil, &f.Tags().Postings().Values, value.WordTags()) {
+		for _, word := range appendKeys(nil, &f.Tags().Postings().Values, value.TextTags()) {
 			if !slices.ContainsFunc(synonyms[word], isWhole) {
 				return fmt.Errorf("a range needs whole numbers, and %s holds %s, which is equated with none",
 					fault.Quote(f.Name), fault.Quote(value.OfTag(word).String()))

@@ -5,6 +5,7 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/field"
 	"github.com/shortlist/shortlist/engine/internal/value"
 	"github.com/shortlist/shortlist/index"
+	"github.com/shortlist/shortlist/sorted"
 )
 
 // A Binding is what a [Set] needs to know of its field, as that is in one version.
@@ -21,7 +22,7 @@ func (s *Set) Bind(edit *index.Edit, name string, b Binding) {
 	s.Field = name
 	if b.Defined {
 		if b.Fold && !s.Folded {
-			s.fold(edit)
+			s.Fold()
 		}
 		s.Folded = b.Fold
 	}
@@ -33,17 +34,39 @@ func (s *Set) Bind(edit *index.Edit, name string, b Binding) {
 	}
 }
 
-// fold merges the values that a field which has become folded can no longer tell apart.
-func (s *Set) fold(edit *index.Edit) {
-	var builder GraphBuilder
-	for from, to := range s.Edges() {
-		_ = builder.Add(value.FoldTag(from), value.FoldTag(to)) // memory runs out long before the limit
+// Fold folds the values of an editable set, and merges those that can then no longer be told apart.
+// The set must be bound afterwards.
+func (s *Set) Fold() {
+	s.Graph.Fold()
+	if allFolded(&s.Markers.Readers) {
+		return
 	}
-	s.Graph = builder.Build()
-
+	edit := new(index.Edit)
+	defer edit.Done()
 	old := s.Markers
 	s.Markers = Markers{}
 	for row := range bulk.InOrder(&old.Readers) {
 		s.Markers.raise(edit, value.FoldTag(old.Readers.Key(row)), old.Scores.Get(row))
 	}
+}
+
+// Fold replaces the graph with that of its folded values.
+func (g *Graph) Fold() {
+	if allFolded(&g.Nodes) {
+		return
+	}
+	var builder GraphBuilder
+	for from, to := range g.Edges() {
+		_ = builder.Add(value.FoldTag(from), value.FoldTag(to)) // memory runs out long before the limit
+	}
+	*g = builder.Build()
+}
+
+func allFolded(values *sorted.Keys) bool {
+	for row := range bulk.InOrder(values) {
+		if key := values.Key(row); value.FoldTag(key) != key {
+			return false
+		}
+	}
+	return true
 }

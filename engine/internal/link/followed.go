@@ -66,9 +66,7 @@ func (f *followed) asBitmap(env *exec.Env) *index.Dense {
 		f.bitmap = f.nodes.Dense()
 	}
 	if f.bitmap == nil {
-		scratch := &env.Borrow().Bitmap
-		scratch.Add(f.nodes)
-		f.bitmap = scratch.Dense()
+		f.bitmap = env.KeepBitmap(func(nodes *index.Scratch) { nodes.Add(f.nodes) })
 	}
 	return f.bitmap
 }

@@ -2,10 +2,10 @@ package link
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/shortlist/shortlist/engine/internal/bulk"
+	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/index"
 	"github.com/shortlist/shortlist/sorted"
 )
@@ -27,7 +27,7 @@ type edge struct {
 // Add takes an edge, which may repeat an earlier one.
 func (b *GraphBuilder) Add(from, to sorted.Key) error {
 	if b.edges.Len() == MaxEdges {
-		return fmt.Errorf("there are more than the limit of %d links", MaxEdges)
+		return fault.Limit("there are more than the limit of %d links", MaxEdges)
 	}
 	fromCode := b.dictionary.Code(from)
 	toCode := b.dictionary.Code(to)

@@ -16,6 +16,8 @@ type And struct {
 	required []*Node // never empty once there is a node; smallest first once estimated
 	excluded []*Node // largest first once estimated
 
+	ranges []int // the indexes in required of the Intersecters, until there is a node
+
 	// Estimate sets these.
 	words int // in one pass over a bitmap, within the bounds
 	// fused is set if the matches are found by starting with one pass over all the children that are
@@ -24,6 +26,9 @@ type And struct {
 
 	operands []*index.Dense // working space
 }
+
+// childBytes is the memory that an And or an Or needs for each child.
+const childBytes = 16
 
 // NewAnd returns an And with no children.
 func NewAnd(env *exec.Env) *And {
@@ -51,20 +56,27 @@ func Except(n, other *Node) *Node {
 // Reset implements [exec.Reusable].
 func (a *And) Reset() {
 	clear(a.operands[:cap(a.operands)])
-	*a = And{required: a.required[:0], excluded: a.excluded[:0], operands: a.operands[:0]}
+	*a = And{required: a.required[:0], excluded: a.excluded[:0], ranges: a.ranges[:0], operands: a.operands[:0]}
 }
 
 // Require adds a child that a row must match. The children of a nested And are added in its place.
 func (a *And) Require(child *Node) {
 	if nested := child.and(); nested != nil {
 		for _, inner := range nested.required {
+			inner.shared = true
 			a.Require(inner)
 		}
 		a.excluded = append(a.excluded, nested.excluded...)
 		return
 	}
-	if child.everything || a.narrowRange(child) {
+	if child.everything {
 		return
+	}
+	if added, ok := child.Condition().(Intersecter); ok {
+		if a.intersect(added) {
+			return
+		}
+		a.ranges = append(a.ranges, len(a.required))
 	}
 	a.required = append(a.required, child)
 }
@@ -76,17 +88,11 @@ func (a *And) RequireCorrelated(child *Node) {
 	a.Require(child)
 }
 
-// narrowRange merges a range into an earlier one on the same scores, and reports whether it did.
-// Two bounds make one range, which may be tiny although each half is huge.
-func (a *And) narrowRange(child *Node) bool {
-	added, ok := child.Condition().(*scoreRange)
-	if !ok {
-		return false
-	}
-	for i, other := range a.required {
-		earlier, ok := other.Condition().(*scoreRange)
-		if ok && earlier.scores == added.scores {
-			a.required[i] = OfRange(a.env, added.scores, added.within.Intersect(earlier.within))
+// intersect makes a condition one with an earlier child, and reports whether it could.
+func (a *And) intersect(added Intersecter) bool {
+	for _, i := range a.ranges {
+		if both := added.Intersect(a.env, a.required[i].Condition()); both != nil {
+			a.required[i] = both
 			return true
 		}
 	}
@@ -105,6 +111,7 @@ func (a *And) Exclude(child *Node) {
 		// NOT (NOT x AND NOT y) is x OR y.
 		either := NewOr(a.env)
 		for _, inner := range nested.excluded {
+			inner.shared = true
 			either.Add(inner)
 		}
 		a.Require(either.Node())
@@ -125,6 +132,7 @@ func (a *And) isNegation() bool {
 
 // Node returns the simplest node for the children that were added.
 func (a *And) Node() *Node {
+	a.env.Reserve(childBytes * (len(a.required) + len(a.excluded)))
 	if len(a.required) == 0 {
 		a.required = append(a.required, Everything(a.env))
 	}

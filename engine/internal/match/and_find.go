@@ -24,7 +24,7 @@ func (a *And) keepMatches(dst, rows []uint32) []uint32 {
 			break
 		}
 	}
-	return rows
+	return append(dst[:0], rows...) // they are there already, unless every child matches everything
 }
 
 // AppendRows implements [Condition].
@@ -124,6 +124,7 @@ func (a *And) apply(candidates *Rows, child *Node, want bool) {
 		return
 	}
 
+	env.Keep(candidates.buffer) // each level of a deep filter holds its own
 	other := child.find()
 	other.toBitmap(env)
 	defer other.Release(env)

@@ -18,19 +18,25 @@ func (n *Node) MergeCost(limit, planCost tuning.Cost) (cost tuning.Cost, worthwh
 		return 0, false
 	}
 	merged := 0
+	unfound := 0 // how many of those need a new bitmap
 	anyRequired := false
 	for child, want := range and.children {
 		if isCheap(child, limit) {
 			cost += child.FindCost
 			cost += pass
 			merged++
+			if !child.isBitmap() {
+				unfound++
+			}
 			anyRequired = anyRequired || want
 		}
 	}
 	cost += tuning.StorePasses * pass
+	const rowsPerByte = 8
+	affordable := n.env.Affords(unfound * n.env.IDs.Rows() / rowsPerByte)
 	// Merging every child would be the same as materializing the node.
 	someButNotAll := merged > 1 && merged < len(and.required)+len(and.excluded)
-	return cost, anyRequired && someButNotAll && cost < planCost*tuning.MergeMaxShare
+	return cost, affordable && anyRequired && someButNotAll && cost < planCost*tuning.MergeMaxShare
 }
 
 // MergeCheap replaces with one bitmap those children of an And that are bitmaps, or can be found as one

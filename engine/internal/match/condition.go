@@ -46,6 +46,14 @@ type Seeker interface {
 	Sets() int
 }
 
+// An Intersecter is a condition that can become one with others in an [And]. Two bounds make one range,
+// which may be tiny although each half is huge.
+type Intersecter interface {
+	// Intersect returns one node for the rows that match both conditions, or nil if it cannot make one.
+	// other may be nil.
+	Intersect(env *exec.Env, other Condition) *Node
+}
+
 // A Merger is a condition that can become one with its neighbours in an [Or].
 type Merger interface {
 	// CanMerge reports whether the condition and another can be merged.

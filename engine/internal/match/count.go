@@ -56,15 +56,33 @@ func (n *Node) CountIn(set index.Set, b *exec.Buffer) int {
 		n.env.Work.WordsRead += 2 * n.Words()
 		return b.Bitmap.Count([]*index.Dense{bitmap, dense}, nil)
 	}
-	// Seeking within a sparse set costs more for each row than listing all of it.
-	first, last := set.Bounds()
-	if n.Last-n.First < (last-first)/uint32(tuning.SeekSparseRatio) {
+	if n.seeksIn(set) {
 		b.Rows = set.AppendBetween(b.Rows[:0], n.First, n.Last)
 	} else {
 		b.Rows = set.AppendRows(b.Rows[:0])
 	}
 	n.env.Work.RowsProbed += len(b.Rows)
 	return bitmap.CountAmong(b.Rows)
+}
+
+// seeksIn reports whether CountIn reads only the part of a sparse set within the node's bounds. Seeking
+// costs more for each row than listing all of it.
+func (n *Node) seeksIn(set index.Set) bool {
+	first, last := set.Bounds()
+	return n.Last-n.First < (last-first)/uint32(tuning.SeekSparseRatio)
+}
+
+// CountInCost returns the cost of CountIn.
+func (n *Node) CountInCost(set index.Set) tuning.Cost {
+	if set.Dense() != nil {
+		return tuning.CountPasses * n.PassCost()
+	}
+	cost := float64(set.Len()) * tuning.CountSparseRow
+	if n.seeksIn(set) {
+		first, last := set.Bounds()
+		cost *= float64(tuning.SeekSparseRatio) * float64(n.Last-n.First) / float64(last-first)
+	}
+	return cost
 }
 
 // IsContiguous reports whether a block of an order holds every item from its first row to its last.

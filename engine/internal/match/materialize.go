@@ -19,6 +19,7 @@ func (n *Node) MaterializeBitmap() *index.Dense {
 	if !n.isBitmap() {
 		n.Materialize()
 		rows := n.find()
+		rows.buffer = n.rows.buffer // the bitmap joins the list, so that Discard frees both
 		rows.toBitmap(n.env)
 		n.keep(rows)
 	}
@@ -45,6 +46,7 @@ func (n *Node) FindsAsList() bool {
 }
 
 func (n *Node) keep(rows Rows) {
+	n.env.Keep(rows.buffer)
 	n.rows = rows
 	n.materialized = true
 	n.everything = rows.Bitmap != nil && rows.Bitmap.Len() == n.env.Live.Len()

@@ -21,6 +21,8 @@ type Node struct {
 	everything   bool // it is known to match every item
 	// correlated marks a child of an And that mostly holds the rows of an earlier child.
 	correlated bool
+	// shared marks a child of one And that another has taken over too.
+	shared bool
 }
 
 // New returns the node for a condition.
@@ -133,8 +135,12 @@ func (n *Node) smallest() *Node {
 	return n
 }
 
-// Discard frees the memory of a node that nothing will use again.
+// Discard frees the memory of a node that its caller will not use again. Combining nodes may give back
+// a child of one of them, which still has its parent and is left alone.
 func (n *Node) Discard() {
+	if n.shared {
+		return
+	}
 	n.env.Release(n.rows.buffer)
 	n.rows.buffer = nil
 }

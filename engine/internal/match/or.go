@@ -37,6 +37,7 @@ func (o *Or) Add(child *Node) {
 
 // Node returns the simplest node for the children that were added.
 func (o *Or) Node() *Node {
+	o.env.Reserve(childBytes * len(o.children))
 	if slices.ContainsFunc(o.children, (*Node).IsEverything) {
 		return Everything(o.env)
 	}
@@ -118,10 +119,19 @@ func (o *Or) keepUnmatched(dst, rows []uint32) []uint32 {
 	return rows
 }
 
-// AppendRows implements [Condition].
-func (o *Or) AppendRows(_ *exec.Env, dst []uint32) []uint32 {
+// AppendRows implements [Condition]. Thousands of children may each match most rows, whatever their
+// estimates said, so it drops the repeats whenever they outnumber the rows.
+func (o *Or) AppendRows(env *exec.Env, dst []uint32) []uint32 {
+	start := len(dst)
 	for _, child := range o.children {
+		if env.Err() != nil {
+			break
+		}
 		dst = child.appendRows(dst)
+		if rows := env.IDs.Rows(); len(dst)-start > 2*rows && !env.Stopped() {
+			distinct := deduplicate(env, dst[start:], 0, uint32(rows))
+			dst = dst[:start+len(distinct)]
+		}
 	}
 	return dst
 }

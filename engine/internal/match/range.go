@@ -53,6 +53,30 @@ type scoreRange struct {
 
 func (r *scoreRange) Reset() { *r = scoreRange{} }
 
+func (r *scoreRange) Intersect(env *exec.Env, other Condition) *Node {
+	o, ok := other.(*scoreRange)
+	if !ok || o.scores != r.scores {
+		return nil
+	}
+	return OfRange(env, r.scores, r.within.Intersect(o.within))
+}
+
+// CanMerge accepts a range that overlaps this one, since the two then make one range.
+func (r *scoreRange) CanMerge(other Condition) bool {
+	o, ok := other.(*scoreRange)
+	return ok && o.scores == r.scores && !r.within.Intersect(o.within).Empty()
+}
+
+func (r *scoreRange) Merge(env *exec.Env, nodes []*Node) *Node {
+	union := r.within
+	for _, n := range nodes {
+		within := n.scoreRange().within
+		union.Low = min(union.Low, within.Low)
+		union.High = max(union.High, within.High)
+	}
+	return OfRange(env, r.scores, union)
+}
+
 func (r *scoreRange) Estimate(env *exec.Env) Estimate {
 	summary := r.scores.Order(env.IDs).Summarize(SpanOf(r.within))
 	r.first, r.last = summary.First, summary.Last

@@ -88,6 +88,12 @@ type Listed interface {
 	AppendAfter(dst []uint32, after *Value) []uint32
 }
 
+// Refolder is a Comparator whose values may be folded text, which format 1 folded otherwise.
+type Refolder interface {
+	// Refold returns today's form of a value that is not missing, and that any release gave a row.
+	Refold(Value) Value
+}
+
 // A Key is one level of an ordering.
 type Key struct {
 	Comparator

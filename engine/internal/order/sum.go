@@ -18,6 +18,9 @@ type Term struct {
 // times returns a score times the weight. The conversion forbids a fused multiply-add, which would
 // round differently from one processor to another.
 func (t *Term) times(score uint64) float64 {
+	if t.Weight == 0 {
+		return 0 // the product would be NaN for an infinite score, and so would the whole sum
+	}
 	return float64(t.Weight * value.Approximate(t.Field.Type, score))
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/match"
 	"github.com/shortlist/shortlist/engine/internal/order"
 	"github.com/shortlist/shortlist/engine/internal/tuning"
-	"github.com/shortlist/shortlist/engine/internal/value"
 )
 
 // CollectCapped is [Collect] for the rows that pass a cap.
@@ -105,20 +104,13 @@ func (c *capper) admit(row uint32) bool {
 // from being read to its end. It returns nil if it cannot tell.
 func (c *capper) withoutFullGroups(lastRow uint32) *match.Node {
 	last, capped := c.cap.GroupOf(lastRow)
-	if c.cap.Tags == nil || c.cap.Times != nil && !capped {
+	if c.cap.Times != nil && !capped {
 		return nil
 	}
 	// The groups of earlier periods will not be met again.
 	c.full = slices.DeleteFunc(c.full, func(g compile.Group) bool { return g.Period != last.Period })
-
-	env := c.matches.Env()
-	codes := env.Borrow()
-	defer env.Release(codes)
-	for _, g := range c.full {
-		codes.Rows = append(codes.Rows, uint32(g.Value))
-	}
-	full := c.cap.InPeriod(c.cap.Tags.AnyOf(env, codes.Rows), last.Period)
-	return match.Except(c.matches, full)
+	full := c.cap.Rows(c.matches.Env(), c.full)
+	return match.Except(c.matches, c.cap.InPeriod(full, last.Period))
 }
 
 // countBeforeStart counts a group's matches up to the cursor. It may stop at the cap. It reads only that
@@ -145,16 +137,11 @@ func (c *capper) countBeforeStart(group compile.Group) int {
 // pass the cap. It may use the buffer for them.
 func (c *capper) earliestRows(group compile.Group, b *exec.Buffer) []uint32 {
 	env := c.matches.Env()
-	if c.cap.Scores != nil {
-		return c.firstOfGroup(match.OfRange(env, c.cap.Scores, value.Range{Low: group.Value, High: group.Value}), group)
+	var few bool
+	b.Rows, few = c.cap.AppendFewRows(env, b.Rows, group)
+	if !few {
+		return c.firstOfGroup(c.cap.Rows(env, []compile.Group{group}), group)
 	}
-	code := uint32(group.Value)
-	set := c.cap.Tags.Postings().Set(code)
-	if set.Len() > tuning.SmallGroupRows {
-		b.Rows = append(b.Rows, code)
-		return c.firstOfGroup(c.cap.Tags.AnyOf(env, b.Rows), group)
-	}
-	b.Rows = set.AppendRows(b.Rows)
 	env.Work.RowsListed += len(b.Rows)
 	return c.matches.Filter(b.Rows, b.Rows, true)
 }

@@ -32,8 +32,9 @@ func (r *Runner) Suggest(where *expr.Filter, name, prefix string, limit int) ([]
 		return nil, fault.Query("cannot suggest values of %q, a %s field: it takes a tag", name, f.Kind)
 	case limit < 0:
 		return nil, fault.Query("the limit %d is negative", limit)
-	case len(prefix) > value.MaxLength:
-		return nil, fault.Query("the prefix is longer than the limit of %d bytes", value.MaxLength)
+	}
+	if err := f.CheckLength(value.Of(prefix)); err != nil {
+		return nil, fault.Query("the prefix: %w", err)
 	}
 	counts := r.counter.Suggest(n, f, prefix, limit)
 	return counts, r.env.Err()
@@ -75,6 +76,10 @@ func (r *Runner) Values(name string, ids []value.Value) ([][]string, error) {
 		}
 	}
 	f.EachValue(&r.env, slices.Sorted(maps.Keys(askedAt)), func(row uint32, text string) {
+		const stringBytes = 16
+		if !r.env.Reserve(stringBytes * (len(askedAt[row]) - 1)) { // each repeat of an id has its values again
+			return
+		}
 		for _, i := range askedAt[row] {
 			values[i] = append(values[i], text)
 		}

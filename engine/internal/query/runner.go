@@ -84,15 +84,15 @@ func (r *Runner) compile(q *expr.Query) (c compiled, err error) {
 		Ordering:   r.compiler.Order(q.Order),
 		Given:      q.Order,
 	}
-	if q.After != "" && r.env.Err() == nil {
-		c.scope.Ordering.After, err = r.cursors.Decode(&c.scope, q.After)
-		r.env.Fail(err)
-	}
 	c.cap = r.compiler.Cap(q.Cap, &c.scope.Ordering)
 	c.facets = r.compiler.Facets(q.Facets)
 	if err := r.env.Err(); err != nil {
 		return c, err
 	}
 	c.matches = compile.Narrow(c.where, c.facets, nil)
+	if q.After != "" && r.env.Err() == nil {
+		c.scope.Ordering.After, err = r.cursors.Decode(&c.scope, q.After, c.matches)
+		r.env.Fail(err)
+	}
 	return c, r.env.Err()
 }

@@ -15,7 +15,7 @@ const MaxItemValues = 100_000
 // IDKey returns the key of an id of the schema's own type.
 func (s *Schema) IDKey(id value.Value) (sorted.Key, error) {
 	if id.Len() > value.MaxLength {
-		return sorted.Key{}, fmt.Errorf("the id is longer than the limit of %d bytes", value.MaxLength)
+		return sorted.Key{}, fault.Limit("the id is longer than the limit of %d bytes", value.MaxLength)
 	}
 	key, _, err := value.ID(s.ID, id)
 	return key, err
@@ -59,9 +59,9 @@ func (s *Schema) key(op *mutation.Op, position int, v value.Value) (key sorted.K
 	case v.Absent():
 		return key, false, nil
 	case v.Len() > def.Kind.MaxLength:
-		return key, false, fmt.Errorf("the value %s is longer than the limit of %d bytes", fault.Quote(v.String()), def.Kind.MaxLength)
+		return key, false, value.TooLong(v, def.Kind.MaxLength)
 	case len(op.Cells)+len(op.Named) == MaxItemValues:
-		return key, false, fmt.Errorf("the item has more than the limit of %d values", MaxItemValues)
+		return key, false, fault.Limit("the item has more than the limit of %d values", MaxItemValues)
 	}
 	return def.Kind.Key(def, v)
 }

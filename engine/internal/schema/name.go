@@ -2,7 +2,6 @@ package schema
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/shortlist/shortlist/engine/internal/fault"
@@ -19,7 +18,7 @@ func CheckName(name string) error {
 		return errors.New("the name is empty")
 	}
 	if len(name) > value.MaxLength {
-		return fmt.Errorf("the name %s is longer than the limit of %d bytes", fault.Quote(name), value.MaxLength)
+		return fault.Limit("the name %s is longer than the limit of %d bytes", fault.Quote(name), value.MaxLength)
 	}
 	return nil
 }

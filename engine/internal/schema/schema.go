@@ -33,7 +33,7 @@ func New(id value.Type, fields []field.Def) (*Schema, error) {
 		return nil, errors.New("ids must be integers, strings or UUIDs")
 	}
 	if len(fields) > MaxFields {
-		return nil, fmt.Errorf("%d fields are more than the limit of %d", len(fields), MaxFields)
+		return nil, fault.Limit("%d fields are more than the limit of %d", len(fields), MaxFields)
 	}
 	s := &Schema{ID: id, Fields: fields, positions: make(map[string]int, len(fields))}
 	for position := range fields {
@@ -63,6 +63,9 @@ func checkField(def *field.Def, position int) error {
 	}
 	if def.Fold && !def.Kind.Foldable {
 		return fmt.Errorf("field %q is a %s field, and Fold is only for tags", def.Name, def.Kind)
+	}
+	if def.EmptyUntilUsed && !def.Kind.Prefix {
+		return fmt.Errorf("field %q is a %s field, and EmptyUntilUsed is only for dynamic fields", def.Name, def.Kind)
 	}
 	return nil
 }

@@ -21,14 +21,14 @@ func (c *Clocks) lastChange(env *exec.Env, v *state.Version, f *expr.Filter) uin
 	}
 	if f.Op == expr.OpAnd {
 		oldest := c.items
-		for _, part := range f.Parts {
+		for part := range f.Parts {
 			oldest = min(oldest, c.lastChange(env, v, part))
 		}
 		return oldest
 	}
 	if f.Op == expr.OpOr {
 		var newest uint64
-		for _, part := range f.Parts {
+		for part := range f.Parts {
 			newest = max(newest, c.lastChange(env, v, part))
 		}
 		return newest

@@ -8,7 +8,6 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
-	"slices"
 
 	"github.com/shortlist/shortlist/engine/internal/cursor"
 	"github.com/shortlist/shortlist/engine/internal/exec"
@@ -25,9 +24,10 @@ const digestBytes = 16
 //
 // Orders, caps and facets look only at items that pass Where, so Where alone decides which writes those are.
 func (c *Clocks) Of(env *exec.Env, v *state.Version, q *expr.Query, scope *cursor.Scope) string {
-	space := exec.Alloc[buffer](env)
+	space := exec.Alloc[digest](env)
 	space.bytes = appendQuery(space.bytes, q, scope)
-	question := sha256.Sum256(space.bytes)
+	q.Where.Print(space)
+	question := space.sum()
 
 	e := wire.Encoder(append(space.bytes[:0], c.epoch[:]...))
 	e.Uint(c.lastChange(env, v, q.Where))
@@ -45,17 +45,36 @@ func (c *Clocks) Of(env *exec.Env, v *state.Version, q *expr.Query, scope *curso
 // OfVersion returns a text that changes with every write to items, and to links other than markers.
 func (c *Clocks) OfVersion() string { return fmt.Sprint(c.epoch, c.items, c.links) }
 
-// A buffer is pooled space for what is digested.
-type buffer struct {
-	bytes []byte
+// A digest hashes a text that may be too long to hold. Its buffer is pooled.
+type digest struct {
+	bytes  []byte // not yet hashed
+	hashed [sha256.Size]byte
 }
 
-func (b *buffer) Reset() { b.bytes = b.bytes[:0] }
+// maxBuffered is how many bytes a digest gathers before it hashes them.
+const maxBuffered = 16 << 10
 
-// appendQuery appends bytes that differ between any two queries.
+func (d *digest) Reset() { *d = digest{bytes: d.bytes[:0]} }
+
+// WriteString implements [expr.Writer].
+func (d *digest) WriteString(piece string) {
+	d.bytes = append(d.bytes, piece...)
+	if len(d.bytes) >= maxBuffered {
+		d.sum()
+	}
+}
+
+// sum returns the hash of the buffer together with the previous sum, and empties the buffer.
+func (d *digest) sum() [sha256.Size]byte {
+	d.bytes = append(d.bytes, d.hashed[:]...)
+	d.hashed = sha256.Sum256(d.bytes)
+	d.bytes = d.bytes[:0]
+	return d.hashed
+}
+
+// appendQuery appends bytes that differ between any two queries with the same filter.
 func appendQuery(b []byte, q *expr.Query, scope *cursor.Scope) []byte {
 	e := wire.Encoder(scope.AppendDescription(b))
-	e.Text(q.Where.String())
 	e.Text(q.After)
 	e.Text(q.Cap.Field)
 	e.Int(int64(q.Offset))
@@ -67,6 +86,7 @@ func appendQuery(b []byte, q *expr.Query, scope *cursor.Scope) []byte {
 	}
 	e.Int(int64(q.Cap.Max))
 	e.Int(int64(q.Cap.Per))
+	e.Count(len(q.Facets))
 	for _, f := range q.Facets {
 		e.Text(f.Field)
 		e.Int(int64(f.Limit))
@@ -85,5 +105,13 @@ func appendQuery(b []byte, q *expr.Query, scope *cursor.Scope) []byte {
 
 // readsLinks reports whether a filter's matches can change with no write to any item.
 func readsLinks(f *expr.Filter) bool {
-	return f != nil && (f.Op == expr.OpFeed || slices.ContainsFunc(f.Parts, readsLinks))
+	if f == nil {
+		return false
+	}
+	for part := range f.Parts {
+		if readsLinks(part) {
+			return true
+		}
+	}
+	return f.Op == expr.OpFeed
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/engine/internal/field"
+	"github.com/shortlist/shortlist/engine/internal/schema"
 )
 
 // Field returns the field that a query means by a name: a declared one, or one that the data has named
@@ -14,6 +15,9 @@ func (v *Version) Field(name string) (field.Field, error) {
 	if found || err != nil {
 		return f, err
 	}
+	if position, found := v.Schema.Position(name); found && v.Fields[position].EmptyUntilUsed {
+		return unusedField(v.Fields[position].Named(name))
+	}
 	var names []string
 	for named := range v.NamedFields {
 		names = append(names, named.Name)
@@ -21,7 +25,16 @@ func (v *Version) Field(name string) (field.Field, error) {
 	return field.Field{}, v.Schema.Unknown(name, names...)
 }
 
-// Lookup is Field, but an unknown name is no error.
+// unusedField returns a field with no values.
+func unusedField(def field.Def) (field.Field, error) {
+	if err := schema.CheckName(def.Name); err != nil {
+		return field.Field{}, fault.Query("%w", err)
+	}
+	unused := Field{Def: &def, Index: def.Kind.Empty(&def)}
+	return unused.Reader(), nil
+}
+
+// Lookup is Field, but finds only a name that is declared or that an item has had. Any other is no error.
 func (v *Version) Lookup(name string) (f field.Field, found bool, err error) {
 	position, found := v.Schema.Position(name)
 	if !found {

@@ -22,7 +22,7 @@ import (
 // MaxItems is the most items in a collection.
 const MaxItems = 1<<31 - 1
 
-var errFull = fmt.Errorf("the collection has reached its limit of %d items", MaxItems)
+var errFull = fault.Limit("the collection has reached its limit of %d items", MaxItems)
 
 // A Version is a collection at one moment. Nothing that a published Version reaches ever changes, so
 // readers need no lock. Every set in it is a subset of Live.
@@ -97,11 +97,12 @@ func (v *Version) Redefine(s *schema.Schema) (*Version, error) {
 
 	stored := make(map[field.Def]Field, len(v.Fields))
 	for _, f := range v.Fields {
-		stored[*f.Def] = f
+		stored[f.Content()] = f
 	}
 	for i, def := range s.Fields {
-		if f, alike := stored[def]; alike {
-			next.Fields[i] = f
+		if f, alike := stored[def.Content()]; alike {
+			next.Fields[i].Index = f.Index
+			next.Fields[i].Unbuilt = f.Unbuilt
 		} else {
 			next.Fields[i].Unbuilt = true
 		}

@@ -39,7 +39,8 @@ type Collection struct {
 	checkIDs      func(*state.Version) error // the definition's check of the stored ids
 	head          *state.Version
 	published     *state.Version
-	rollbackCause error // why head last fell back to published
+	unsynced      *batch // the one that head is waiting for, or nil if head is published
+	rollbackCause error  // why head last fell back to published
 	observers     []Observer
 	compactor     compactor
 	checkpointer  checkpointer

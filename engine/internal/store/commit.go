@@ -105,6 +105,7 @@ func (u *update) extend(later update) {
 func (c *Collection) install(u update) receipt {
 	c.head = u.version
 	r := c.db.storage.enqueue(c, u)
+	c.unsynced = r.batch
 	if r.batch == nil {
 		c.publish(u)
 	}
@@ -114,6 +115,7 @@ func (c *Collection) install(u update) receipt {
 // rollBack forgets the updates that were installed and could not be saved. The caller holds db.mu.
 func (c *Collection) rollBack(cause error) {
 	c.head = c.published
+	c.unsynced = nil
 	c.rollbackCause = cause
 }
 

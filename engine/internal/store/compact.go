@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/shortlist/shortlist/engine/internal/codec"
 	"github.com/shortlist/shortlist/engine/internal/state"
@@ -14,6 +15,11 @@ const (
 	minFreeRows = 4096
 	// itemsPerFreeRow starts a compaction once free rows lengthen a pass over a set by a quarter.
 	itemsPerFreeRow = 4
+
+	// After a failure, the next compaction waits for a pause that doubles from the first to the longest.
+	// Each try costs as much as a checkpoint and a restore, and every write would otherwise start another.
+	firstCompactionPause   = 5 * time.Second
+	longestCompactionPause = 10 * time.Minute
 )
 
 // A compactor closes the gaps that deleted items leave among a collection's rows. A compaction is a
@@ -26,6 +32,9 @@ type compactor struct {
 	running *shadow // nil unless a compaction is under way
 	// obsolete is set if the version that the running compaction started from has been replaced.
 	obsolete bool
+
+	pause     time.Duration // after the last failure; 0 after a success
+	notBefore time.Time     // when that pause ends
 }
 
 // Committed keeps a running compaction up to date, or starts one if that is due.
@@ -50,7 +59,7 @@ func (k *compactor) Committed(commit Commit) {
 func (k *compactor) startIfDue() {
 	db := k.c.db
 	v := k.c.published
-	if k.running != nil || !needsCompaction(v) || db.Err() != nil {
+	if k.running != nil || !needsCompaction(v) || db.Err() != nil || time.Now().Before(k.notBefore) {
 		return
 	}
 	s := &shadow{c: k.c}
@@ -71,24 +80,33 @@ func needsCompaction(v *state.Version) bool {
 
 func (k *compactor) run(s *shadow, v *state.Version) {
 	db := k.c.db
-	finished := false
-	items, err := renumber(db.life, v)
-	if err == nil {
-		s.start(items)
-		// An error here leaves the collection as it was. It is not reported, because writers get it too.
-		swapErr := s.swap(db.life, func() error { return k.install(s) })
-		finished = swapErr == nil
-	}
+	err := k.compact(s, v)
 
 	db.mu.Lock()
 	defer db.mu.Unlock()
 	k.running = nil
-	if err != nil && db.Err() == nil {
+	if k.c.writable() != nil {
+		return // The database was closed or the collection dropped, which is no failure.
+	}
+	if err != nil {
 		db.failures.record(fmt.Errorf("compaction of %q: %w", k.c.name, err))
+		k.pause = min(max(2*k.pause, firstCompactionPause), longestCompactionPause)
+		k.notBefore = time.Now().Add(k.pause)
+		return
 	}
-	if finished && k.c.writable() == nil {
-		k.startIfDue() // The writes that it replayed may have left as many gaps.
+	k.pause = 0
+	k.startIfDue() // The writes that it replayed may have left as many gaps.
+}
+
+// compact replaces the head with a renumbered version. An error leaves the collection as it was.
+func (k *compactor) compact(s *shadow, v *state.Version) error {
+	life := k.c.db.life
+	items, err := renumber(life, v)
+	if err != nil {
+		return err
 	}
+	s.start(items)
+	return s.swap(life, func() error { return k.install(s) })
 }
 
 // install makes a compaction the head, unless it is obsolete. The caller holds headLock.

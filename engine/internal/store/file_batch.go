@@ -42,6 +42,16 @@ func (b *batch) add(q queuedUpdate) {
 	earlier.c = q.c // On a replica, the name may have been dropped and used again.
 }
 
+// upgradeFormats has the batch rewrite each of its collections that the file holds in an older format.
+// So a log never mixes formats, and a file that is only read is never changed. The caller holds db.mu.
+func (b *batch) upgradeFormats() {
+	for _, q := range b.updates {
+		if q.c.checkpointer.outdated {
+			q.save = saveWhole
+		}
+	}
+}
+
 // finish gives the batch its outcome, and wakes the writers that wait for it.
 func (b *batch) finish(err error) {
 	b.err = err

@@ -28,6 +28,7 @@ type checkpointer struct {
 	mark       persist.Mark // the collection's state in the file after the last write to it
 	logWeight  int          // the work of replaying the log
 	generation int          // how often the content has been replaced, which voids a checkpoint under way
+	outdated   bool         // the content is in an older format
 
 	running   bool
 	last      time.Time // when the last checkpoint succeeded
@@ -45,6 +46,7 @@ func (k *checkpointer) replaced(mark persist.Mark, logWeight int) {
 	k.mark = mark
 	k.logWeight = logWeight
 	k.generation++
+	k.outdated = false
 }
 
 // due reports whether to start a checkpoint of v, the content at the mark. The log's size bounds the

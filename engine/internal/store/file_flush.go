@@ -45,6 +45,9 @@ func (s *fileStorage) flush() error {
 	defer s.flushing.Unlock()
 	s.db.mu.Lock()
 	b := s.takeBatch()
+	if b != nil {
+		b.upgradeFormats()
+	}
 	s.db.mu.Unlock()
 	if b == nil {
 		return nil
@@ -106,6 +109,9 @@ func (s *fileStorage) saved(b *batch) {
 		}
 		if s.publishesAfterSync() {
 			q.c.publish(q.update)
+		}
+		if q.c.unsynced == b {
+			q.c.unsynced = nil
 		}
 		s.checkpointIfDue(q.c, q.version)
 	}

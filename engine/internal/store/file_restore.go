@@ -6,7 +6,6 @@ import (
 
 	"github.com/shortlist/shortlist/engine/internal/codec"
 	"github.com/shortlist/shortlist/engine/internal/schema"
-	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/persist"
 )
 
@@ -33,11 +32,14 @@ func (s *fileStorage) restore() error {
 }
 
 func (s *fileStorage) restoreCollection(name string) error {
-	snapshot, err := s.readSnapshot(name)
+	snapshot, err := s.file.ReadSnapshot(name)
 	if err != nil {
 		return err
 	}
-	replay := codec.NewReplay(snapshot)
+	replay, err := codec.NewReplay(s.db.life, snapshot)
+	if err != nil {
+		return corrupt("snapshot", err)
+	}
 	err = s.file.ReadLog(name, func(record []byte) error {
 		if err := replay.Add(record); err != nil {
 			return corrupt("log", err)
@@ -57,21 +59,9 @@ func (s *fileStorage) restoreCollection(name string) error {
 	defer s.db.mu.Unlock()
 	c := s.db.register(name)
 	c.checkpointer.replaced(mark, replay.Weight)
+	c.checkpointer.outdated = replay.Outdated()
 	c.install(update{cause: CauseRestore, version: v})
 	return nil
-}
-
-// readSnapshot returns the version in a collection's snapshot, or nil if it has only a log.
-func (s *fileStorage) readSnapshot(name string) (*state.Version, error) {
-	data, err := s.file.ReadSnapshot(name)
-	if err != nil || len(data) == 0 {
-		return nil, err
-	}
-	v, err := codec.ReadSnapshot(s.db.life, data)
-	if err != nil {
-		return nil, corrupt("snapshot", err)
-	}
-	return v, nil
 }
 
 // corrupt returns the ErrCorrupt for a section of the file that cannot be decoded. It does not wrap the

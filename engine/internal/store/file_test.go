@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/engine/internal/mutation"
 )
 
@@ -128,4 +129,87 @@ func TestDefiningAStoredCollectionIsACommit(t *testing.T) {
 	defined := observer.all()[0]
 	assert.Same(t, defined.Before, defined.Stored, "defining changes nothing stored")
 	assert.Same(t, c.Schema(), defined.After.Schema)
+}
+
+func TestATransactionThatWritesNothingReportsOnlyWhatIsDurable(t *testing.T) {
+	ignoringMissing := func(tx *Tx) error {
+		_ = addTo(tx, 1, 1)
+		return nil
+	}
+	for name, test := range map[string]struct {
+		write func(*Tx) error
+		want  error
+	}{
+		"it fails":    {add(1, 1), fault.ErrNotFound},
+		"it succeeds": {ignoringMissing, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				c := define(t, open(t, tempPath(t), Options{}))
+				write(t, c, put(1, 0))
+				file := gate(t, c.db)
+
+				deletion := startUpdate(c, remove(1))
+				reader := startUpdate(c, test.write)
+				assert.Empty(t, reader)
+				file.finishCommit(assert.AnError)
+				require.ErrorIs(t, <-deletion, assert.AnError)
+				require.ErrorIs(t, <-reader, assert.AnError, "the item was never gone")
+
+				deletion = startUpdate(c, remove(1))
+				reader = startUpdate(c, test.write)
+				unrelated := startUpdate(c, func(*Tx) error { return assert.AnError })
+				assert.Empty(t, reader)
+				assert.Len(t, unrelated, 1, "it read nothing, so it has nothing to wait for")
+				file.finishCommit(nil)
+				require.NoError(t, <-deletion)
+				require.ErrorIs(t, <-reader, test.want)
+				assert.Empty(t, visible(t, c))
+			})
+		})
+	}
+}
+
+func TestAFailedCompactionIsReportedAndBacksOff(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := define(t, open(t, tempPath(t), Options{LossWindow: time.Hour}))
+		var puts []func(*Tx) error
+		var ids []int
+		for id := range minFreeRows {
+			puts = append(puts, put(id, 0))
+			ids = append(ids, id)
+		}
+		write(t, c, steps(puts...), put(-1, 0))
+		require.NoError(t, c.db.Sync())
+		file := gate(t, c.db)
+
+		// A compaction flushes before its swap, so it fails with the disk.
+		failAfter := func(w func(*Tx) error) {
+			write(t, c, w)
+			synctest.Wait()
+			require.True(t, statusOf(c.db).Compacting)
+			file.finishCommit(assert.AnError)
+			_, failures := c.db.Status()
+			require.ErrorContains(t, failures.Last, "compaction of")
+
+			synced := start(c.db.Sync)
+			file.finishCommit(nil)
+			require.NoError(t, <-synced)
+		}
+		staysIdleFor := func(pause time.Duration) {
+			time.Sleep(pause - time.Millisecond)
+			write(t, c, add(-1, 1))
+			require.False(t, statusOf(c.db).Compacting)
+			time.Sleep(time.Millisecond)
+		}
+		failAfter(remove(ids...))
+		staysIdleFor(firstCompactionPause)
+		failAfter(add(-1, 1))
+		staysIdleFor(2 * firstCompactionPause)
+
+		write(t, c, add(-1, 1))
+		file.finishCommit(nil)
+		assert.Zero(t, freeRows(c.Current().Version))
+		assert.Equal(t, scores{-1: 4}, visible(t, c))
+	})
 }

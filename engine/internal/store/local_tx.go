@@ -15,6 +15,11 @@ type localAttempt struct {
 	head  *state.Version // the head when it began
 	draft *state.Draft
 
+	// unsynced is the batch that head was waiting for, or nil. dependent is set once the transaction's
+	// outcome may depend on what head holds.
+	unsynced  *batch
+	dependent bool
+
 	// Set by submit.
 	receipt receipt
 	err     error
@@ -33,7 +38,7 @@ func (*local) begin(c *Collection, _ bool) (attempt, error) {
 }
 
 func newLocalAttempt(c *Collection) (*localAttempt, error) {
-	head, err := headForWriting(c)
+	head, unsynced, err := headForWriting(c)
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +46,7 @@ func newLocalAttempt(c *Collection) (*localAttempt, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &localAttempt{c: c, head: head, draft: base.Draft()}
+	a := &localAttempt{c: c, head: head, unsynced: unsynced, draft: base.Draft()}
 	a.workspace = a
 	a.update = update{cause: CauseWrite, save: saveRecord}
 	if redefined {
@@ -51,32 +56,45 @@ func newLocalAttempt(c *Collection) (*localAttempt, error) {
 	return a, nil
 }
 
-// headForWriting returns a collection's head, unless the collection cannot be written to now.
-func headForWriting(c *Collection) (*state.Version, error) {
+// headForWriting returns a collection's head and the batch that it waits for, unless the collection cannot
+// be written to now.
+func headForWriting(c *Collection) (*state.Version, *batch, error) {
 	c.db.mu.Lock()
 	defer c.db.mu.Unlock()
 	if err := c.writable(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if err := c.db.storage.refusal(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if err := c.Current().Err; err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if c.schema == nil {
 		c.schema = c.head.Schema // A tool has no definition, so it writes under the stored one.
 	}
-	return c.head, nil
+	return c.head, c.unsynced, nil
 }
 
-func (a *localAttempt) tx() *Tx                              { return &a.Tx }
-func (a *localAttempt) wrote(ops []mutation.Op) error        { return a.draft.Apply(ops...) }
-func (a *localAttempt) wroteLinks(ops []link.Op)             { a.draft.ApplyLinks(ops...) }
-func (a *localAttempt) added(codec.Add)                      {}
-func (a *localAttempt) read(state.Precondition) *state.Draft { return a.draft }
-func (a *localAttempt) readAll() *state.Draft                { return a.draft }
-func (a *localAttempt) unlock()                              { a.c.unlockHead() }
+func (a *localAttempt) tx() *Tx                  { return &a.Tx }
+func (a *localAttempt) wroteLinks(ops []link.Op) { a.draft.ApplyLinks(ops...) }
+func (a *localAttempt) added(codec.Add)          {}
+func (a *localAttempt) unlock()                  { a.c.unlockHead() }
+
+func (a *localAttempt) wrote(ops []mutation.Op) error {
+	err := a.draft.Apply(ops...)
+	if err != nil {
+		a.dependent = true // It has passed a limit, which the writes before it count towards.
+	}
+	return err
+}
+
+func (a *localAttempt) read(state.Precondition) *state.Draft { return a.readAll() }
+
+func (a *localAttempt) readAll() *state.Draft {
+	a.dependent = true
+	return a.draft
+}
 
 func (a *localAttempt) submit(result error) {
 	if result != nil || a.update.change.Empty() {
@@ -102,11 +120,18 @@ func (a *localAttempt) install() (receipt, error) {
 }
 
 func (a *localAttempt) wait() error {
-	if a.err != nil {
-		return a.err
-	}
 	if a.receipt.batch != nil {
 		return a.receipt.batch.wait()
+	}
+	// A transaction that failed or wrote nothing still tells its caller something of the head. That must be
+	// what readers see by the time it returns, and it is void if the head is rolled back.
+	if a.dependent && a.unsynced != nil {
+		if err := a.unsynced.wait(); err != nil {
+			return err
+		}
+	}
+	if a.err != nil {
+		return a.err
 	}
 	if a.receipt.backlogged {
 		// This write is already visible and stays queued, so a failure here is the next write's error.

@@ -109,8 +109,11 @@ const (
 	WideRangeShare float64 = 31.0 / 32 // 10 ×1.70; all ×1.03
 	// GuessListFrom is the length from which the sizes of a list's sets are guessed at first.
 	GuessListFrom int = 48 // 29 ×0.95; 38 ×1.02
-	// LazyListFrom is the length from which a list's values are not even looked up at first.
+	// LazyListFrom is the length from which a list's values are not even looked up at first, and the
+	// number from which the values in a range of a tag are never listed.
 	LazyListFrom int = 512 // 15 ×0.80; 8 ×0.97
+	// RangeListFrom is the number from which ranges of one score are searched as a list, and not tried in turn.
+	RangeListFrom int = 16 // beyond the sweep, whose filters are shorter
 	// MaxTrigrams is the most trigrams of a needle that narrow its candidates.
 	MaxTrigrams int = 4 // 15 ×0.84; all ×0.99
 	// MaxTrigramRatio leaves out a trigram whose sparse set is so many times as large as the rarest.
@@ -201,6 +204,8 @@ const (
 	CapReadAhead int = 2 // 73 ×1.02; 62 ×1.14
 	// CapGrowth is how many times larger each further batch is.
 	CapGrowth int = 4 // 6 ×0.83; 6 ×1.18
+	// ShareChoicesFrom is the number of facets with a choice from which they share the work on those choices.
+	ShareChoicesFrom int = 8 // beyond the sweep, whose queries have fewer facets
 	// CommonValueRows is the least matches for each value at which a facet looks for very common values.
 	CommonValueRows int = 64 // 4 ×1.04; 2 ×1.01
 	// SeekSparseRatio is how many times the matches' range of rows a sparse set must span to be sought in.

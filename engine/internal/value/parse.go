@@ -56,12 +56,13 @@ func parseUUID(text string) (Value, bool) {
 const minuteLayout = "2006-01-02T15:04"
 
 var timeLayouts = [...]string{
-	"2006", "2006-01", time.DateOnly, minuteLayout,
-	time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00",
+	"2006", "2006-01", time.DateOnly, "2006-01-02T15", minuteLayout,
+	time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15Z07:00",
 }
 
 // parseTime reads RFC 3339, or a prefix of it. A prefix means the start of that period in UTC.
 func parseTime(text string) (Value, bool) {
+	text = strings.ToUpper(text) // RFC 3339 allows t and z, and time.Parse does not
 	text = strings.Replace(text, " ", "T", 1)
 	for _, layout := range &timeLayouts {
 		// Each failed try allocates, so a layout of fixed length is tried only on text of that length.

@@ -6,12 +6,9 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/shortlist/shortlist/engine/internal/fault"
+	"github.com/shortlist/shortlist/engine/internal/fold"
 	"github.com/shortlist/shortlist/sorted"
 )
 
@@ -29,7 +26,7 @@ const (
 )
 
 // Tag returns the key of v in a tag field of type t. The empty string has no key, so present is false for it.
-func Tag(t Type, fold bool, v Value) (key sorted.Key, present bool, err error) {
+func Tag(t Type, folded bool, v Value) (key sorted.Key, present bool, err error) {
 	switch {
 	case v.Type == Bool:
 		return sorted.Key{N: textN, S: strconv.FormatBool(v.bits != 0)}, true, nil
@@ -45,8 +42,8 @@ func Tag(t Type, fold bool, v Value) (key sorted.Key, present bool, err error) {
 		}
 	}
 	text := v.String()
-	if fold {
-		text = Fold(text)
+	if folded {
+		text = fold.Tag(text)
 	}
 	if whole, ok := parseCanonicalInteger(text); ok {
 		return integerTag(whole), true, nil
@@ -82,70 +79,4 @@ func FoldTag(key sorted.Key) sorted.Key {
 		return folded
 	}
 	return key
-}
-
-// WordTags returns the span of the tag values that are not whole numbers.
-func WordTags() sorted.Span {
-	return sorted.Span{}.From(sorted.Position{Key: sorted.Key{N: textN, S: escapePrefix}})
-}
-
-// TagsStarting returns spans that hold, among others, every tag value whose text starts with prefix.
-func TagsStarting(prefix string) []sorted.Span {
-	at := func(text string) sorted.Position { return sorted.Position{Key: sorted.Key{N: textN, S: text}} }
-	if prefix == "" || prefix[0] == 0 {
-		return []sorted.Span{{}}
-	}
-	texts := sorted.Span{}.From(at(prefix))
-	if end := []byte(prefix); end[len(end)-1] < math.MaxUint8 {
-		end[len(end)-1]++
-		texts = texts.Before(at(string(end)))
-	}
-	mayStartNumber := strings.Trim(prefix, "-0123456789") == ""
-	if !mayStartNumber {
-		return []sorted.Span{texts}
-	}
-	// Whole numbers are not in the order of their text, so all of them are included.
-	numbers := sorted.Span{}.Before(at(escapePrefix))
-	return []sorted.Span{numbers, texts}
-}
-
-// WholeTags returns the span of the whole-number tag values that stand in a relation to v.
-func WholeTags(relation Relation, v Value) (sorted.Span, error) {
-	signed, err := Compare(Int, relation, v)
-	if err != nil {
-		return sorted.Span{}, err
-	}
-	unsigned, _ := Compare(Uint, relation, v)
-	if signed.Empty() && unsigned.Empty() {
-		return sorted.Span{}.Before(sorted.Position{}), nil // an empty span
-	}
-	lowest, highest := OfScore(Int, signed.Low), OfScore(Uint, unsigned.High)
-	if signed.Empty() {
-		lowest = OfScore(Uint, unsigned.Low)
-	} else if unsigned.Empty() {
-		highest = OfScore(Int, signed.High)
-	}
-	end := integerTag(highest)
-	end.S += "\x00" // the least key above the highest
-	return sorted.Span{}.From(sorted.Position{Key: integerTag(lowest)}).Before(sorted.Position{Key: end}), nil
-}
-
-// Fold returns the form of a text that ignores case, Unicode form and outer spaces.
-func Fold(text string) string {
-	if isASCII(text) {
-		return strings.ToLower(strings.TrimSpace(text))
-	}
-	text = norm.NFKD.String(text)
-	text = cases.Fold().String(text)
-	text = norm.NFKC.String(text)
-	return strings.TrimSpace(text)
-}
-
-func isASCII(text string) bool {
-	for i := range len(text) {
-		if text[i] >= utf8.RuneSelf {
-			return false
-		}
-	}
-	return true
 }

@@ -8,10 +8,21 @@ import (
 	"reflect"
 	"strconv"
 	"time"
+
+	"github.com/shortlist/shortlist/engine/internal/fault"
+	"github.com/shortlist/shortlist/engine/internal/fold"
 )
 
 // MaxLength is the most bytes in an id, a tag value or a name.
 const MaxLength = 4096
+
+// MaxFoldedLength is the most bytes in the folded form of a tag value.
+const MaxFoldedLength = fold.MaxGrowth * MaxLength
+
+// TooLong returns the error for a value that is longer than a limit.
+func TooLong(v Value, limit int) error {
+	return fault.Limit("the value %s is longer than the limit of %d bytes", fault.Quote(v.String()), limit)
+}
 
 // uuidBytes is the length of a UUID.
 const uuidBytes = 16

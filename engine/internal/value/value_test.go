@@ -68,9 +68,11 @@ func tagWithin(t *rapid.T, tag Value, relation Relation, bound Value) (found boo
 	require.NoError(t, err)
 	keys, err := sorted.LoadKeys([]sorted.Key{key})
 	require.NoError(t, err)
-	span, err := WholeTags(relation, bound)
+	tags, err := IntegerTags(relation, bound)
 	require.NoError(t, err)
-	return keys.Order().Summarize(span).Rows == 1
+	found = keys.Order().Summarize(tags.Span()).Rows == 1
+	require.Equal(t, found, tags.Holds(key))
+	return found
 }
 
 func TestIntegerAdditionIsExactOrFails(t *testing.T) {
@@ -98,6 +100,7 @@ func TestTagKeysKeepTheirText(t *testing.T) {
 func TestTimesAsText(t *testing.T) {
 	want := Of(time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC))
 	for _, text := range []string{
+		"2026-01-01T00", "2026-01-01 00", "2026-01-01T00Z", "2026-01-01T01+01:00", "2026-01-01t00:00:00z", "2026-01-01t00:00",
 		"2026", "2026-01", "2026-01-01", "2026-01-01T00:00", "2026-01-01 00:00:00", "2026-01-01T00:00:00.0000009Z", "2026-01-01T01:00+01:00",
 	} {
 		got, ok := parseTime(text)

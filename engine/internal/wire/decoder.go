@@ -15,6 +15,9 @@ var errShort = errors.New("the data ends early")
 // A Decoder reads what an [Encoder] wrote. It keeps its first error and reads zeros from then on, so a
 // caller need only check the error before it trusts what it has read.
 type Decoder struct {
+	// Format is that of the data being read. Reading a schema sets it for what follows.
+	Format Format
+
 	rest []byte
 	err  error
 
@@ -22,7 +25,7 @@ type Decoder struct {
 }
 
 // NewDecoder returns a decoder for some data.
-func NewDecoder(data []byte) *Decoder { return &Decoder{rest: data} }
+func NewDecoder(data []byte) *Decoder { return &Decoder{Format: Current, rest: data} }
 
 // Err returns the first error.
 func (d *Decoder) Err() error { return d.err }

@@ -66,7 +66,7 @@ func (b *builder) Build(_ context.Context, _ *sorted.Keys, items []uint32) (fiel
 	for _, name := range slices.Sorted(maps.Keys(b.names)) {
 		names = append(names, sorted.Key{S: name})
 	}
-	return load(b.def, names, func(name string, tags *tag.Sparse) (int, error) {
+	return load(b.def, len(items), names, func(name string, tags *tag.Sparse) (int, error) {
 		c := b.names[name]
 		delete(b.names, name) // frees its memory as soon as it is loaded
 		for code := range c.items {

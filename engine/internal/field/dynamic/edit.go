@@ -14,15 +14,8 @@ import (
 func (g *group) Clone() field.Index { return new(*g) }
 
 func (g *group) Apply(edit *index.Edit, batch field.Batch) error {
-	e := editor{group: g, edit: edit, touched: map[string]uint32{}}
-	e.learnNames(batch)
-	if g.Len() > MaxNames {
-		return errTooManyNames
-	}
-	e.clearRows(batch.Writes)
-	e.addValues(batch)
-	e.convert(batch.IDs.Rows())
-	return nil
+	e := editor{group: g, edit: edit}
+	return e.apply(batch)
 }
 
 // An editor applies one batch of writes to a group.
@@ -30,6 +23,21 @@ type editor struct {
 	*group
 	edit    *index.Edit
 	touched map[string]uint32 // the number of each name that the batch may have changed the shape of
+
+	setsOpened int // to find the values that the batch replaced; tests assert it
+}
+
+func (e *editor) apply(batch field.Batch) error {
+	e.touched = map[string]uint32{}
+	e.learnNames(batch)
+	if e.Len() > MaxNames {
+		return errTooManyNames
+	}
+	e.initRows(batch.Writes)
+	e.clearRows(batch.Writes)
+	e.addValues(batch)
+	e.convert(batch.IDs.Rows())
+	return nil
 }
 
 // tags returns the editor's own copy of the field with a name's number.
@@ -60,55 +68,83 @@ func (e *editor) learnNames(batch field.Batch) {
 	}
 }
 
-// clearRows leaves the rows that are put or deleted with no value under any name.
-func (e *editor) clearRows(writes []field.Write) {
-	var newRows, oldRows []uint32
+// initRows tells each column of the rows that are new.
+func (e *editor) initRows(writes []field.Write) {
+	if e.withColumn.Len() == 0 {
+		return
+	}
+	var newRows []uint32
 	for _, w := range writes {
 		if w.NewRow {
 			newRows = append(newRows, w.Row)
-		} else if w.Kind != mutation.Set {
-			oldRows = append(oldRows, w.Row)
 		}
 	}
-	if len(newRows) == 0 && len(oldRows) == 0 {
+	if len(newRows) == 0 {
 		return
 	}
-	slices.Sort(oldRows)
-	oldSet := index.Of(oldRows)
-
-	var found []uint32
-	for number := range uint32(e.Len()) {
-		m := e.members.Get(number)
-		if len(newRows) > 0 && !m.tags.SetsOnly() {
-			e.tags(number).InitRows(e.edit, newRows)
-			e.touched[m.def.Name] = number // more rows may leave its column too empty
-		}
-		found = m.tags.MembersAmong(found, oldSet, oldRows)
-		if len(found) > 0 {
-			e.cells -= e.tags(number).Remove(e.edit, found)
-		}
+	for _, number := range e.withColumn.AppendRows(nil) {
+		e.tags(number).InitRows(e.edit, newRows)
+		e.touched[e.members.Get(number).def.Name] = number // more rows may leave its column too empty
 	}
 }
 
+// clearRows leaves the rows that are put or deleted with no value under any name.
+func (e *editor) clearRows(writes []field.Write) {
+	rowsByName := map[uint32][]uint32{}
+	var numbers []uint32
+	for _, w := range writes {
+		if w.Kind == mutation.Set || w.NewRow {
+			continue
+		}
+		numbers = e.byRow.appendNumbers(numbers[:0], w.Row)
+		e.setsOpened += len(numbers)
+		for _, number := range numbers {
+			if e.members.Get(number).tags.Members().Contains(w.Row) {
+				rowsByName[number] = append(rowsByName[number], w.Row)
+			}
+		}
+	}
+	for number, rows := range rowsByName {
+		slices.Sort(rows)
+		cells, sets := e.tags(number).Remove(e.edit, slices.Compact(rows))
+		e.cells -= cells
+		e.setsOpened += sets
+	}
+}
+
+// addValues gives the rows that are put their values, and notes the names of each.
 func (e *editor) addValues(batch field.Batch) {
+	var numbers []uint32
 	for _, w := range batch.Writes {
+		if w.Kind == mutation.Set {
+			continue
+		}
+		numbers = numbers[:0]
 		for _, cell := range w.Named {
 			if cell.Field != batch.Position {
 				continue
 			}
-			added := e.tags(e.touched[cell.Name]).Add(e.edit, w.Row, cell.Value)
+			number := e.touched[cell.Name]
+			numbers = append(numbers, number)
+			added := e.tags(number).Add(e.edit, w.Row, cell.Value)
 			if added {
 				e.cells++
 			}
 		}
+		e.byRow.set(e.edit, w.Row, numbers)
 	}
 }
 
-// convert gives each touched name a column, or takes it away, if its values now call for that.
+// convert changes the layout of each touched name, if its values now call for that.
 func (e *editor) convert(rows int) {
 	for _, number := range e.touched {
 		if e.members.Get(number).tags.NeedsConverting(rows) {
 			e.tags(number).Convert(rows)
+		}
+		if e.members.Get(number).tags.HasColumn() {
+			e.withColumn.Add(e.edit, number)
+		} else {
+			e.withColumn.Remove(e.edit, number)
 		}
 	}
 }

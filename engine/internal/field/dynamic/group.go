@@ -12,14 +12,15 @@ import (
 
 // A group is the index of a dynamic field: a sparse tag field for each name that an item has had.
 // A name outlives its last value, until a rebuild, so that deleting items never makes a query invalid.
-//
-// Memory follows the values given, so nothing leads from a row to its names. A write that replaces or
-// deletes items looks for them under every name, once for each batch.
 type group struct {
 	def     *field.Def
 	names   sorted.Keys          // a name is the S of its key
 	members index.Array[*member] // by row of names
 	cells   int                  // the values of all items under all names
+
+	// These let a write visit only the names that it concerns.
+	byRow      rowNames
+	withColumn index.Set // the numbers of the names that have a column, which must be told of new rows
 }
 
 // A member is the field with one name.
@@ -58,7 +59,7 @@ func (g *group) All(yield func(field.Field) bool) {
 }
 
 func (g *group) Bytes() int {
-	return g.names.Bytes() + g.members.Bytes(func(slot **member) int {
+	return g.names.Bytes() + g.byRow.bytes() + g.withColumn.Bytes() + g.members.Bytes(func(slot **member) int {
 		m := *slot
 		if m == nil {
 			return 0
@@ -67,14 +68,16 @@ func (g *group) Bytes() int {
 	})
 }
 
-// load returns the index with some names, which ascend. It calls fill for each in turn, to load the
+// load returns the index for so many items with some names, which ascend. It calls fill for each in turn, to load the
 // values under that name and return how many there are.
-func load(def *field.Def, names []sorted.Key, fill func(name string, tags *tag.Sparse) (int, error)) (field.Index, error) {
+func load(def *field.Def, items int, names []sorted.Key, fill func(name string, tags *tag.Sparse) (int, error)) (field.Index, error) {
 	if len(names) > MaxNames {
 		return nil, errTooManyNames
 	}
 	g := &group{def: def}
 	edit := new(index.Edit)
+	defer edit.Done()
+	rowsByName := make([]index.Set, len(names))
 	for number, name := range names {
 		m := g.newMember(name.S, edit)
 		cells, err := fill(name.S, &m.tags)
@@ -83,7 +86,12 @@ func load(def *field.Def, names []sorted.Key, fill func(name string, tags *tag.S
 		}
 		*g.members.Edit(edit, uint32(number)) = m
 		g.cells += cells
+		rowsByName[number] = m.tags.Members()
+		if m.tags.HasColumn() {
+			g.withColumn.Add(edit, uint32(number))
+		}
 	}
+	g.byRow = rowNamesOf(items, rowsByName)
 	var err error
 	g.names, err = sorted.LoadKeys(names)
 	if err != nil {

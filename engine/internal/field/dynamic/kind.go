@@ -3,8 +3,7 @@
 package dynamic
 
 import (
-	"fmt"
-
+	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/engine/internal/field"
 	"github.com/shortlist/shortlist/engine/internal/field/tag"
 	"github.com/shortlist/shortlist/engine/internal/value"
@@ -25,12 +24,17 @@ var Kind = &field.Kind{
 // MaxNames is the most names in one dynamic field.
 const MaxNames = 100_000
 
-var errTooManyNames = fmt.Errorf("a dynamic field has more than the limit of %d names", MaxNames)
+var errTooManyNames = fault.Limit("a dynamic field has more than the limit of %d names", MaxNames)
 
 type indexer struct{}
 
 func (indexer) Key(def *field.Def, v value.Value) (sorted.Key, bool, error) {
 	return tag.Many.Key(def, v)
+}
+
+func (indexer) Refold(def *field.Def, key sorted.Key) (sorted.Key, bool) {
+	member := def.Named(def.Name)
+	return member.Refold(key)
 }
 
 func (indexer) CheckKey(key sorted.Key) error { return tag.Many.CheckKey(key) }

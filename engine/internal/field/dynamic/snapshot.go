@@ -37,5 +37,5 @@ func (indexer) Read(_ context.Context, def *field.Def, d *wire.Decoder, ids *sor
 	if err := d.Err(); err != nil {
 		return nil, err
 	}
-	return load(def, names, func(_ string, tags *tag.Sparse) (int, error) { return tags.Read(d, ids.Len()) })
+	return load(def, ids.Len(), names, func(_ string, tags *tag.Sparse) (int, error) { return tags.Read(d, ids.Len()) })
 }

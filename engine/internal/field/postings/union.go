@@ -26,6 +26,10 @@ func (u *Union) Reset() { *u = Union{Codes: u.Codes[:0]} }
 
 // Sort orders the codes and drops repeats. No code may be added afterwards.
 func (u *Union) Sort(env *exec.Env) {
+	const codeBytes = 4
+	if !env.Reserve(codeBytes * len(u.Codes)) {
+		u.Codes = nil
+	}
 	if len(u.Codes) < tuning.GuessListFrom {
 		slices.Sort(u.Codes)
 		u.Codes = slices.Compact(u.Codes)
@@ -37,9 +41,7 @@ func (u *Union) Sort(env *exec.Env) {
 // CodeSet returns the codes as a bitmap.
 func (u *Union) CodeSet(env *exec.Env) *index.Dense {
 	if u.codeSet == nil {
-		bitmap := &env.Borrow().Bitmap
-		bitmap.AddRows(u.Codes)
-		u.codeSet = bitmap.Dense()
+		u.codeSet = env.KeepBitmap(func(codes *index.Scratch) { codes.AddRows(u.Codes) })
 	}
 	return u.codeSet
 }

@@ -48,15 +48,16 @@ func (x *scoreIndex) Condition(env *exec.Env, f *expr.Filter) (*match.Node, erro
 	if f.Op != expr.OpCompare {
 		return nil, field.ErrUnsupported
 	}
-	ranges := match.NewOr(env)
+	var space [4]value.Range // most conditions have few values, whose ranges then stay on the stack
+	ranges := space[:0]
 	for _, v := range f.Values {
 		within, err := value.Compare(x.def.Type, f.Relation, v)
 		if err != nil {
 			return nil, err
 		}
-		ranges.Add(match.OfRange(env, &x.scores, within))
+		ranges = append(ranges, within)
 	}
-	return ranges.Node(), nil
+	return match.OfRanges(env, &x.scores, ranges), nil
 }
 
 func (x *scoreIndex) EachValue(_ *exec.Env, rows []uint32, visit func(row uint32, text string)) {

@@ -46,7 +46,9 @@ func (c *anyOf) lookUp(env *exec.Env) {
 	if c.pending == nil {
 		return
 	}
-	c.Codes = c.pending.AppendCodes(env, c.Codes)
+	if env.Err() == nil {
+		c.Codes = c.pending.AppendCodes(env, c.Codes)
+	}
 	c.pending = nil
 	c.Sort(env)
 }
@@ -60,28 +62,21 @@ func (c *anyOf) Estimate(env *exec.Env) match.Estimate {
 	}
 	if c.refined || values < tuning.GuessListFrom || c.tags.setsOnly || c.Index.Values.Len() == 0 {
 		c.lookUp(env)
-		return c.Measure(env, c.tags.ProbeCost())
+		return c.Measure(env, c.tags.probeCost())
 	}
 	return c.guess(values)
 }
 
-// guess takes each of so many values to have an average number of rows.
+// guess returns the estimate for stages 1 and 2.
 func (c *anyOf) guess(values int) match.Estimate {
-	members := c.tags.members
-	share := min(1, float64(values)/float64(c.Index.Values.Len()))
-	e := match.Estimate{
-		Size:       max(1, int(share*float64(members.Len()))),
-		Repeats:    c.Repeats(),
-		ProbeCost:  c.tags.ProbeCost(),
-		RefineCost: float64(values) * tuning.OpenSet,
-	}
-	e.First, e.Last = members.Bounds()
+	e := c.tags.guess(values)
+	e.Repeats = c.Repeats()
 	if c.pending != nil {
 		lookUp, probe := c.pending.Costs()
 		e.RefineCost += float64(values) * lookUp
+		e.FindCost += float64(values) * lookUp
 		e.ProbeCost = probe
 	}
-	e.FindCost = e.RefineCost + float64(e.Size)*tuning.ListRow
 	return e
 }
 
@@ -165,9 +160,7 @@ func (c *anyOf) filterBySets(env *exec.Env, dst, rows []uint32, want bool) []uin
 		return c.Index.Set(c.Codes[0]).Sift(dst, rows, want)
 	}
 	if c.rows == nil {
-		bitmap := &env.Borrow().Bitmap
-		c.AddTo(env, bitmap)
-		c.rows = bitmap.Dense()
+		c.rows = env.KeepBitmap(func(rows *index.Scratch) { c.AddTo(env, rows) })
 	}
 	return c.rows.Sift(dst, rows, want)
 }

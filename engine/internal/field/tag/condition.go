@@ -39,13 +39,11 @@ func (x *tagIndex) inRange(env *exec.Env, relation value.Relation, bound value.V
 	if err := x.checkWholeNumbers(); err != nil {
 		return nil, err
 	}
-	span, err := value.WholeTags(relation, bound)
+	within, err := value.IntegerTags(relation, bound)
 	if err != nil {
 		return nil, err
 	}
-	c := x.newAnyOf(env)
-	c.Codes = x.postings.AppendCodes(c.Codes, span)
-	return c.Node(env, c), nil
+	return x.between(env, within), nil
 }
 
 // checkWholeNumbers refuses a field that holds any other value, which a range would silently leave out.
@@ -54,7 +52,7 @@ func (x *tagIndex) checkWholeNumbers() error {
 		return fmt.Errorf("a range needs whole numbers, and its values are of type %s", x.def.Type)
 	}
 	var err error
-	x.postings.Values.Order().Scan(value.WordTags(), false, func(b sorted.Block) bool {
+	x.postings.Values.Order().Scan(value.TextTags(), false, func(b sorted.Block) bool {
 		err = fmt.Errorf("a range needs whole numbers, and it holds %s", fault.Quote(x.text(b.Rows[0])))
 		return false
 	})
@@ -75,4 +73,17 @@ func (x *tagIndex) AnyIn(env *exec.Env, values field.ValueSet) *match.Node {
 	}
 	c.Codes = values.AppendCodes(env, c.Codes)
 	return c.Node(env, c)
+}
+
+// guess estimates the rows of so many values without opening their sets. It takes each to be of average size.
+func (x *tagIndex) guess(values int) match.Estimate {
+	share := min(1, float64(values)/float64(x.postings.Values.Len()))
+	e := match.Estimate{
+		Size:       max(1, int(share*float64(x.members.Len()))),
+		ProbeCost:  x.probeCost(),
+		RefineCost: float64(values) * tuning.OpenSet,
+	}
+	e.First, e.Last = x.members.Bounds()
+	e.FindCost = e.RefineCost + float64(e.Size)*tuning.ListRow
+	return e
 }

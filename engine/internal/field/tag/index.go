@@ -22,11 +22,14 @@ type tagIndex struct {
 	members  index.Set
 
 	multiValued bool
-	setsOnly    bool // there is no forward index; see Sparse
+	setsOnly    bool // rows are tested against the sets, because there is neither a column nor lists
 
 	// The forward index is one of these.
 	column index.Column // unless multiValued: each row's code plus one, or 0
 	lists  index.Texts  // if multiValued: each row's codes, ascending, as varints
+
+	// cells is empty unless setsOnly is set and there are many values. See sparse.go.
+	cells cellSet
 }
 
 func newIndex(def *field.Def) *tagIndex {
@@ -39,8 +42,6 @@ func (x *tagIndex) Postings() *postings.Index { return &x.postings }
 
 func (x *tagIndex) MultiValued() bool { return x.multiValued }
 
-func (x *tagIndex) SetsOnly() bool { return x.setsOnly }
-
 func (x *tagIndex) Column() *index.Column {
 	if x.multiValued || x.setsOnly {
 		return nil
@@ -48,7 +49,18 @@ func (x *tagIndex) Column() *index.Column {
 	return &x.column
 }
 
-func (x *tagIndex) ProbeCost() tuning.Cost {
+func (x *tagIndex) ReadCost() tuning.Cost {
+	switch {
+	case x.cells.inUse():
+		return tuning.SeekOrder
+	case x.setsOnly:
+		return float64(x.postings.Values.Rows()) * tuning.ProbeSparse
+	}
+	return x.probeCost()
+}
+
+// probeCost returns the cost of testing a row against some values.
+func (x *tagIndex) probeCost() tuning.Cost {
 	switch {
 	case x.setsOnly:
 		return tuning.ProbeSparse
@@ -65,7 +77,7 @@ func (x *tagIndex) code(row uint32) (code uint32, found bool) {
 }
 
 func (x *tagIndex) AppendCodes(dst, rows []uint32) []uint32 {
-	if x.multiValued {
+	if x.Column() == nil {
 		for _, row := range rows {
 			dst = x.appendCodesOf(dst, row)
 		}
@@ -84,6 +96,9 @@ func (x *tagIndex) AppendCodes(dst, rows []uint32) []uint32 {
 
 // appendCodesOf appends the codes of one row's values, in ascending order.
 func (x *tagIndex) appendCodesOf(dst []uint32, row uint32) []uint32 {
+	if x.setsOnly {
+		return x.appendSparseCodesOf(dst, row)
+	}
 	if !x.multiValued {
 		if code, found := x.code(row); found {
 			dst = append(dst, code)
@@ -99,8 +114,24 @@ func (x *tagIndex) appendCodesOf(dst []uint32, row uint32) []uint32 {
 	return dst
 }
 
+// appendSparseCodesOf is appendCodesOf for an index with neither a column nor lists.
+func (x *tagIndex) appendSparseCodesOf(dst []uint32, row uint32) []uint32 {
+	if !x.members.Contains(row) {
+		return dst
+	}
+	if x.cells.inUse() {
+		return x.cells.appendCodes(dst, row)
+	}
+	for code := range uint32(x.postings.Values.Rows()) {
+		if x.postings.Set(code).Contains(row) {
+			dst = append(dst, code)
+		}
+	}
+	return dst
+}
+
 func (x *tagIndex) EachValue(env *exec.Env, rows []uint32, visit func(row uint32, text string)) {
-	if x.setsOnly {
+	if x.setsOnly && !x.cells.inUse() {
 		x.eachValueBySets(env, rows, visit)
 		return
 	}
@@ -108,6 +139,7 @@ func (x *tagIndex) EachValue(env *exec.Env, rows []uint32, visit func(row uint32
 		if !x.members.Contains(row) {
 			continue
 		}
+		env.Work.RowsProbed++
 		env.Codes = x.appendCodesOf(env.Codes[:0], row)
 		slices.SortFunc(env.Codes, x.postings.Values.Compare)
 		for _, code := range env.Codes {
@@ -124,6 +156,7 @@ func (x *tagIndex) eachValueBySets(env *exec.Env, rows []uint32, visit func(row 
 		if env.Stopped() {
 			return
 		}
+		env.Work.SetsOpened++
 		found = intersect(found, x.postings.Set(code), wanted, rows)
 		for _, row := range found {
 			visit(row, x.text(code))
@@ -148,5 +181,5 @@ func intersect(dst []uint32, set, other index.Set, otherRows []uint32) []uint32 
 func (x *tagIndex) text(code uint32) string { return value.OfTag(x.postings.Values.Key(code)).String() }
 
 func (x *tagIndex) Bytes() int {
-	return x.postings.Bytes() + x.members.Bytes() + x.column.Bytes() + x.lists.Bytes()
+	return x.postings.Bytes() + x.members.Bytes() + x.column.Bytes() + x.lists.Bytes() + x.cells.keys.Bytes()
 }

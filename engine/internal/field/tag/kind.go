@@ -44,6 +44,13 @@ func (indexer) Key(def *field.Def, v value.Value) (sorted.Key, bool, error) {
 	return value.Tag(def.Type, def.Fold, v)
 }
 
+func (indexer) Refold(def *field.Def, key sorted.Key) (sorted.Key, bool) {
+	if def.Fold {
+		key = value.FoldTag(key)
+	}
+	return key, true
+}
+
 func (indexer) CheckKey(sorted.Key) error { return nil }
 
 func (indexer) Empty(def *field.Def) field.Index { return newIndex(def) }

@@ -38,3 +38,8 @@ func (c comparator) Exact() bool { return c.postings.Values.RanksDiffer() }
 
 // Stable is false because a value's rank in the dictionary belongs to one version.
 func (comparator) Stable() bool { return false }
+
+func (c comparator) Refold(v order.Value) order.Value {
+	v.Key, _ = c.def.Refold(v.Key)
+	return v
+}

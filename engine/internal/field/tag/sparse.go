@@ -8,20 +8,34 @@ import (
 )
 
 // A Sparse is the index of a tag field that few items may have, such as one question among thousands of
-// surveys. Its memory follows the values given, so it usually goes without a forward index, which costs
-// memory for every row. It is multi-valued only once some row has had two values.
+// surveys. Its memory follows the values given. It is multi-valued only once some row has had two values.
+//
+// It finds a row's values in one of three ways, none of which costs more as the field grows. See [layout].
 //
 // Its owner edits a copy of it directly. It implements [field.Reader] and [field.Tagged].
 type Sparse struct {
 	tagIndex
 }
 
-// A sparse field gets a column once a quarter of the rows have one of more than 16 values, as ages do.
-// The column then costs little for each value, and is counted far faster than many sparse sets. It is
-// dropped at half of either number, so that a field near the line is not converted on every write.
+// A layout says how a Sparse finds the values of a row.
+type layout uint8
+
+const (
+	// inSets looks in the set of every value. That takes no memory, and suits the usual handful of answers.
+	inSets layout = iota
+	// inCells keeps a cellSet, for a field with too many values to look in the set of each.
+	inCells
+	// inColumn is for a field that many rows have one of many values in, as with ages. A column then costs
+	// little for each value, and is counted far faster than many sparse sets.
+	inColumn
+)
+
+// These decide the layout. A column is given up only at half of its numbers, so that a field near the line is
+// not converted on every write.
 const (
 	columnFromOneRowIn = 4
 	columnFromValues   = 16
+	cellsFromValues    = 256
 )
 
 // NewSparse returns an index with no values.
@@ -35,16 +49,13 @@ func (s *Sparse) Load(items int, values []sorted.Key, rows [][]uint32) (cells in
 		return 0, err
 	}
 	s.multiValued = cells > s.members.Len()
-	if s.wantsColumn(items) {
-		s.setsOnly = false
-		s.column = columnOf(items, rows)
-	}
+	s.setLayout(s.bestLayout(items), items, rows)
 	return cells, nil
 }
 
 // Read is Load for what Write wrote.
 func (s *Sparse) Read(d *wire.Decoder, items int) (cells int, err error) {
-	values, rows, err := readSets(d, items)
+	values, rows, err := readSets(s.def, d, items)
 	if err != nil {
 		return 0, err
 	}
@@ -59,34 +70,39 @@ func (s *Sparse) Add(edit *index.Edit, row uint32, key sorted.Key) bool {
 			return false
 		}
 		s.multiValued = true
-		s.dropColumn()
+		if s.HasColumn() {
+			s.setLayout(inSets, 0, nil)
+		}
 	}
 	s.postings.Add(edit, code, row)
 	s.members.Add(edit, row)
-	if !s.setsOnly {
+	switch s.layout() {
+	case inColumn:
 		s.column.Set(edit, row, uint64(code)+1)
+	case inCells:
+		s.cells.add(edit, row, code)
+	case inSets:
 	}
 	return true
 }
 
-// MembersAmong overwrites dst with those rows of a set that have a value. The set is also given as a list.
-func (s *Sparse) MembersAmong(dst []uint32, set index.Set, rows []uint32) []uint32 {
-	return intersect(dst, s.members, set, rows)
-}
-
-// Remove takes all their values from some members, which ascend. It returns how many values that was.
-func (s *Sparse) Remove(edit *index.Edit, rows []uint32) (cells int) {
+// Remove takes all their values from some members, which ascend. It returns how many values that was, and
+// how many sets it opened to find them.
+func (s *Sparse) Remove(edit *index.Edit, rows []uint32) (cells, sets int) {
+	if s.layout() == inSets {
+		cells = s.removeBySets(edit, rows)
+		sets = s.postings.Values.Rows()
+	} else {
+		cells = s.removeByRows(edit, rows)
+		sets = cells
+	}
 	for _, row := range rows {
 		s.members.Remove(edit, row)
 	}
-	if !s.setsOnly {
-		for _, row := range rows {
-			code, _ := s.code(row)
-			s.postings.Remove(edit, code, row)
-			s.column.Set(edit, row, 0)
-		}
-		return len(rows)
-	}
+	return cells, sets
+}
+
+func (s *Sparse) removeBySets(edit *index.Edit, rows []uint32) (cells int) {
 	set := index.Of(rows)
 	var found []uint32
 	for code := range uint32(s.postings.Values.Rows()) {
@@ -99,6 +115,25 @@ func (s *Sparse) Remove(edit *index.Edit, rows []uint32) (cells int) {
 	return cells
 }
 
+func (s *Sparse) removeByRows(edit *index.Edit, rows []uint32) (cells int) {
+	var codes []uint32
+	for _, row := range rows {
+		codes = s.appendCodesOf(codes[:0], row)
+		for _, code := range codes {
+			s.postings.Remove(edit, code, row)
+			s.cells.remove(edit, row, code)
+		}
+		if s.HasColumn() {
+			s.column.Set(edit, row, 0)
+		}
+		cells += len(codes)
+	}
+	return cells
+}
+
+// HasColumn reports whether the index has a column, which must be told of new rows.
+func (s *Sparse) HasColumn() bool { return !s.setsOnly }
+
 // InitRows marks in the column that some new rows have no value. Until then it reads anything there.
 // It is only for an index that has a column.
 func (s *Sparse) InitRows(edit *index.Edit, rows []uint32) {
@@ -107,34 +142,55 @@ func (s *Sparse) InitRows(edit *index.Edit, rows []uint32) {
 	}
 }
 
-// NeedsConverting reports whether the index should gain or lose its column, among so many rows.
-func (s *Sparse) NeedsConverting(rows int) bool { return s.wantsColumn(rows) == s.setsOnly }
+// NeedsConverting reports whether the index should change its layout, among so many rows.
+func (s *Sparse) NeedsConverting(rows int) bool { return s.bestLayout(rows) != s.layout() }
 
-// Convert gives the index a column for so many rows, or drops the one that it has.
+// Convert gives the index the best layout for so many rows.
 func (s *Sparse) Convert(rows int) {
-	if !s.setsOnly {
-		s.dropColumn()
-		return
-	}
 	rowsByCode := make([][]uint32, s.postings.Values.Rows())
 	for code := range rowsByCode {
 		rowsByCode[code] = s.postings.Set(uint32(code)).AppendRows(nil)
 	}
-	s.setsOnly = false
-	s.column = columnOf(rows, rowsByCode)
+	s.setLayout(s.bestLayout(rows), rows, rowsByCode)
 }
 
-func (s *Sparse) dropColumn() {
-	s.setsOnly = true
+func (s *Sparse) layout() layout {
+	switch {
+	case s.HasColumn():
+		return inColumn
+	case s.cells.inUse():
+		return inCells
+	}
+	return inSets
+}
+
+// setLayout builds what a layout needs for so many rows, from the rows of each code.
+func (s *Sparse) setLayout(l layout, rows int, rowsByCode [][]uint32) {
+	s.setsOnly = l != inColumn
 	s.column = index.Column{}
+	s.cells = cellSet{}
+	switch l {
+	case inColumn:
+		s.column = columnOf(rows, rowsByCode)
+	case inCells:
+		s.cells = cellsOf(rowsByCode)
+	case inSets:
+	}
 }
 
-func (s *Sparse) wantsColumn(rows int) bool {
+func (s *Sparse) bestLayout(rows int) layout {
 	leastRows := rows / columnFromOneRowIn
 	leastValues := columnFromValues
-	if !s.setsOnly {
+	if s.HasColumn() {
 		leastRows /= 2
 		leastValues /= 2
 	}
-	return !s.multiValued && s.members.Len() >= leastRows && s.postings.Values.Len() > leastValues
+	if !s.multiValued && s.members.Len() >= leastRows && s.postings.Values.Len() > leastValues {
+		return inColumn
+	}
+	// Looking in every set means trying every code that was ever given out, in use or not.
+	if s.postings.Values.Rows() > cellsFromValues && s.members.Len() > 0 {
+		return inCells
+	}
+	return inSets
 }

@@ -8,19 +8,30 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/exec"
 	"github.com/shortlist/shortlist/engine/internal/expr"
 	"github.com/shortlist/shortlist/engine/internal/field/postings"
+	"github.com/shortlist/shortlist/engine/internal/fold"
 	"github.com/shortlist/shortlist/engine/internal/match"
 	"github.com/shortlist/shortlist/engine/internal/tuning"
-	"github.com/shortlist/shortlist/engine/internal/value"
 	"github.com/shortlist/shortlist/index"
 	"github.com/shortlist/shortlist/sorted"
 )
+
+// needleBytes is the memory that a search needs for each byte of its needle: a folded copy, a trigram, and
+// the trigram's code.
+const needleBytes = 1 + 8 + 4
 
 // Condition offers only the search for a substring.
 func (x *textIndex) Condition(env *exec.Env, f *expr.Filter) (*match.Node, error) {
 	if f.Op != expr.OpContains {
 		return nil, errors.New("a text can only be searched, with Contains or ~")
 	}
-	needle := value.Searchable(f.Values[0].String())
+	given := f.Values[0].String()
+	if !env.Reserve(len(given) * needleBytes) {
+		return match.Nothing(env), nil
+	}
+	needle := fold.Text(given)
+	if !env.Reserve((len(needle) - len(given)) * needleBytes) {
+		return match.Nothing(env), nil
+	}
 	env.Values = appendTrigrams(env.Values[:0], needle)
 	trigrams := env.Values // one for each character
 	switch {

@@ -1,11 +1,12 @@
 // Package text is the kind of field that is searched for substrings. Its values are stored in the form
-// that [value.Searchable] gives, as the S of their keys.
+// that [fold.Text] gives, as the S of their keys.
 package text
 
 import (
 	"errors"
 
 	"github.com/shortlist/shortlist/engine/internal/field"
+	"github.com/shortlist/shortlist/engine/internal/fold"
 	"github.com/shortlist/shortlist/engine/internal/value"
 	"github.com/shortlist/shortlist/sorted"
 )
@@ -23,8 +24,13 @@ var Kind = &field.Kind{
 type indexer struct{}
 
 func (indexer) Key(_ *field.Def, v value.Value) (sorted.Key, bool, error) {
-	searchable := value.Searchable(v.String())
+	searchable := fold.Text(v.String())
 	return sorted.Key{S: searchable}, searchable != "", nil
+}
+
+func (i indexer) Refold(def *field.Def, key sorted.Key) (sorted.Key, bool) {
+	key, present, _ := i.Key(def, value.Of(key.S)) // no text is an error
+	return key, present
 }
 
 func (indexer) CheckKey(key sorted.Key) error {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/shortlist/shortlist/engine/internal/bulk"
 	"github.com/shortlist/shortlist/engine/internal/field"
+	"github.com/shortlist/shortlist/engine/internal/fold"
 	"github.com/shortlist/shortlist/engine/internal/wire"
 	"github.com/shortlist/shortlist/index"
 	"github.com/shortlist/shortlist/sorted"
@@ -21,7 +22,12 @@ func (x *textIndex) Write(w *wire.Writer, ids *sorted.Keys) {
 }
 
 func (indexer) Read(ctx context.Context, _ *field.Def, d *wire.Decoder, ids *sorted.Keys) (field.Index, error) {
-	texts := index.TextsOf(ids.Len(), func(uint32) string { return d.Text() })
+	texts := index.TextsOf(ids.Len(), func(uint32) string {
+		if d.Format == wire.Format1 {
+			return fold.Text(d.Text())
+		}
+		return d.Text()
+	})
 	if err := d.Err(); err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package text
 
 import (
 	"github.com/shortlist/shortlist/engine/internal/exec"
+	"github.com/shortlist/shortlist/engine/internal/fold"
 	"github.com/shortlist/shortlist/engine/internal/order"
 	"github.com/shortlist/shortlist/engine/internal/value"
 	"github.com/shortlist/shortlist/sorted"
@@ -17,8 +18,11 @@ type comparator struct {
 	index *textIndex
 }
 
-func (c comparator) Value(row uint32) order.Value {
-	text := c.index.texts.Get(row)
+func (c comparator) Value(row uint32) order.Value { return valueOf(c.index.texts.Get(row)) }
+
+func (comparator) Refold(v order.Value) order.Value { return valueOf(fold.Text(v.S)) }
+
+func valueOf(text string) order.Value {
 	return order.Value{Key: sorted.Key{N: value.TextScore(text), S: text}, Missing: text == ""}
 }
 

@@ -1,0 +1,33 @@
+package aggregate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/shortlist/shortlist/engine/internal/field"
+	"github.com/shortlist/shortlist/engine/internal/fold"
+	"github.com/shortlist/shortlist/engine/internal/match"
+	"github.com/shortlist/shortlist/engine/internal/value"
+)
+
+// Suggest returns the commonest values of a tag that start with a prefix, among a node's rows.
+// A limit of 0 means all.
+func (c *Counter) Suggest(n *match.Node, f field.Field, prefix string, limit int) []ValueCount {
+	if f.Fold {
+		// Folding trims spaces, but one at the end of a prefix counts. A mark after it keeps it.
+		prefix = strings.TrimSuffix(fold.Tag(prefix+"|"), "|")
+	}
+	env := n.Env()
+	tags := f.Tags()
+	values := tags.Postings()
+	b := env.Borrow()
+	defer env.Release(b)
+	for _, span := range value.TagsStarting(prefix) {
+		b.Rows = values.AppendCodes(b.Rows, span)
+	}
+	codes := slices.DeleteFunc(b.Rows, func(code uint32) bool {
+		return !strings.HasPrefix(textOf(values.Values.Key(code)), prefix)
+	})
+	top := commonest(c.countBySets(n, tags, codes, limit), &values.Values, limit)
+	return withText(top, &values.Values)
+}
