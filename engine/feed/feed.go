@@ -12,7 +12,6 @@ import (
 	"github.com/shortlist/shortlist/engine"
 	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/engine/internal/field"
-	"github.com/shortlist/shortlist/engine/internal/field/score"
 	"github.com/shortlist/shortlist/engine/internal/field/tag"
 	"github.com/shortlist/shortlist/engine/internal/link"
 	"github.com/shortlist/shortlist/engine/internal/schema"
@@ -44,7 +43,7 @@ func New[U engine.ID, T any, K engine.ID](posts *engine.Collection[T, K], name, 
 		return nil, errors.New("feed: the collection is nil")
 	}
 	f := newFeed[U](posts.View, name, created)
-	if _, err := f.definition(created, score.Time, "times"); err != nil {
+	if _, err := f.definition(created, "times", "time", func(t field.Traits) bool { return t.Temporal }); err != nil {
 		return nil, fmt.Errorf("feed %s: %w", fault.Quote(name), err)
 	}
 	if err := f.declare(author); err != nil {
@@ -96,7 +95,7 @@ func (f *Feed[U, K]) declare(author string) (err error) {
 	if err := schema.CheckName(f.links.Name); err != nil {
 		return err
 	}
-	f.author, err = f.definition(author, tag.One, "authors")
+	f.author, err = f.definition(author, "authors", "tag", func(t field.Traits) bool { return t.Followable })
 	if err != nil {
 		return err
 	}
@@ -118,14 +117,15 @@ func canHoldUsers(authors, users value.Type) bool {
 	return (authors == value.UUID) == (users == value.UUID)
 }
 
-// definition returns that of a field, which must be of the given kind. holding says what the field is for.
-func (f *Feed[U, K]) definition(name string, kind *field.Kind, holding string) (field.Def, error) {
+// definition returns that of a field whose traits must suit its use. For the error, holding says what
+// the field is for, and kind names a kind that would suit.
+func (f *Feed[U, K]) definition(name, holding, kind string, suits func(field.Traits) bool) (field.Def, error) {
 	s := f.store.Schema()
 	def, found := s.Definition(name)
 	switch {
 	case !found:
 		return def, s.Unknown(name)
-	case def.Kind != kind:
+	case !suits(def.Kind.Traits):
 		return def, fault.Query("%q is a %s field, and the %s must be in a %s field", name, def.Kind, holding, kind)
 	}
 	return def, nil

@@ -14,14 +14,15 @@ import (
 	"github.com/shortlist/shortlist/sorted"
 )
 
-// A Summary describes the scores of some items. Package engine documents it.
+// A Summary describes the scores of some items. Earliest and Latest are set only for times.
 type Summary struct {
 	Count               int
 	Min, Max, Sum, Mean float64
 	Earliest, Latest    time.Time
 }
 
-// Summarize describes the scores that a node's rows have in a scored field.
+// Summarize describes the scores that a node's rows have in a scored field. If the query is stopped
+// meanwhile, the result is incomplete, and the caller must return the Env's error instead.
 func Summarize(n *match.Node, f field.Field) Summary {
 	count := 0
 	lowest, highest := uint64(math.MaxUint64), uint64(0)

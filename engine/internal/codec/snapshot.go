@@ -27,7 +27,8 @@ func WriteSnapshot(ctx context.Context, out io.Writer, v *state.Version) error {
 	w.Renumber(&v.IDs)
 	for _, f := range v.Fields {
 		w.Bool(f.Unbuilt)
-		if !f.Unbuilt && w.Continue() {
+		writing := w.Continue()
+		if writing && !f.Unbuilt {
 			f.Index.Write(w, &v.IDs)
 		}
 	}

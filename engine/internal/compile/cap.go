@@ -53,7 +53,7 @@ func (c *Compiler) compileCap(given expr.Cap, o *order.Ordering) (*Cap, error) {
 		return nil, err
 	}
 	if oneValue := f.Kind.Scored || f.Kind.Tagged && !f.Kind.MultiValued; !oneValue {
-		return nil, fault.Query("cannot cap by %q, a %s field: it takes a field with one value an item", given.Field, f.Kind)
+		return nil, fault.Query("cannot cap by %q, a %s field: it takes a tag or score with one value an item", given.Field, f.Kind)
 	}
 	if given.Max < 1 {
 		return nil, fault.Query("the cap on %q has a Max of %d, and it must be at least 1", given.Field, given.Max)

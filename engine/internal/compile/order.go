@@ -52,8 +52,11 @@ func (c *Compiler) fieldKey(name string, descending bool) (order.Key, error) {
 	if err != nil {
 		return order.Key{}, err
 	}
-	if !f.Kind.Sortable {
+	if f.Kind.MultiValued {
 		return order.Key{}, fault.Query("cannot order by %q, a %s field: an item may have several values", name, f.Kind)
+	}
+	if !f.Kind.Sortable {
+		return order.Key{}, fault.Query("cannot order by %q: the values of a %s field have no order", name, f.Kind)
 	}
 	key := f.Reader.(field.Sortable).SortKey()
 	key.Field = f.ID()

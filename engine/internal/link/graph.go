@@ -9,10 +9,10 @@ import (
 	"github.com/shortlist/shortlist/sorted"
 )
 
-// A Graph is a persistent set of directed edges between values. A value is a node for as long as it
-// has an edge. The zero Graph is empty.
+// A Graph is a persistent set of directed edges between values. Each value that has an edge has a small
+// number, its node. The zero Graph is empty.
 type Graph struct {
-	// Nodes has the value of each node. A node is its value's row there.
+	// Nodes is the dictionary between values and nodes.
 	Nodes sorted.Keys
 	out   index.Array[index.Set] // by node
 	in    index.Array[index.Set] // the same edges backwards, so that removing a node needs no search
@@ -22,10 +22,10 @@ type Graph struct {
 // Len returns the number of edges.
 func (g *Graph) Len() int { return g.edges }
 
-// Out returns the nodes that a node leads to.
+// Out returns the nodes that a node leads to. The set is the graph's own, and must not be changed.
 func (g *Graph) Out(node uint32) index.Set { return g.out.Get(node) }
 
-// In returns the nodes that lead to a node.
+// In is Out for the nodes that lead to a node.
 func (g *Graph) In(node uint32) index.Set { return g.in.Get(node) }
 
 // Edges yields every edge, in order of its start and then of its end.
@@ -60,6 +60,7 @@ func (g *Graph) addEdge(edit *index.Edit, from, to uint32) {
 	}
 }
 
+// removeEdge keeps both nodes. Its caller removes one that is left with no edge.
 func (g *Graph) removeEdge(edit *index.Edit, from, to uint32) {
 	if g.Out(from).Contains(to) {
 		g.out.Edit(edit, from).Remove(edit, to)

@@ -10,7 +10,8 @@ import (
 // A node may be materialized, which means that its rows are found and kept. That changes its estimate
 // and never its rows, so several trees can share a node.
 type Node struct {
-	Estimate // valid after Prepare
+	// Estimate gives the node its Size, its First and Last row, and its costs. It is valid after Prepare.
+	Estimate
 
 	env       *exec.Env
 	condition Condition // nil if the node was materialized from the start
@@ -19,7 +20,8 @@ type Node struct {
 	prepared     bool
 	materialized bool
 	everything   bool // it is known to match every item
-	// correlated marks a child of an And that mostly holds the rows of an earlier child.
+	// correlated marks a child of an And that mostly holds the rows of an earlier child, so that the And
+	// does not expect it to narrow the matches.
 	correlated bool
 	// shared marks a child of one And that another has taken over too.
 	shared bool
@@ -94,12 +96,14 @@ func (n *Node) estimate() {
 		return
 	}
 	n.Estimate = n.condition.Estimate(n.env)
+	// An And estimates 0 only if it has proof, such as children whose rows do not overlap. None need be read.
 	if n.Size == 0 && n.and() != nil {
-		n.materialized = true // the children cannot meet, so none of them need be read
+		n.materialized = true
 	}
 }
 
-// Refine replaces the guesses in the node's estimate with the true sizes and bounds of its sets.
+// Refine improves a rough estimate, which is one that guessed at the sizes and bounds of sets to avoid
+// opening them. A materialized node's estimate is exact, so it is left alone.
 func (n *Node) Refine() {
 	if !n.Rough() {
 		return
@@ -127,7 +131,8 @@ func (n *Node) and() *And {
 	return and
 }
 
-// smallest returns the smallest required child of an And. Any other node stands for itself.
+// smallest returns the smallest of an And's children that are not negated, which estimating it has put
+// first. Any other node stands for itself.
 func (n *Node) smallest() *Node {
 	if and := n.and(); and != nil {
 		return and.required[0]
@@ -135,8 +140,8 @@ func (n *Node) smallest() *Node {
 	return n
 }
 
-// Discard frees the memory of a node that its caller will not use again. Combining nodes may give back
-// a child of one of them, which still has its parent and is left alone.
+// Discard frees the memory of a node that its caller made and will not use again. A node that is marked
+// as shared still has another parent, so it is left alone.
 func (n *Node) Discard() {
 	if n.shared {
 		return

@@ -28,7 +28,8 @@ func (d *Draft) mapAuthors(writes []field.Write) {
 		if authors == nil {
 			continue
 		}
-		if edited := set.MapAuthors(d.edit, authors, writes); edited != set {
+		edited := set.MapAuthors(d.edit, authors, writes)
+		if edited != set {
 			d.putLinks(edited)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/engine/internal/schema"
+	"github.com/shortlist/shortlist/engine/internal/stamp"
 	"github.com/shortlist/shortlist/engine/internal/state"
 )
 
@@ -38,6 +39,7 @@ type Collection struct {
 	schema        *schema.Schema             // nil until Define, then fixed
 	checkIDs      func(*state.Version) error // the definition's check of the stored ids
 	head          *state.Version
+	headClocks    *stamp.Clocks // what head's clocks are or will be, or nil if that is not known
 	published     *state.Version
 	unsynced      *batch // the one that head is waiting for, or nil if head is published
 	rollbackCause error  // why head last fell back to published
@@ -115,6 +117,12 @@ func (c *Collection) dropped() bool { return c.db.collections[c.name] != c }
 func (c *Collection) unregister(save saveMode) {
 	delete(c.db.collections, c.name)
 	c.install(update{cause: CauseDrop, save: save})
+}
+
+func (c *Collection) headAndClocks() (*state.Version, *stamp.Clocks) {
+	c.db.mu.Lock()
+	defer c.db.mu.Unlock()
+	return c.head, c.headClocks
 }
 
 // lockHead takes headLock, unless the database closes first.

@@ -3,6 +3,7 @@ package store
 import (
 	"slices"
 
+	"github.com/shortlist/shortlist/engine/internal/stamp"
 	"github.com/shortlist/shortlist/engine/internal/state"
 )
 
@@ -76,6 +77,16 @@ type update struct {
 	change  state.Change
 	save    saveMode
 	record  []byte // the change as the file's log holds it, for saveRecord
+	// clocks are those of version, or nil if publish must work them out.
+	clocks *stamp.Clocks
+}
+
+// prepareClocks works out the clocks of an update that follows a head. Their cost grows with the change,
+// so it is better paid before db.mu is taken. headClocks is nil if they are not known.
+func (u *update) prepareClocks(head *state.Version, headClocks *stamp.Clocks) {
+	if u.cause == CauseWrite && headClocks != nil {
+		u.clocks = headClocks.After(head, u.version, &u.change)
+	}
 }
 
 // A saveMode says what the storage must write for an update.
@@ -90,6 +101,7 @@ const (
 // extend merges into u the update that follows it, which must be saveRecord.
 func (u *update) extend(later update) {
 	u.version = later.version
+	u.clocks = later.clocks
 	u.change.Extend(later.change)
 	u.record = append(u.record, later.record...)
 	if u.cause == CauseWrite {
@@ -104,6 +116,7 @@ func (u *update) extend(later update) {
 // can be making a version of the collection.
 func (c *Collection) install(u update) receipt {
 	c.head = u.version
+	c.headClocks = u.clocks
 	r := c.db.storage.enqueue(c, u)
 	c.unsynced = r.batch
 	if r.batch == nil {
@@ -115,6 +128,7 @@ func (c *Collection) install(u update) receipt {
 // rollBack forgets the updates that were installed and could not be saved. The caller holds db.mu.
 func (c *Collection) rollBack(cause error) {
 	c.head = c.published
+	c.headClocks = nil
 	c.unsynced = nil
 	c.rollbackCause = cause
 }
@@ -130,8 +144,12 @@ func (c *Collection) publish(u update) {
 	commit.After, commit.Err = c.visibleVersion(u)
 	commit.Incremental = previous.Err == nil && isIncremental(commit, c.published)
 
+	view := previous.next(commit, u.clocks)
+	if u.version == c.head {
+		c.headClocks = view.clocksOf(c.head)
+	}
 	c.published = u.version
-	c.current.Store(previous.next(commit))
+	c.current.Store(view)
 	for _, o := range c.observers {
 		o.Committed(commit)
 	}

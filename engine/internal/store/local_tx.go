@@ -4,6 +4,7 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/codec"
 	"github.com/shortlist/shortlist/engine/internal/link"
 	"github.com/shortlist/shortlist/engine/internal/mutation"
+	"github.com/shortlist/shortlist/engine/internal/stamp"
 	"github.com/shortlist/shortlist/engine/internal/state"
 )
 
@@ -12,12 +13,13 @@ import (
 type localAttempt struct {
 	Tx
 	c     *Collection
-	head  *state.Version // the head when it began
 	draft *state.Draft
 
-	// unsynced is the batch that head was waiting for, or nil. dependent is set once the transaction's
-	// outcome may depend on what head holds.
-	unsynced  *batch
+	// The collection's fields of these names when it began.
+	head       *state.Version
+	headClocks *stamp.Clocks
+	unsynced   *batch
+	// dependent is set once the transaction's outcome may depend on what head holds.
 	dependent bool
 
 	// Set by submit.
@@ -38,15 +40,15 @@ func (*local) begin(c *Collection, _ bool) (attempt, error) {
 }
 
 func newLocalAttempt(c *Collection) (*localAttempt, error) {
-	head, unsynced, err := headForWriting(c)
+	a := &localAttempt{c: c}
+	if err := a.readHead(); err != nil {
+		return nil, err
+	}
+	base, redefined, err := c.underDefinition(a.head)
 	if err != nil {
 		return nil, err
 	}
-	base, redefined, err := c.underDefinition(head)
-	if err != nil {
-		return nil, err
-	}
-	a := &localAttempt{c: c, head: head, unsynced: unsynced, draft: base.Draft()}
+	a.draft = base.Draft()
 	a.workspace = a
 	a.update = update{cause: CauseWrite, save: saveRecord}
 	if redefined {
@@ -56,24 +58,27 @@ func newLocalAttempt(c *Collection) (*localAttempt, error) {
 	return a, nil
 }
 
-// headForWriting returns a collection's head and the batch that it waits for, unless the collection cannot
-// be written to now.
-func headForWriting(c *Collection) (*state.Version, *batch, error) {
+// readHead notes the collection's head, unless the collection cannot be written to now.
+func (a *localAttempt) readHead() error {
+	c := a.c
 	c.db.mu.Lock()
 	defer c.db.mu.Unlock()
 	if err := c.writable(); err != nil {
-		return nil, nil, err
+		return err
 	}
 	if err := c.db.storage.refusal(); err != nil {
-		return nil, nil, err
+		return err
 	}
 	if err := c.Current().Err; err != nil {
-		return nil, nil, err
+		return err
 	}
 	if c.schema == nil {
 		c.schema = c.head.Schema // A tool has no definition, so it writes under the stored one.
 	}
-	return c.head, c.unsynced, nil
+	a.head = c.head
+	a.headClocks = c.headClocks
+	a.unsynced = c.unsynced
+	return nil
 }
 
 func (a *localAttempt) tx() *Tx                  { return &a.Tx }
@@ -103,6 +108,7 @@ func (a *localAttempt) submit(result error) {
 	}
 	a.update.version = a.draft.Commit()
 	a.update.record = a.c.db.storage.encode(a.update.change)
+	a.update.prepareClocks(a.head, a.headClocks)
 	a.receipt, a.err = a.install()
 }
 

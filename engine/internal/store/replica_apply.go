@@ -46,7 +46,11 @@ func (r *Replica) Apply(entries []Entry, bookmark []byte) (accepted []bool, err 
 	}
 	updates := make(map[string]update, len(machine.Effects))
 	for name, effect := range machine.Effects {
-		updates[name] = updateOf(effect)
+		u := updateOf(effect)
+		if c := heads.locked[name]; c != nil {
+			u.prepareClocks(c.headAndClocks())
+		}
+		updates[name] = u
 	}
 	position := &logPosition{bookmark: slices.Clone(bookmark), jobs: machine.Jobs, restores: r.position.restores}
 	return accepted, r.advance(updates, position)

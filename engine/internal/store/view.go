@@ -23,15 +23,26 @@ func (c *Collection) Current() View { return *c.current.Load() }
 // first commit, v is the zero View.
 //
 // The clocks follow commits as an [Observer] does. They do so here, and not afterwards, because a reader
-// must never see a new version with old clocks.
-func (v View) next(commit Commit) *View {
+// must never see a new version with old clocks. prepared is nil, or has the clocks of the stored version.
+func (v View) next(commit Commit, prepared *stamp.Clocks) *View {
 	next := &View{Version: commit.After, Err: commit.Err}
-	if commit.Incremental {
-		next.Clocks = v.Clocks.After(commit.Before, commit.After, &commit.Change)
-	} else {
+	switch {
+	case !commit.Incremental:
 		next.Clocks = stamp.New()
+	case prepared != nil && commit.After == commit.Stored:
+		next.Clocks = prepared
+	default:
+		next.Clocks = v.Clocks.After(commit.Before, commit.After, &commit.Change)
 	}
 	return next
+}
+
+// clocksOf returns the view's clocks if it shows a stored version as it is, and otherwise nil.
+func (v View) clocksOf(stored *state.Version) *stamp.Clocks {
+	if v.Err != nil || v.Version != stored {
+		return nil
+	}
+	return v.Clocks
 }
 
 // visibleVersion returns what readers see of an update's version. It returns a version as well as an
