@@ -12,6 +12,7 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/field"
 	"github.com/shortlist/shortlist/engine/internal/mutation"
 	"github.com/shortlist/shortlist/engine/internal/schema"
+	"github.com/shortlist/shortlist/engine/internal/seam"
 	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/engine/internal/store"
 	"github.com/shortlist/shortlist/engine/internal/value"
@@ -20,11 +21,16 @@ import (
 
 // A Collection indexes items of type T by ids of type K. It keeps the indexed values, not the items.
 type Collection[T any, K ID] struct {
+	inside[T]
+
 	store  *store.Collection
 	schema *schema.Schema
 	id     func(T) K
 	fields []Field[T]
 }
+
+// inside is what package mirror sees of a collection.
+type inside[T any] = seam.Embedded[seam.Items[T]]
 
 // Define returns the collection of that name, with whatever the database has stored for it.
 // A name can be defined once for each [Open].
@@ -63,6 +69,7 @@ func (c *Collection[T, K]) define(db *DB, name string) (err error) {
 		return err
 	}
 	c.store, err = db.store.Define(name, c.schema, idsFit[K])
+	c.inside = seam.Embed(seam.Items[T]{Collection: c.store, Read: c.putOp})
 	return err
 }
 
@@ -84,6 +91,14 @@ func idsFit[K ID](v *state.Version) (err error) {
 		})
 	}
 	return err
+}
+
+// putOp is readItem with a plain error.
+func (c *Collection[T, K]) putOp(item T, op *mutation.Op) error {
+	if bad := c.readItem(item, op); bad != nil {
+		return bad
+	}
+	return nil
 }
 
 // readItem runs the getters, and makes op the Put of the item. It reuses the space of op's cells.

@@ -45,6 +45,21 @@ type CollectionStats struct {
 	Checkpointing bool `json:"checkpointing"`
 	// Compacting is set while the gaps left by deleted items are being closed.
 	Compacting bool `json:"compacting"`
+	// Mirrors are those that this process runs for the collection's items and feeds.
+	Mirrors []MirrorStats `json:"mirrors,omitempty"`
+}
+
+// MirrorStats is the status of a mirror, which package mirror documents, in a form fit for JSON.
+type MirrorStats struct {
+	// Feed is the feed whose follows it keeps in step. It is empty for the mirror of the items.
+	Feed        string    `json:"feed,omitempty"`
+	Following   bool      `json:"following"`
+	Loading     bool      `json:"loading"`
+	LagSeconds  float64   `json:"lagSeconds"`
+	LastError   string    `json:"lastError,omitempty"`
+	LastErrorAt time.Time `json:"lastErrorAt,omitzero"`
+	// LeftOut says of each item which it is, and why.
+	LeftOut []string `json:"leftOut"`
 }
 
 // FieldStats describes one field.
@@ -113,6 +128,9 @@ func collectionStats(status store.Status) CollectionStats {
 		stats.Fields[i] = fieldStats(&v.Fields[i], status.Usable)
 		stats.Bytes += stats.Fields[i].Bytes
 	}
+	for _, m := range status.Mirrors {
+		stats.Mirrors = append(stats.Mirrors, mirrorStats(m.Report()))
+	}
 	for _, set := range v.Links {
 		bytes := set.Bytes()
 		stats.Bytes += bytes
@@ -127,6 +145,24 @@ func collectionStats(status store.Status) CollectionStats {
 			Markers: set.Markers.Readers.Len(),
 			Bytes:   bytes,
 		})
+	}
+	return stats
+}
+
+func mirrorStats(report store.MirrorReport) MirrorStats {
+	stats := MirrorStats{
+		Feed:        report.Feed,
+		Following:   report.Following,
+		Loading:     report.Loading,
+		LagSeconds:  report.Lag.Seconds(),
+		LastErrorAt: report.LastErrorAt,
+		LeftOut:     make([]string, len(report.LeftOut)),
+	}
+	if report.LastError != nil {
+		stats.LastError = report.LastError.Error()
+	}
+	for i, cause := range report.LeftOut {
+		stats.LeftOut[i] = cause.Error()
 	}
 	return stats
 }

@@ -24,6 +24,8 @@ import (
 // A Feed is who follows whom, and how far each has read, over posts with ids of type K by users with
 // ids of type U. It is safe for concurrent use, and needs no closing.
 type Feed[U, K engine.ID] struct {
+	inside
+
 	view   func() engine.View[K]
 	store  *store.Collection
 	links  link.ID
@@ -31,6 +33,9 @@ type Feed[U, K engine.ID] struct {
 	time   string
 	newest engine.Order
 }
+
+// inside is what package mirror sees of a feed.
+type inside = seam.Embedded[seam.Follows]
 
 // New returns the feed of that name, with whatever the database has stored for it. author names an
 // [engine.Tag] field of the posts, and created an [engine.Time] field. Name the type of user id:
@@ -103,6 +108,7 @@ func (f *Feed[U, K]) declare(author string) (err error) {
 	if !canHoldUsers(f.author.Type, users) {
 		return fault.Query("users have %s ids, and the values of %q are of type %s", users, author, f.author.Type)
 	}
+	f.inside = seam.Embed(seam.Follows{Collection: f.store, Links: f.links, Author: f.author})
 	return f.store.DeclareFeed(f.links.Name, author)
 }
 

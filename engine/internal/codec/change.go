@@ -28,6 +28,7 @@ func AppendChange(record []byte, change state.Change) []byte {
 	for i := range change.Links {
 		writeLinkOp(&e, &change.Links[i])
 	}
+	writeMetadata(&e, change.Metadata)
 	return e
 }
 
@@ -65,7 +66,7 @@ func readChange(d *wire.Decoder, before *schema.Schema) state.Change {
 	return c
 }
 
-// readOps appends to a change the two lists of operations that follow a change's schema.
+// readOps appends to a change the operations and metadata that follow a change's schema.
 func readOps(d *wire.Decoder, s *schema.Schema, c *state.Change) {
 	firstOp := len(c.Ops)
 	firstLink := len(c.Links)
@@ -75,6 +76,7 @@ func readOps(d *wire.Decoder, s *schema.Schema, c *state.Change) {
 	for range d.Elements {
 		c.Links = append(c.Links, readLinkOp(d))
 	}
+	c.Extend(state.Change{Metadata: readMetadata(d)})
 	if d.Format < wire.Current && d.Err() == nil {
 		upgradeOps(s, c.Ops[firstOp:])
 		upgradeLinkOps(s, c.Links[firstLink:])

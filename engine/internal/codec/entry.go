@@ -35,6 +35,7 @@ type Entry struct {
 	Change        state.Change // its Schema is the writer's
 	Adds          []Add
 	Preconditions []state.Precondition
+	Expected      state.Metadata // the values that the writer read, which are preconditions too
 
 	Feed string
 	// IfDue asks to begin only if no rebuild is running, and the last one is still the one that ended at
@@ -64,6 +65,7 @@ func AppendEntry(dst []byte, entry *Entry) []byte {
 		e = AppendChange(e, entry.Change)
 		writeAdds(&e, entry.Adds)
 		writePreconditions(&e, entry.Preconditions)
+		writeMetadata(&e, entry.Expected)
 	case Begin:
 		e.Text(entry.Feed)
 		e.Bool(entry.IfDue)
@@ -89,6 +91,7 @@ func ReadEntry(data []byte) (*Entry, error) {
 		entry.Change = readChange(d, nil)
 		entry.Adds = readAdds(d, entry.Change.Ops)
 		entry.Preconditions = readPreconditions(d)
+		entry.Expected = readMetadata(d)
 		links := entry.Change.Links
 		if entry.Kind == Loaded && (len(links) != 1 || links[0].Kind != link.Replace) {
 			d.Fail(errMalformed)

@@ -33,6 +33,7 @@ func WriteSnapshot(ctx context.Context, out io.Writer, v *state.Version) error {
 		}
 	}
 	writeLinks(w, v.Links)
+	writeMetadata(&w.Encoder, v.Metadata)
 	return w.Flush()
 }
 
@@ -67,6 +68,7 @@ func readSnapshot(ctx context.Context, d *wire.Decoder) (*state.Version, error) 
 		}
 	}
 	links := readLinks(d)
+	v.Metadata = v.Metadata.After(readMetadata(d))
 	if err := d.End(); err != nil {
 		return nil, err
 	}

@@ -6,6 +6,9 @@ import (
 	"errors"
 
 	"github.com/shortlist/shortlist/engine/internal/exec"
+	"github.com/shortlist/shortlist/engine/internal/field"
+	"github.com/shortlist/shortlist/engine/internal/link"
+	"github.com/shortlist/shortlist/engine/internal/mutation"
 	"github.com/shortlist/shortlist/engine/internal/query"
 	"github.com/shortlist/shortlist/engine/internal/store"
 )
@@ -21,6 +24,34 @@ func Seal[T any](inside T) Sealed[T] { return Sealed[T]{inside} }
 
 // Open returns the inside of a public type.
 func Open[T any, Public ~struct{ inside T }](public Public) T { return Sealed[T](public).inside }
+
+// Embedded is for a public struct that has other fields too. It must be embedded under an unexported
+// alias, and then gives the struct no exported field or method.
+type Embedded[T any] struct {
+	inside T
+}
+
+// Embed returns a value to embed.
+func Embed[T any](inside T) Embedded[T] { return Embedded[T]{inside} }
+
+func (e Embedded[T]) open() T { return e.inside }
+
+// OpenEmbedded returns what a public struct has embedded.
+func OpenEmbedded[T any](public interface{ open() T }) T { return public.open() }
+
+// Items is the inside of an engine.Collection.
+type Items[T any] struct {
+	Collection *store.Collection
+	// Read makes op the Put of an item. Its error is an *engine.ItemError.
+	Read func(item T, op *mutation.Op) error
+}
+
+// Follows is the inside of a feed.Feed.
+type Follows struct {
+	Collection *store.Collection
+	Links      link.ID
+	Author     field.Def
+}
 
 // A View is the inside of an engine.View.
 type View struct {

@@ -10,18 +10,20 @@ import (
 // same on any version with the same items: after a restore, or on top of a rebuild.
 type Change struct {
 	Schema *schema.Schema // unless nil, replaces the schema before the operations
-	// Items and links do not affect each other, so the two lists need no common order.
-	Ops   []mutation.Op
-	Links []link.Op
+	// Items, links and metadata do not affect each other, so they need no common order.
+	Ops      []mutation.Op
+	Links    []link.Op
+	Metadata Metadata
 }
 
 // Empty reports whether the change has no operations.
-func (c *Change) Empty() bool { return len(c.Ops) == 0 && len(c.Links) == 0 }
+func (c *Change) Empty() bool { return len(c.Ops) == 0 && len(c.Links) == 0 && len(c.Metadata) == 0 }
 
 // Extend adds the operations of a later change.
 func (c *Change) Extend(later Change) {
 	c.Ops = append(c.Ops, later.Ops...)
 	c.Links = append(c.Links, later.Links...)
+	c.Metadata = c.Metadata.merged(later.Metadata)
 }
 
 // Apply returns the version after the operations of a change. It ignores the change's Schema.
@@ -31,5 +33,6 @@ func (v *Version) Apply(c Change) (*Version, error) {
 		return nil, err
 	}
 	d.ApplyLinks(c.Links...)
+	d.ApplyMetadata(c.Metadata)
 	return d.Commit(), nil
 }

@@ -33,6 +33,8 @@ type Version struct {
 	Fields []Field     // in the schema's order
 	Links  []*link.Set // in order of id
 	Built  time.Time   // when the last rebuild ended, or zero
+
+	Metadata Metadata
 }
 
 // A Field is one of a schema's fields, with its content.
@@ -78,9 +80,10 @@ func (v *Version) Complete() bool {
 }
 
 // Redefine returns the version under another schema, which must have the same type of id unless there
-// are no items. A field that both schemas define alike keeps its content, and all links are kept.
+// are no items. A field that both schemas define alike keeps its content, and all links and metadata are kept.
 func (v *Version) Redefine(s *schema.Schema) (*Version, error) {
 	next := Empty(s)
+	next.Metadata = v.Metadata
 	if v.Live.Len() == 0 {
 		if v.Schema.Equal(s) && v.Complete() {
 			next.Built = v.Built

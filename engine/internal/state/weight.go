@@ -29,7 +29,7 @@ func (v *Version) Weight() int {
 
 // Weight returns the work of replaying the change.
 func (c *Change) Weight() int {
-	weight := len(c.Ops)
+	weight := len(c.Ops) + len(c.Metadata)
 	for i := range c.Ops {
 		for _, cell := range c.Ops[i].Cells {
 			weight += 1 + len(cell.Value.S)/bytesPerUnit

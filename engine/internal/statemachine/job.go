@@ -115,6 +115,7 @@ func (m *Machine) finishRebuild(collection string, current, rebuilt *state.Versi
 	}
 	if current != nil {
 		next.AdoptLinks(current.Links)
+		next.Metadata = current.Metadata
 	}
 	m.Effects[collection] = &Effect{Version: next, Replaced: true}
 	return true

@@ -11,7 +11,7 @@ import (
 // fail. The writer then runs the transaction again, and either succeeds or learns why it cannot.
 func (m *Machine) write(v *state.Version, entry *codec.Entry) bool {
 	proposed := entry.Change // It is under the writer's schema.
-	if !preconditionsHold(v, entry.Preconditions) {
+	if !preconditionsHold(v, entry.Preconditions) || !metadataOf(v).Agrees(entry.Expected) {
 		return false
 	}
 	if v.CheckFolding(proposed.Schema, feedsOf(proposed)) != nil {
@@ -25,7 +25,7 @@ func (m *Machine) write(v *state.Version, entry *codec.Entry) bool {
 		return false
 	}
 
-	change := state.Change{Ops: translate(proposed, base.Schema), Links: proposed.Links}
+	change := state.Change{Ops: translate(proposed, base.Schema), Links: proposed.Links, Metadata: proposed.Metadata}
 	if redefined {
 		change.Schema = base.Schema
 	}
@@ -53,6 +53,13 @@ func preconditionsHold(v *state.Version, preconditions []state.Precondition) boo
 		}
 	}
 	return true
+}
+
+func metadataOf(v *state.Version) state.Metadata {
+	if v == nil {
+		return nil
+	}
+	return v.Metadata
 }
 
 // feedsOf returns the authors' field of each feed that a change writes to.
@@ -108,5 +115,6 @@ func execute(base *state.Version, change state.Change, adds []codec.Add) (*state
 		}
 	}
 	draft.ApplyLinks(change.Links...)
+	draft.ApplyMetadata(change.Metadata)
 	return draft.Commit(), nil
 }

@@ -62,6 +62,8 @@ type workspace interface {
 	// read returns a draft in which one item or edge is as the transaction has left it. From now on the
 	// transaction depends on whether that item or edge exists.
 	read(subject state.Precondition) *state.Draft
+	// readMetadata returns a value as it was before the transaction, which from now on depends on it.
+	readMetadata(name string) string
 	// readAll returns a draft with all the transaction's writes.
 	readAll() *state.Draft
 }

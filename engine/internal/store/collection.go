@@ -44,6 +44,7 @@ type Collection struct {
 	unsynced      *batch // the one that head is waiting for, or nil if head is published
 	rollbackCause error  // why head last fell back to published
 	observers     []Observer
+	mirrors       map[string]Mirror // by the name of the feed that each writes, or "" for the items
 	compactor     compactor
 	checkpointer  checkpointer
 }
@@ -62,6 +63,16 @@ func (c *Collection) Schema() *schema.Schema {
 		return c.published.Schema
 	}
 	return c.schema
+}
+
+// Metadata returns the metadata that have been published, even if the definition cannot use the items.
+func (c *Collection) Metadata() state.Metadata {
+	c.db.mu.Lock()
+	defer c.db.mu.Unlock()
+	if c.published == nil {
+		return nil
+	}
+	return c.published.Metadata
 }
 
 // DeclareFeed makes a feed known to filters before anything has been written to it.

@@ -64,6 +64,12 @@ func newDB(options Options) *DB {
 // Shared reports whether the database is a replica.
 func (db *DB) Shared() bool { return db.backend.shared() }
 
+// Durable reports whether the content outlives the process, in a file or in a shared log.
+func (db *DB) Durable() bool {
+	_, inMemory := db.storage.(noStorage)
+	return !inMemory || db.Shared()
+}
+
 // Err returns ErrClosed once Close has begun.
 func (db *DB) Err() error {
 	if db.life.Err() != nil {

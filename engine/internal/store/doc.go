@@ -10,9 +10,8 @@
 //
 // Rebuilds, compactions, restores, drops and definitions are updates too, and end in the same two functions.
 //
-// Whatever must be saved in one commit with a transaction's data, such as a position in an outside
-// source, belongs in a field of update. A Tx fills in its update, update.extend merges those that share
-// a sync, and fileStorage.save writes them.
+// Whatever must be saved in one commit with a transaction's data, such as a mirror's position in its
+// source, is metadata: see [Tx.SetMetadata].
 //
 // # Locks
 //

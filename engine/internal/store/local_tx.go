@@ -96,6 +96,8 @@ func (a *localAttempt) wrote(ops []mutation.Op) error {
 
 func (a *localAttempt) read(state.Precondition) *state.Draft { return a.readAll() }
 
+func (a *localAttempt) readMetadata(name string) string { return a.readAll().Version().Metadata[name] }
+
 func (a *localAttempt) readAll() *state.Draft {
 	a.dependent = true
 	return a.draft
@@ -106,6 +108,7 @@ func (a *localAttempt) submit(result error) {
 		a.err = result
 		return
 	}
+	a.draft.ApplyMetadata(a.update.change.Metadata)
 	a.update.version = a.draft.Commit()
 	a.update.record = a.c.db.storage.encode(a.update.change)
 	a.update.prepareClocks(a.head, a.headClocks)

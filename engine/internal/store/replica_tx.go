@@ -32,6 +32,7 @@ type proposal struct {
 
 	adds          []codec.Add
 	preconditions []state.Precondition
+	expected      state.Metadata
 
 	draft        *state.Draft // nil until it is needed
 	appliedOps   int          // how many of the change's Ops the draft has
@@ -86,6 +87,14 @@ func (p *proposal) read(subject state.Precondition) *state.Draft {
 		p.applyDeferred()
 	}
 	return p.openDraft()
+}
+
+func (p *proposal) readMetadata(name string) string {
+	if p.expected == nil {
+		p.expected = state.Metadata{}
+	}
+	p.expected[name] = p.base.Metadata[name]
+	return p.expected[name]
 }
 
 func (p *proposal) readAll() *state.Draft {
@@ -173,7 +182,7 @@ func (p *proposal) wait() error {
 		return p.result
 	}
 	change.Schema = p.base.Schema
-	entry := &codec.Entry{Kind: codec.Write, Change: change, Adds: p.adds, Preconditions: p.preconditions}
+	entry := &codec.Entry{Kind: codec.Write, Change: change, Adds: p.adds, Preconditions: p.preconditions, Expected: p.expected}
 	accepted, err := p.replica.propose(p.replica.db.life, p.c, entry)
 	if err != nil {
 		return err

@@ -44,8 +44,8 @@ func (s *shadow) Committed(commit Commit) {
 	}
 }
 
-// start takes the new items. It gives them the collection's links as they stand, which leaves no earlier
-// write to links to be replayed.
+// start takes the new items. It gives them the collection's links and metadata as they stand, which
+// leaves no earlier write to links to be replayed.
 func (s *shadow) start(items *state.Version) {
 	s.c.db.mu.Lock()
 	published := s.c.published
@@ -55,6 +55,7 @@ func (s *shadow) start(items *state.Version) {
 	s.version = items
 	if published != nil {
 		s.version.AdoptLinks(published.Links)
+		s.version.Metadata = published.Metadata
 	}
 }
 

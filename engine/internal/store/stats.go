@@ -37,6 +37,8 @@ type Status struct {
 	LastCheckpoint          time.Time
 
 	Rebuilding, Checkpointing, Compacting bool
+
+	Mirrors []Mirror
 }
 
 // Status returns the state of every collection, in order of name, and of background work.
@@ -61,6 +63,7 @@ func (c *Collection) status() Status {
 		Rebuilding:     c.db.backend.rebuilding(c),
 		Checkpointing:  c.checkpointer.running,
 		Compacting:     c.compactor.running != nil,
+		Mirrors:        c.sortedMirrors(),
 	}
 	if !s.Usable {
 		s.Version = c.published

@@ -98,6 +98,15 @@ func (tx *Tx) Set(id sorted.Key, field string, score value.Value) error {
 	return tx.Apply(op)
 }
 
+// Metadata returns a value as it was before the transaction. On a replica, the transaction runs again if
+// another server changes it first.
+func (tx *Tx) Metadata(name string) string { return tx.workspace.readMetadata(name) }
+
+// SetMetadata saves a value in one commit with the transaction's other writes. The value "" removes the name.
+func (tx *Tx) SetMetadata(name, value string) {
+	tx.update.change.Extend(state.Change{Metadata: state.Metadata{name: value}})
+}
+
 // Linked reports whether there is an edge.
 func (tx *Tx) Linked(of link.ID, from, to sorted.Key) bool {
 	edge := state.Precondition{Of: of, From: from, To: to}
