@@ -237,3 +237,14 @@ func TestQueriesAtEveryLimitStayUnderACapOnMemory(t *testing.T) {
 	}
 	assert.Greater(t, answered, kinds/2)
 }
+
+func TestRangesOverLinkedValuesHoldOnlyWhatTheyKeep(t *testing.T) {
+	skipUnderRace(t)
+	const items = 50_000
+	store := measure.New(defineUnique(t, items))
+	require.NoError(t, store.Equate("u", "1", "2"))
+	above := sequence(64, func(i int) engine.Filter { return engine.Above("u", i) })
+	count, err := store.Scoped(engine.Or(above...)).Count(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, items-1, count)
+}

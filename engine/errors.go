@@ -9,7 +9,7 @@ import (
 
 // An ItemError is the reason why one item cannot be indexed or written. Find it with [errors.As].
 type ItemError struct {
-	// ID is the item's id as text, as filter text has it. It is empty if the id function panicked.
+	// ID is the item's id as text, as filter text has it. It is also empty if the id function panicked.
 	ID string
 	// Field is the field's name, or a dynamic field's prefix. It is empty if the id is at fault.
 	Field string
@@ -34,7 +34,8 @@ var (
 	// ErrQuery is a query that cannot be answered as written: an unknown field, a field used as the
 	// wrong kind, or filter text that does not parse. Input past a limit is one too, even in a write.
 	ErrQuery = fault.ErrQuery
-	// ErrCursor is a cursor that is damaged, or comes from another order or collection.
+	// ErrCursor is a cursor that is damaged, or comes from another order or collection. It is also one
+	// whose place is lost: no item has its sort value any more, and another shares the first 1,024 bytes.
 	ErrCursor = fault.ErrCursor
 	// ErrNotFound is an item or a collection that does not exist.
 	ErrNotFound = fault.ErrNotFound

@@ -196,3 +196,23 @@ func TestWhateverTheIndexReturnsItAccepts(t *testing.T) {
 	assert.Equal(t, []int{1}, matching(t, long, engine.Contains("text", values[0][0])))
 	assert.Empty(t, matching(t, long, engine.Contains("text", values[0][0]+"x")))
 }
+
+func TestALinkedValueThatFoldingMakesTooLongIsRefused(t *testing.T) {
+	c := defineSpelled(t, engine.OpenMemory(), spelling)
+	wall, err := feed.New[string](c, "wall", "tag", "created")
+	require.NoError(t, err)
+	long := strings.Repeat("\uFDFA", 1400)
+	require.ErrorIs(t, wall.Follow("me", long), engine.ErrQuery)
+	require.ErrorIs(t, measure.New(c).Equate("tag", "a", long), engine.ErrQuery)
+}
+
+func TestANeedleLongerThanAnyTextMatchesNothingAtLittleCost(t *testing.T) {
+	skipUnderRace(t)
+	c := defineSpelled(t, engine.OpenMemory(), spelling)
+	require.NoError(t, c.Put(0, 1, 2))
+	long := engine.Contains("text", strings.Repeat("\uFDFA", 3_000_000))
+	assert.Less(t, allocatedBy(func() { assert.Empty(t, matching(t, c, long)) }), 64*mebibyte)
+
+	padded := engine.Contains("text", "bi"+strings.Repeat("\u00AD", 2_000_000)+"cycle")
+	assert.Equal(t, []int{2}, matching(t, c, padded), "what folding removes does not count")
+}

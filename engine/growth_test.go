@@ -103,3 +103,16 @@ func TestAFilterBuiltInALoopCostsInProportionToItsSize(t *testing.T) {
 	_, err := c.Count(t.Context(), engine.And(appended, parts[0]))
 	require.ErrorContains(t, err, "limit of 20000 conditions")
 }
+
+func TestANameThatOnceHadManyValuesIsCheapToRewrite(t *testing.T) {
+	skipUnderRace(t)
+	type answer struct{ id, name int }
+	c, err := engine.Define(engine.OpenMemory(), "items", func(a answer) int { return a.id },
+		engine.Dynamic("q", func(a answer) iter.Seq2[string, int] {
+			return func(yield func(string, int) bool) { yield(fmt.Sprint(a.name), a.id) }
+		}))
+	require.NoError(t, err)
+	require.NoError(t, c.Put(sequence(20_000, func(id int) answer { return answer{id, 1} })...))
+	require.NoError(t, c.Put(sequence(20_000, func(id int) answer { return answer{id, 1 + min(id, 1)} })...))
+	assert.Less(t, allocatedBy(func() { require.NoError(t, c.Put(answer{0, 1})) }), 200<<10)
+}

@@ -17,7 +17,7 @@ type Query struct {
 	Order Order
 	// After is the Next of an earlier page with the same Order. It costs the same however deep, and
 	// survives writes, restarts and rebuilds: an item that matched throughout, with its sort key
-	// unchanged, is never skipped or repeated.
+	// unchanged, is never skipped or repeated. See [ErrCursor] for the one exception.
 	After string
 	// Offset is how many matches to pass over, after any cursor. No offset is too deep.
 	Offset int

@@ -32,7 +32,8 @@ type RebuildOption struct {
 func OnProgress(report func(Progress)) RebuildOption { return RebuildOption{progress: report} }
 
 // SkipBadItems leaves out the items that cannot be indexed, any of which would otherwise fail the rebuild.
-// It calls report for each, from the rebuild's goroutine, unless report is nil.
+// It calls report for each, from the rebuild's goroutine, unless report is nil. A skipped item counts as read,
+// and does not replace an earlier item with its id.
 func SkipBadItems(report func(*ItemError)) RebuildOption {
 	return RebuildOption{skip: true, skipped: report}
 }

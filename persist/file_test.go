@@ -145,7 +145,6 @@ func TestANewerFormatIsRefusedUntouched(t *testing.T) {
 	assert.Equal(t, before, after)
 }
 
-// FuzzFile writes bytes over a sound file, which must then be refused or read as it was.
 func TestAFileOfFormat1KeepsItsNumberUntilACommit(t *testing.T) {
 	f, path := newFile(t)
 	appendTo(t, f, "a", "one")
@@ -180,6 +179,7 @@ func TestEachErrorOfAFullDiskIsAFailureThatChangedNothing(t *testing.T) {
 	}
 }
 
+// FuzzFile writes bytes over a sound file, which must then be refused or read as it was.
 func FuzzFile(f *testing.F) {
 	file, path := sampleFile(f, 9000)
 	want, err := contents(file)

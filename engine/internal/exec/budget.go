@@ -9,7 +9,7 @@ import (
 //
 // The limits on a filter do not bound its memory: each of 20,000 conditions may come to hold a set of rows
 // or of values. So whatever a query keeps for each of its conditions, values, facets or groups must be
-// counted, by [Env.Reserve] or [Env.Keep]. Space that it uses once, or for one step at a time, need not be.
+// counted, by [Env.Reserve] or [Env.ReserveBuffer]. Space that it uses once, or for one step at a time, need not be.
 const (
 	BaseBudget    = 128 << 20
 	BudgetPerItem = 32
@@ -31,8 +31,11 @@ func (e *Env) Reserve(bytes int) bool {
 	return e.err == nil
 }
 
-// Keep counts a buffer, which may be nil, that is filled and stays borrowed while other steps run.
-func (e *Env) Keep(b *Buffer) {
+// Unreserve gives back what was reserved for memory that is now garbage.
+func (e *Env) Unreserve(bytes int) { e.held -= bytes }
+
+// ReserveBuffer counts a buffer, which may be nil, that is filled and stays borrowed while other steps run.
+func (e *Env) ReserveBuffer(b *Buffer) {
 	if b == nil {
 		return
 	}
@@ -47,7 +50,7 @@ func (e *Env) KeepBitmap(fill func(*index.Scratch)) *index.Dense {
 	b := e.Borrow()
 	if e.err == nil {
 		fill(&b.Bitmap)
-		e.Keep(b)
+		e.ReserveBuffer(b)
 	}
 	return b.Bitmap.Dense()
 }

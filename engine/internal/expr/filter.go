@@ -80,7 +80,7 @@ func leaf(f *Filter) *Filter {
 	for _, v := range f.Values {
 		// The longest value that any field takes is refused here. Most take less, and say so themselves.
 		if v.Len() > value.MaxFoldedLength && f.Op != OpContains {
-			return Invalid(fault.Query("%w", value.TooLong(v, value.MaxLength)))
+			return Invalid(fault.Query("%w, or %d in a folded tag", value.TooLong(v, value.MaxLength), value.MaxFoldedLength))
 		}
 	}
 	f.conditions = 1

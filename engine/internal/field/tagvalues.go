@@ -60,8 +60,11 @@ func (d *Def) LinkKey(v value.Value) (sorted.Key, error) {
 		return sorted.Key{}, err
 	}
 	key, present, err := value.Tag(d.Type, d.Fold, v)
-	if err == nil && !present {
-		err = fmt.Errorf("%q is empty, which is no value", v)
+	if err != nil {
+		return key, err
 	}
-	return key, err
+	if !present {
+		return key, fmt.Errorf("%q is empty, which is no value", v)
+	}
+	return key, d.CheckLength(value.OfTag(key)) // Folding may have made it too long to be asked for.
 }

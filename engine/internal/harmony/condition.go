@@ -42,7 +42,9 @@ func (m *Measure) Condition(env *exec.Env, f *expr.Filter, sources *Sources) (*m
 
 // coveredBy returns the node for the rows that gave any answer that some values cover.
 func (m *Measure) coveredBy(env *exec.Env, keys []sorted.Key, sources *Sources) *match.Node {
-	if !env.Reserve(len(keys) * exec.ValueBytes) { // a range may stand for any number of them
+	working := len(keys) * exec.ValueBytes // A range may stand for any number of keys.
+	defer env.Unreserve(working)
+	if !env.Reserve(working) {
 		return match.Nothing(env)
 	}
 	seen := make(map[sorted.Key]bool, len(keys))

@@ -124,7 +124,7 @@ func (a *And) apply(candidates *Rows, child *Node, want bool) {
 		return
 	}
 
-	env.Keep(candidates.buffer) // each level of a deep filter holds its own
+	env.ReserveBuffer(candidates.buffer) // each level of a deep filter holds its own
 	other := child.find()
 	other.toBitmap(env)
 	defer other.Release(env)

@@ -46,7 +46,7 @@ func (n *Node) FindsAsList() bool {
 }
 
 func (n *Node) keep(rows Rows) {
-	n.env.Keep(rows.buffer)
+	n.env.ReserveBuffer(rows.buffer)
 	n.rows = rows
 	n.materialized = true
 	n.everything = rows.Bitmap != nil && rows.Bitmap.Len() == n.env.Live.Len()

@@ -23,7 +23,8 @@ type Node struct {
 	// correlated marks a child of an And that mostly holds the rows of an earlier child, so that the And
 	// does not expect it to narrow the matches.
 	correlated bool
-	// shared marks a child of one And that another has taken over too.
+	// shared marks a child of one And that another has taken over too. Both(And(x, y), Everything) may
+	// reduce to x itself, and discarding that result must not free the rows that the first And still needs.
 	shared bool
 }
 

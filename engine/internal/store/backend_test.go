@@ -11,6 +11,7 @@ import (
 
 	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/engine/internal/link"
+	"github.com/shortlist/shortlist/engine/internal/state"
 )
 
 // The tests in this file hold for every backend and storage.
@@ -250,5 +251,31 @@ func TestCompactionDoesNotUndoARebuild(t *testing.T) {
 		write(t, c, put(1, 10))
 		compactAround(c, func() { require.NoError(t, c.Rebuild(t.Context(), nil, buildOf(scores{2: 20}, nil))) })
 		s.requireHolds(t, c, scores{2: 20})
+	})
+}
+
+func setMetadata(name, value string) func(*Tx) error {
+	return func(tx *Tx) error {
+		tx.SetMetadata(name, value)
+		return nil
+	}
+}
+
+func TestMetadataAreSavedWithTheirTransactionAndOutliveRebuilds(t *testing.T) {
+	eachSetup(t, func(t *testing.T, s setup) {
+		c := define(t, s.open())
+		write(t, c, setMetadata("alone", "1"), setMetadata("removed", "2"), steps(put(1, 10), setMetadata("with", "3")))
+		require.Error(t, c.Update(steps(setMetadata("failed", "4"), add(2, 1))))
+		require.NoError(t, c.Rebuild(t.Context(), nil, buildOf(scores{5: 50}, func() {
+			write(t, c, setMetadata("meanwhile", "5"), setMetadata("removed", ""))
+		})))
+		write(t, c, setMetadata("after", "6"))
+
+		want := state.Metadata{"alone": "1", "with": "3", "meanwhile": "5", "after": "6"}
+		require.Equal(t, want, c.Metadata())
+		require.NoError(t, c.db.Close())
+		if !s.volatile {
+			require.Equal(t, want, define(t, s.open()).Metadata())
+		}
 	})
 }

@@ -183,3 +183,18 @@ func TestAnUnreadableEntryAppliesNoneOfItsRun(t *testing.T) {
 	b.catchUp(t)
 	assert.Equal(t, scores{1: 10}, visible(t, onB))
 }
+
+func TestATransactionRunsAgainWhenMetadataThatItReadHaveChanged(t *testing.T) {
+	a, b := pair(t)
+	onA := define(t, a.db)
+	onB := define(t, b.db)
+	write(t, onA, setMetadata("owner", "a"))
+	var read []string
+	write(t, onB, func(tx *Tx) error {
+		read = append(read, tx.Metadata("owner"))
+		tx.SetMetadata("owner", tx.Metadata("owner")+"b")
+		return nil
+	})
+	require.Equal(t, []string{"", "a"}, read)
+	require.Equal(t, "ab", onB.Metadata()["owner"])
+}

@@ -64,11 +64,11 @@ type rowEntry struct {
 	entry
 }
 
-// rowsOf appends to an empty list the rows that have the name with a number. They may repeat.
-type rowsOf func(dst []uint32, number int) []uint32
+// A rowsFunc appends to an empty list the rows that have the name with a number. They may repeat.
+type rowsFunc func(dst []uint32, number int) []uint32
 
 // numberListsOf turns the rows of each of some names into the names of each row, by a counting sort.
-func numberListsOf(rows, names int, appendRows rowsOf) numberLists {
+func numberListsOf(rows, names int, appendRows rowsFunc) numberLists {
 	entries := entriesOf(rows, names, appendRows)
 	// next[row] is where the row's next entry goes. Once all are written, that is where its list ends.
 	next := make([]int, rows+1)
@@ -93,7 +93,7 @@ func numberListsOf(rows, names int, appendRows rowsOf) numberLists {
 }
 
 // entriesOf returns the entries of all the rows, in order of run.
-func entriesOf(rows, names int, appendRows rowsOf) []rowEntry {
+func entriesOf(rows, names int, appendRows rowsFunc) []rowEntry {
 	var entries []rowEntry
 	var members []uint32
 	masks := make([]uint16, rows) // of the present run

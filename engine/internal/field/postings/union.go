@@ -27,7 +27,7 @@ func (u *Union) Reset() { *u = Union{Codes: u.Codes[:0]} }
 // Sort orders the codes and drops repeats. No code may be added afterwards.
 func (u *Union) Sort(env *exec.Env) {
 	const codeBytes = 4
-	if !env.Reserve(codeBytes * len(u.Codes)) {
+	if !env.Reserve(codeBytes * cap(u.Codes)) {
 		u.Codes = nil
 	}
 	if len(u.Codes) < tuning.GuessListFrom {

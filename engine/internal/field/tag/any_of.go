@@ -64,11 +64,12 @@ func (c *anyOf) Estimate(env *exec.Env) match.Estimate {
 		c.lookUp(env)
 		return c.Measure(env, c.tags.probeCost())
 	}
-	return c.guess(values)
+	return c.roughEstimate(values)
 }
 
-// guess returns the estimate for stages 1 and 2.
-func (c *anyOf) guess(values int) match.Estimate {
+// roughEstimate guesses from the number of values alone, without opening their sets. It adds the cost of
+// looking up those that are still pending.
+func (c *anyOf) roughEstimate(values int) match.Estimate {
 	e := c.tags.guess(values)
 	e.Repeats = c.Repeats()
 	if c.pending != nil {

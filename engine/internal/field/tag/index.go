@@ -28,8 +28,8 @@ type tagIndex struct {
 	column index.Column // unless multiValued: each row's code plus one, or 0
 	lists  index.Texts  // if multiValued: each row's codes, ascending, as varints
 
-	// cells is empty unless setsOnly is set and there are many values. See sparse.go.
-	cells cellSet
+	// pairs is empty unless setsOnly is set and there are many values. See sparse.go.
+	pairs pairSet
 }
 
 func newIndex(def *field.Def) *tagIndex {
@@ -51,7 +51,7 @@ func (x *tagIndex) Column() *index.Column {
 
 func (x *tagIndex) ReadCost() tuning.Cost {
 	switch {
-	case x.cells.inUse():
+	case x.pairs.inUse:
 		return tuning.SeekOrder
 	case x.setsOnly:
 		return float64(x.postings.Values.Rows()) * tuning.ProbeSparse
@@ -119,8 +119,8 @@ func (x *tagIndex) appendSparseCodesOf(dst []uint32, row uint32) []uint32 {
 	if !x.members.Contains(row) {
 		return dst
 	}
-	if x.cells.inUse() {
-		return x.cells.appendCodes(dst, row)
+	if x.pairs.inUse {
+		return x.pairs.appendCodes(dst, row)
 	}
 	for code := range uint32(x.postings.Values.Rows()) {
 		if x.postings.Set(code).Contains(row) {
@@ -131,7 +131,7 @@ func (x *tagIndex) appendSparseCodesOf(dst []uint32, row uint32) []uint32 {
 }
 
 func (x *tagIndex) EachValue(env *exec.Env, rows []uint32, visit func(row uint32, text string)) {
-	if x.setsOnly && !x.cells.inUse() {
+	if x.setsOnly && !x.pairs.inUse {
 		x.eachValueBySets(env, rows, visit)
 		return
 	}
@@ -181,5 +181,5 @@ func intersect(dst []uint32, set, other index.Set, otherRows []uint32) []uint32 
 func (x *tagIndex) text(code uint32) string { return value.OfTag(x.postings.Values.Key(code)).String() }
 
 func (x *tagIndex) Bytes() int {
-	return x.postings.Bytes() + x.members.Bytes() + x.column.Bytes() + x.lists.Bytes() + x.cells.keys.Bytes()
+	return x.postings.Bytes() + x.members.Bytes() + x.column.Bytes() + x.lists.Bytes() + x.pairs.keys.Bytes()
 }

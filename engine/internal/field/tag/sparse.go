@@ -23,8 +23,8 @@ type layout uint8
 const (
 	// inSets looks in the set of every value. That takes no memory, and suits the usual handful of answers.
 	inSets layout = iota
-	// inCells keeps a cellSet, for a field with too many values to look in the set of each.
-	inCells
+	// inPairs keeps a pairSet, for a field with too many values to look in the set of each.
+	inPairs
 	// inColumn is for a field that many rows have one of many values in, as with ages. A column then costs
 	// little for each value, and is counted far faster than many sparse sets.
 	inColumn
@@ -35,7 +35,7 @@ const (
 const (
 	columnFromOneRowIn = 4
 	columnFromValues   = 16
-	cellsFromValues    = 256
+	pairsFromValues    = 256
 )
 
 // NewSparse returns an index with no values.
@@ -79,8 +79,8 @@ func (s *Sparse) Add(edit *index.Edit, row uint32, key sorted.Key) bool {
 	switch s.layout() {
 	case inColumn:
 		s.column.Set(edit, row, uint64(code)+1)
-	case inCells:
-		s.cells.add(edit, row, code)
+	case inPairs:
+		s.pairs.add(edit, row, code)
 	case inSets:
 	}
 	return true
@@ -121,7 +121,7 @@ func (s *Sparse) removeByRows(edit *index.Edit, rows []uint32) (cells int) {
 		codes = s.appendCodesOf(codes[:0], row)
 		for _, code := range codes {
 			s.postings.Remove(edit, code, row)
-			s.cells.remove(edit, row, code)
+			s.pairs.remove(edit, row, code)
 		}
 		if s.HasColumn() {
 			s.column.Set(edit, row, 0)
@@ -158,8 +158,8 @@ func (s *Sparse) layout() layout {
 	switch {
 	case s.HasColumn():
 		return inColumn
-	case s.cells.inUse():
-		return inCells
+	case s.pairs.inUse:
+		return inPairs
 	}
 	return inSets
 }
@@ -168,12 +168,12 @@ func (s *Sparse) layout() layout {
 func (s *Sparse) setLayout(l layout, rows int, rowsByCode [][]uint32) {
 	s.setsOnly = l != inColumn
 	s.column = index.Column{}
-	s.cells = cellSet{}
+	s.pairs = pairSet{}
 	switch l {
 	case inColumn:
 		s.column = columnOf(rows, rowsByCode)
-	case inCells:
-		s.cells = cellsOf(rowsByCode)
+	case inPairs:
+		s.pairs = pairsOf(rowsByCode)
 	case inSets:
 	}
 }
@@ -189,8 +189,8 @@ func (s *Sparse) bestLayout(rows int) layout {
 		return inColumn
 	}
 	// Looking in every set means trying every code that was ever given out, in use or not.
-	if s.postings.Values.Rows() > cellsFromValues && s.members.Len() > 0 {
-		return inCells
+	if s.postings.Values.Rows() > pairsFromValues {
+		return inPairs
 	}
 	return inSets
 }

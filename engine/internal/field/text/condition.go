@@ -25,11 +25,11 @@ func (x *textIndex) Condition(env *exec.Env, f *expr.Filter) (*match.Node, error
 		return nil, errors.New("a text can only be searched, with Contains or ~")
 	}
 	given := f.Values[0].String()
-	if !env.Reserve(len(given) * needleBytes) {
+	if tooLongToMatch(env, given) {
 		return match.Nothing(env), nil
 	}
 	needle := fold.Text(given)
-	if !env.Reserve((len(needle) - len(given)) * needleBytes) {
+	if !env.Reserve(len(needle) * needleBytes) {
 		return match.Nothing(env), nil
 	}
 	env.Values = appendTrigrams(env.Values[:0], needle)
@@ -42,6 +42,25 @@ func (x *textIndex) Condition(env *exec.Env, f *expr.Filter) (*match.Node, error
 	}
 	unpadded := trigrams[:len(trigrams)-(trigramChars-1)]
 	return x.containsLong(env, needle, unpadded), nil
+}
+
+// tooLongToMatch reports whether a needle's folded form would be longer than any text's, or the query has
+// stopped. It folds a piece at a time, because folding megabytes at once takes seconds.
+func tooLongToMatch(env *exec.Env, needle string) bool {
+	const (
+		pieceBytes = 16 << 10
+		// cutBytes is more than a cut through a character, or before its marks, can add to the folded length.
+		cutBytes = 256
+	)
+	folded := 0
+	for len(needle) > pieceBytes {
+		folded += len(fold.Text(needle[:pieceBytes])) - cutBytes
+		needle = needle[pieceBytes:]
+		if folded > fold.MaxGrowth*Kind.MaxLength || env.Stopped() {
+			return true
+		}
+	}
+	return false
 }
 
 // containsShort returns the node for a needle of up to three characters, whose matches are exactly the
