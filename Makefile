@@ -1,10 +1,10 @@
 # The root's ./... skips the nested modules, which keep drivers, NATS and peers out of its go.mod.
 INTEGRATION := internal/integration
-MODULES := engine/replica cmd/petitions bench/peers $(INTEGRATION)
+MODULES := engine/replica engine/mirror/postgres cmd/petitions bench/peers $(INTEGRATION)
 # The folders of those modules' tests. Each is a target of its own, so that it can be skipped or ordered.
-PURE := engine/replica cmd/petitions $(INTEGRATION)/browsertest $(INTEGRATION)/releasetest
+PURE := engine/replica engine/mirror/postgres cmd/petitions $(INTEGRATION)/browsertest $(INTEGRATION)/releasetest
 # These need a C and a C++ compiler, as does the race detector.
-NATIVE := $(INTEGRATION)/sqltest bench/peers
+NATIVE := $(INTEGRATION)/sqltest $(INTEGRATION)/mirrortest bench/peers
 HAS_COMPILERS := $(and $(filter 1,$(shell go env CGO_ENABLED)),$(shell command -v $$(go env CXX)))
 RACE := $(if $(HAS_COMPILERS),-race)
 # One tag for all, so that SQLite is compiled once.
@@ -38,6 +38,8 @@ test/purego:
 test/engine/replica: FLAGS = $(RACE)
 # These read files and build programs outside their module, which the test cache does not see.
 test/$(INTEGRATION)/%: FLAGS = -count=1
+# These mostly wait for their servers, so many run at once.
+test/$(INTEGRATION)/mirrortest: FLAGS = -count=1 $(RACE) -parallel 6
 $(addprefix test/,$(PURE)):
 	go test -C $(@:test/%=%) -tags $(TAGS) $(FLAGS) -v ./...
 
@@ -52,7 +54,7 @@ $(MODULE_LINTS):
 # The type check. The second covers the packages with code for other processors and systems.
 build:
 	CGO_ENABLED=0 go build ./...
-	CGO_ENABLED=0 GOOS=windows GOARCH=arm64 go build ./index ./persist ./engine
+	CGO_ENABLED=0 GOOS=windows GOARCH=arm64 go build ./index ./persist ./engine ./engine/mirror
 
 # Static binaries of the tool, each packed with the licences and the manual; and the last commit's source.
 dist:

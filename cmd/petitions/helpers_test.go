@@ -66,6 +66,7 @@ func (f *fixture) restart(files map[string][]byte) (rebuilt bool) {
 	}
 	stopped := time.Now()
 	f.start()
+	require.NoError(f.t, f.index.mirror.CatchUp(f.t.Context()))
 	return f.index.petitions.Built().After(stopped)
 }
 
@@ -78,14 +79,14 @@ func (f *fixture) backUp(name string) map[string][]byte {
 }
 
 func (f *fixture) rebuild(options ...engine.RebuildOption) {
-	require.NoError(f.t, f.index.petitions.Rebuild(f.t.Context(), f.store.allIndexItems(f.t.Context()), options...))
+	require.NoError(f.t, f.index.petitions.Rebuild(f.t.Context(), f.store.allIndexItems(f.t.Context()), append(options, engine.SkipBadItems(nil))...))
 }
 
 // edit changes the database, and lets the index follow.
 func (f *fixture) edit(statements string) {
 	_, err := f.store.writer.Exec(statements)
 	require.NoError(f.t, err)
-	require.NoError(f.t, f.index.catchUp(f.t.Context()))
+	require.NoError(f.t, f.index.mirror.CatchUp(f.t.Context()))
 }
 
 func (f *fixture) request(method, target string, headers ...string) *httptest.ResponseRecorder {

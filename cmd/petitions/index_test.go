@@ -1,9 +1,11 @@
 package main
 
 import (
-	"bytes"
 	"context"
+	"database/sql"
+	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"sync"
@@ -99,7 +101,77 @@ func TestEditsInSQLReachTheLists(t *testing.T) {
 	f.edit(fmt.Sprintf(`
 		DELETE FROM petitions WHERE id = %d;
 		DELETE FROM signatures WHERE petition = %d;
-		INSERT INTO petitions VALUES (999, 'Fix the clock', '', 'culture', 'GB', 'en', 'open', 0, 1, 0)`, ids[0], ids[1]))
+		INSERT INTO petitions VALUES (999, 'Fix the clock', '', 'culture', 'GB', 'en', 'open', 0, 1)`, ids[0], ids[1]))
+	f.assertAgreesWithSQL()
+}
+
+// byHand edits the database as SQLite's shell would: on a connection of its own, with foreign keys off.
+func (f *fixture) byHand(statements string) {
+	db, err := sql.Open("sqlite", "file:"+url.PathEscape(filepath.Join(f.folder, "petitions.db"))+"?_pragma=busy_timeout(10000)")
+	require.NoError(f.t, err)
+	_, err = db.Exec(statements)
+	require.NoError(f.t, errors.Join(err, db.Close()))
+}
+
+func TestEditsByHandReachTheLists(t *testing.T) {
+	f := newFixture(t)
+	for _, statements := range []string{
+		`UPDATE signatures SET signed = 1800000000 WHERE petition = 1`,
+		`UPDATE signatures SET petition = 2, signer = 'moved ' || signer WHERE petition = 1`,
+		`INSERT OR REPLACE INTO signatures SELECT * FROM signatures WHERE petition = 2`,
+		`UPDATE petitions SET id = 1000 WHERE id = 2`,
+		`DELETE FROM petitions WHERE id = 1000`,
+		`DELETE FROM petitions WHERE id = 60; ` + insertPetition,
+	} {
+		f.assertAgreesWithSQL() // fills the cache
+		f.byHand(statements)
+		require.NoError(t, f.index.mirror.CatchUp(t.Context()))
+	}
+	f.assertAgreesWithSQL()
+	assert.Equal(t, []int64{0}, f.ask(`SELECT count(*) FROM signatures WHERE petition >= 60`), "the new petition 60 inherits none")
+}
+
+const insertPetition = `INSERT INTO petitions (title, summary, topic, country, locale, status, created)
+	VALUES ('Fix the clock', '', 'culture', 'GB', 'en', 'open', 1800000000)`
+
+func TestATimeInMillisecondsLeavesOutOnlyItsPetition(t *testing.T) {
+	f := newFixture(t)
+	f.byHand(`UPDATE petitions SET created = created * 1000 WHERE id = 7`)
+	f.signAs("", f.openPetitions()[0])
+	require.Len(t, f.index.mirror.Status().LeftOut, 1)
+
+	ctx, cancel := context.WithCancel(t.Context())
+	_, stopped := f.listen(ctx, t, 20*time.Millisecond)
+	built := f.index.petitions.Built()
+	require.Eventually(t, func() bool { return f.index.petitions.Built().After(built) }, patience, time.Millisecond)
+	cancel()
+	require.NoError(t, <-stopped)
+
+	f.stop()
+	require.NoError(t, os.Remove(filepath.Join(f.folder, "index.db")))
+	f.start()
+	assert.Equal(t, f.popular("id", "id <> 7", 7), numbersIn(f.allPages("/petitions"), cardLink))
+	f.edit(`UPDATE petitions SET created = created / 1000 WHERE id = 7`)
+	f.assertAgreesWithSQL()
+}
+
+// The first release made testdata/format1. It has a total of 54 for the 53 signatures of petition 46, and the
+// signatures of a petition 60 that was deleted with foreign keys off.
+func TestAFolderOfTheFirstReleaseOpens(t *testing.T) {
+	t.Parallel()
+	f := &fixture{t: t, folder: t.TempDir()}
+	f.clock.Store(1_800_000_000)
+	require.NoError(t, os.CopyFS(f.folder, os.DirFS(filepath.Join("testdata", "format1"))))
+	f.start()
+	defer f.stop()
+	assert.Equal(t, []int64{59, 53}, f.ask(`SELECT count(*) FROM petitions UNION ALL SELECT count(*) FROM signatures WHERE petition = 46`))
+	assert.Equal(t, []string{"petitions"}, f.index.db.Collections())
+	f.assertAgreesWithSQL()
+
+	f.edit(insertPetition)
+	f.signAs("", 60)
+	assert.Equal(t, []int64{1}, f.ask(`SELECT count(*) FROM signatures WHERE petition = 60`))
+	assert.False(t, f.restart(nil))
 	f.assertAgreesWithSQL()
 }
 
@@ -110,27 +182,14 @@ func TestBootRestoresAndCatchesUpWithoutARebuild(t *testing.T) {
 			return f.restart(nil)
 		},
 		"a crash between the commit and the index": func(f *fixture) bool {
+			require.NoError(f.t, f.index.mirror.Close())
 			require.NoError(f.t, f.store.addSignature(f.t.Context(), f.openPetitions()[0], "a"))
-			return f.restart(nil)
-		},
-		"a crash between the index and its bookmark": func(f *fixture) bool {
-			id := f.openPetitions()[0]
-			require.NoError(f.t, f.store.addSignature(f.t.Context(), id, "a"))
-			require.NoError(f.t, f.index.apply(f.t.Context(), []change{{petition: id}}))
 			return f.restart(nil)
 		},
 		"an index write that failed": func(f *fixture) bool {
 			require.NoError(f.t, f.index.db.Close())
 			f.signAs("", f.openPetitions()[0])
 			return f.restart(nil)
-		},
-		"an older index": func(f *fixture) bool {
-			var backup bytes.Buffer
-			require.NoError(f.t, f.index.db.Backup(&backup))
-			for _, id := range f.openPetitions()[:3] {
-				f.signAs("", id)
-			}
-			return f.restart(map[string][]byte{"index.db": backup.Bytes()})
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -151,6 +210,7 @@ func TestBootRebuildsAnIndexThatCannotCatchUp(t *testing.T) {
 			return f.restart(other.backUp("index.db"))
 		},
 		"an index with fewer fields": func(f *fixture) bool {
+			require.NoError(f.t, f.index.mirror.Close())
 			require.NoError(f.t, f.index.db.Drop("petitions"))
 			bare, err := engine.Define(f.index.db, "petitions", petitionID)
 			require.NoError(f.t, err)
@@ -170,11 +230,16 @@ func TestBootRebuildsAnIndexThatCannotCatchUp(t *testing.T) {
 			f.signAs("", f.openPetitions()[1])
 			return f.restart(index)
 		},
-		"an index from before the log": func(f *fixture) bool {
+		"an older index": func(f *fixture) bool {
 			index := f.backUp("index.db")
 			f.signAs("", f.openPetitions()[0])
-			f.edit(`INSERT INTO changes (revision, petition) VALUES (20000, 0)`) // as after that many writes
+			f.signAs("", f.openPetitions()[1])
 			return f.restart(index)
+		},
+		"a table of changes that was emptied": func(f *fixture) bool {
+			require.NoError(f.t, f.index.mirror.Close())
+			f.byHand(`DELETE FROM petitions WHERE id = 1; DELETE FROM shortlist_changes`)
+			return f.restart(nil)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

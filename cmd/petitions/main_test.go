@@ -31,8 +31,10 @@ func TestShutdownFinishesARequestUnderWay(t *testing.T) {
 	address, stopped := f.listen(ctx, t, time.Hour)
 	id, before := f.openPetitions()[0], f.ask(`SELECT count(*) FROM signatures`)[0]
 
-	writer, err := f.store.writer.Conn(t.Context()) // the signature must wait for it
+	require.NoError(t, f.index.mirror.Close()) // so that only the signature waits for the connection
+	writer, err := f.store.writer.Conn(t.Context())
 	require.NoError(t, err)
+	waits := f.store.writer.Stats().WaitCount
 	request, err := http.NewRequest(http.MethodPost, fmt.Sprintf("http://%s/petitions/%d/signatures", address, id), nil)
 	require.NoError(t, err)
 	answered := make(chan string, 1)
@@ -45,7 +47,7 @@ func TestShutdownFinishesARequestUnderWay(t *testing.T) {
 		_ = response.Body.Close()
 		answered <- response.Status
 	}()
-	require.Eventually(t, func() bool { return f.store.writer.Stats().WaitCount > 0 }, patience, time.Millisecond)
+	require.Eventually(t, func() bool { return f.store.writer.Stats().WaitCount > waits }, patience, time.Millisecond)
 
 	shutDown()
 	require.Eventually(t, func() bool {

@@ -77,7 +77,7 @@ func TestFacetsSearchAndPagingAgreeWithSQL(t *testing.T) {
 		assert.Contains(t, pages, fmt.Sprintf("<h2>%d petition", len(want)), query)
 	}
 	for sort := range strings.FieldsSeq("signatures created") {
-		assert.Equal(t, f.ask(`SELECT id FROM petitions ORDER BY `+sort+` DESC, id DESC`), numbersIn(f.allPages("/petitions?sort="+sort), cardLink))
+		assert.Equal(t, f.ask(`SELECT id FROM (SELECT *, (SELECT count(*) FROM signatures WHERE petition = id) AS signatures FROM petitions) ORDER BY `+sort+` DESC, id DESC`), numbersIn(f.allPages("/petitions?sort="+sort), cardLink))
 	}
 	assert.Contains(t, f.get("/petitions?q=%25"), "No petitions to show")
 }

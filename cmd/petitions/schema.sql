@@ -1,4 +1,5 @@
 -- Times are seconds since 1970. There are no SQL indexes for lists, because Shortlist makes them all.
+-- No total is stored either: one that is counted cannot drift, whoever edits the rows.
 
 CREATE TABLE petitions (
 	id         INTEGER PRIMARY KEY,
@@ -9,8 +10,7 @@ CREATE TABLE petitions (
 	locale     TEXT NOT NULL,
 	status     TEXT NOT NULL CHECK (status IN ('open', 'victory', 'closed')),
 	slot       INTEGER NOT NULL DEFAULT 0, -- its place among the featured, from 1
-	created    INTEGER NOT NULL,
-	signatures INTEGER NOT NULL DEFAULT 0
+	created    INTEGER NOT NULL
 ) STRICT;
 
 CREATE TABLE signatures (
@@ -21,13 +21,3 @@ CREATE TABLE signatures (
 ) STRICT, WITHOUT ROWID;
 
 CREATE INDEX signatures_by_time ON signatures (petition, signed);
-
--- The change log, which the index applies to stay up to date. The random token tells a change from
--- one with the same revision in another database, or in a copy of this one that has diverged.
-CREATE TABLE changes (
-	revision INTEGER PRIMARY KEY AUTOINCREMENT,
-	token    INTEGER NOT NULL DEFAULT (random()),
-	petition INTEGER NOT NULL
-) STRICT;
-
-INSERT INTO changes (petition) VALUES (0); -- so that there is always a newest change

@@ -35,14 +35,10 @@ func seedIfNew(ctx context.Context, s *store, petitions int, logger *slog.Logger
 		return nil
 	}
 	logger.InfoContext(ctx, "generating data", "petitions", petitions)
-	if _, err := tx.ExecContext(ctx, schema); err != nil {
+	if _, err := tx.ExecContext(ctx, schema+triggers); err != nil {
 		return err
 	}
 	if err := insertGenerated(ctx, tx, petitions, s.now().Unix()); err != nil {
-		return err
-	}
-	// The triggers come last, so that generated rows are neither logged nor counted twice.
-	if _, err := tx.ExecContext(ctx, triggers); err != nil {
 		return err
 	}
 	return tx.Commit()
@@ -54,18 +50,20 @@ func insertGenerated(ctx context.Context, tx *sql.Tx, petitions int, now int64) 
 	if err := insertPetitions(ctx, tx, petitions, now); err != nil {
 		return err
 	}
-	if err := insertSignatures(ctx, tx, now); err != nil {
-		return err
-	}
 	return featureVictories(ctx, tx)
 }
 
 func insertPetitions(ctx context.Context, tx *sql.Tx, petitions int, now int64) error {
-	insert, err := tx.PrepareContext(ctx, `INSERT INTO petitions (`+columns+`) VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?, ?)`)
+	insert, err := tx.PrepareContext(ctx, `INSERT INTO petitions VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?)`)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = insert.Close() }()
+	sign, err := tx.PrepareContext(ctx, insertSignatures)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = sign.Close() }()
 
 	// There are few possible titles, so some repeat. A repeat is at least this many ids from the last use.
 	const titleGap = 1000
@@ -85,32 +83,31 @@ func insertPetitions(ctx context.Context, tx *sql.Tx, petitions int, now int64) 
 		if age < 7*secondsPerDay {
 			p.Status = "open"
 		}
-		_, err := insert.ExecContext(ctx, id, p.Title, p.Summary, p.Topic, p.Country, p.Locale, p.Status, now-age, p.Signatures)
-		if err != nil {
+		if _, err := insert.ExecContext(ctx, id, p.Title, p.Summary, p.Topic, p.Country, p.Locale, p.Status, now-age); err != nil {
+			return err
+		}
+		if _, err := sign.ExecContext(ctx, id, p.Signatures, now); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// insertSignatures gives each petition as many signatures as its row says. They are spread evenly
-// from its creation until now, or over the first half of that time if it is no longer open.
-func insertSignatures(ctx context.Context, tx *sql.Tx, now int64) error {
-	_, err := tx.ExecContext(ctx, `
-		WITH RECURSIVE generated(petition, n, start, step) AS (
-			SELECT id, signatures, created, (? - created) / (signatures + 0.5) / iif(status = 'open', 1, 2) FROM petitions
-			UNION ALL
-			SELECT petition, n - 1, start, step FROM generated WHERE n > 1)
-		INSERT INTO signatures SELECT petition, n, start + CAST(n * step AS INTEGER) FROM generated ORDER BY petition`, now)
-	return err
-}
+// insertSignatures takes a petition's id, a number of signatures and the time now. It spreads them evenly
+// from the petition's creation until now, or over the first half of that time if it is no longer open.
+const insertSignatures = `
+	WITH RECURSIVE generated(n, start, step) AS (
+		SELECT ?2, created, (?3 - created) / (?2 + 0.5) / iif(status = 'open', 1, 2) FROM petitions WHERE id = ?1
+		UNION ALL
+		SELECT n - 1, start, step FROM generated WHERE n > 1)
+	INSERT INTO signatures SELECT ?1, n, start + CAST(n * step AS INTEGER) FROM generated`
 
 // featureVictories takes the most signed victory of each topic, and gives the top three of those a slot.
 func featureVictories(ctx context.Context, tx *sql.Tx) error {
 	_, err := tx.ExecContext(ctx, `
 		UPDATE petitions SET slot = place FROM (
 			SELECT id AS best, max(signatures), row_number() OVER (ORDER BY max(signatures) DESC) AS place
-			FROM petitions WHERE status = 'victory' GROUP BY topic)
+			FROM (SELECT id, topic, `+countSignatures+` AS signatures FROM petitions WHERE status = 'victory') GROUP BY topic)
 		WHERE id = best AND place <= 3`)
 	return err
 }

@@ -49,28 +49,30 @@ func (s *site) prepare(ctx context.Context, petitions int) error {
 	if err := seedIfNew(ctx, s.store, petitions, s.logger); err != nil {
 		return fmt.Errorf("petitions.db: %w", err)
 	}
+	if err := upgrade(ctx, s.store, s.index.db); err != nil {
+		return fmt.Errorf("upgrade petitions.db: %w", err)
+	}
 	pages, err := cache.New[petition](s.index.petitions, cache.Options{})
 	if err != nil {
 		return err
 	}
 	s.pages = pages
-	return s.index.catchUp(ctx)
+	return s.index.follow(ctx)
 }
 
-func (s *site) close() error { return errors.Join(s.index.db.Close(), s.store.close()) }
+func (s *site) close() error { return errors.Join(s.index.close(), s.store.close()) }
 
-// sign records a signature. It commits to SQLite first and writes to the index second. The order
-// matters: the index write invalidates the cached pages that it affects, and the requests that
-// reload those pages must find the new row in SQLite.
+// sign records a signature. The mirror would bring it to the index in a moment anyway. Waiting for that
+// lets the signer see it on the very next page.
 func (s *site) sign(ctx context.Context, id int64, signer string) error {
-	// A visitor who disconnects must not cancel the second write after the first has committed.
-	ctx = context.WithoutCancel(ctx)
 	if err := s.store.addSignature(ctx, id, signer); err != nil {
 		return err
 	}
-	if err := s.index.catchUp(ctx); err != nil {
-		// The signature is safe in SQLite, and the next catchUp will read it from the change log.
-		s.logger.ErrorContext(ctx, "the index is behind", "error", err)
+	const patience = 5 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if err := s.index.mirror.CatchUp(ctx); err != nil {
+		s.logger.WarnContext(ctx, "the index is behind", "error", err) // The signature is safe in SQLite.
 	}
 	return nil
 }

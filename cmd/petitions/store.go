@@ -15,7 +15,7 @@ import (
 	"github.com/shortlist/shortlist/engine"
 )
 
-// A petition is a row of the petitions table. schema.sql describes its columns.
+// A petition is a row of the petitions table, which schema.sql describes, and its number of signatures.
 type petition struct {
 	ID                             int64
 	Title, Summary                 string
@@ -32,13 +32,6 @@ func petitionID(p petition) int64 { return p.ID }
 type indexItem struct {
 	petition
 	Day, Week, Month int
-}
-
-// A change is a row of the change log, which the triggers in triggers.sql write.
-type change struct {
-	revision int64 // its position in the log
-	token    int64 // a random number that tells it from another database's change with the same revision
-	petition int64 // the id of the petition that changed
 }
 
 // A store is the SQLite database, the source of truth.
@@ -69,7 +62,8 @@ func openStore(path string, now func() time.Time) (*store, error) {
 func (s *store) close() error { return errors.Join(s.readers.Close(), s.writer.Close()) }
 
 const (
-	columns          = `id, title, summary, topic, country, locale, status, slot, created, signatures`
+	countSignatures  = `(SELECT count(*) FROM signatures WHERE petition = id)`
+	columns          = `id, title, summary, topic, country, locale, status, slot, created, ` + countSignatures
 	selectIndexItems = `SELECT ` + columns + `,
 		(SELECT count(*) FROM signatures WHERE petition = id AND signed > :now - 86400),
 		(SELECT count(*) FROM signatures WHERE petition = id AND signed > :now - 86400 * 7),
@@ -86,9 +80,9 @@ func (s *store) petitions(ctx context.Context, ids []int64) ([]petition, error) 
 }
 
 // indexItems fetches the petitions with the given ids, and counts their recent signatures.
-func (s *store) indexItems(ctx context.Context, ids []int64) ([]indexItem, error) {
+func (s *store) indexItems(ctx context.Context, ids []int64) iter.Seq2[indexItem, error] {
 	now := sql.Named("now", s.now().Unix())
-	return collect(engine.SQL(ctx, s.readers, scanIndexItem, selectIndexItems+whereIDs, now, idList(ids)))
+	return engine.SQL(ctx, s.readers, scanIndexItem, selectIndexItems+whereIDs, now, idList(ids))
 }
 
 // allIndexItems returns the source of a rebuild. The source reads the clock each time that it is
@@ -114,18 +108,6 @@ func (s *store) hasSigned(ctx context.Context, id int64, signer string) (signed 
 	const query = `SELECT count(*) FROM signatures WHERE petition = ? AND signer = ?`
 	err = s.readers.QueryRowContext(ctx, query, id, signer).Scan(&signed)
 	return signed, err
-}
-
-// changesFrom returns the changes with the given revision or a later one, oldest first. If there are
-// none, it returns the newest change.
-func (s *store) changesFrom(ctx context.Context, revision int64) ([]change, error) {
-	scan := func(rows *sql.Rows) (c change, err error) {
-		err = rows.Scan(&c.revision, &c.token, &c.petition)
-		return c, err
-	}
-	return collect(engine.SQL(ctx, s.readers, scan, `
-		SELECT revision, token, petition FROM changes
-		WHERE revision >= min(?, (SELECT max(revision) FROM changes)) ORDER BY revision`, revision))
 }
 
 func scanPetition(rows *sql.Rows) (p petition, err error) {

@@ -66,6 +66,17 @@ func (g gauges) addCollection(c engine.CollectionStats) {
 		g.set("feed_follows", labels, int64(f.Follows))
 		g.set("feed_memory_bytes", labels, int64(f.Bytes))
 	}
+	for _, m := range c.Mirrors {
+		g.addMirror(labels+","+label("feed", m.Feed), m)
+	}
+}
+
+func (g gauges) addMirror(labels string, m engine.MirrorStats) {
+	g.GetOrCreateGauge("shortlist_mirror_lag_seconds{"+labels+"}", nil).Set(m.LagSeconds)
+	g.set("mirror_following", labels, oneIf(m.Following))
+	g.set("mirror_loading", labels, oneIf(m.Loading))
+	g.set("mirror_left_out_items", labels, int64(len(m.LeftOut)))
+	g.set("mirror_last_error_timestamp_seconds", labels, max(0, m.LastErrorAt.Unix()))
 }
 
 // Prometheus's text format has only these escapes, so Go's quoting cannot be used.

@@ -2,6 +2,7 @@
 import { get } from "./api.js";
 import { bytes, count, percent, plural } from "./format.js";
 import { bars, figures, report, section } from "./report.js";
+import { mirrorSection } from "./mirror.js";
 import { isPrefix } from "./traits.js";
 
 export async function memory({ collection, signal }) {
@@ -24,6 +25,7 @@ export async function memory({ collection, signal }) {
         ...(stats.fileBytes ? [["Snapshot", bytes(own.snapshotBytes)], ["Log", bytes(own.logBytes)], ["Database file", bytes(stats.fileBytes)]] : []),
       ])),
       stats.backgroundErrors > 0 && section(plural(stats.backgroundErrors, "background error"), `The last: ${stats.lastError}`),
+      ...(own.mirrors ?? []).map(mirrorSection),
       section("Memory by field", "Estimates of the heap that each holds.",
         bars("memory", parts.map((part) => ({ ...part, figure: bytes(part.size), aside: percent(part.size, own.bytes) }))))),
   };

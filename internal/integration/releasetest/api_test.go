@@ -25,10 +25,10 @@ func outputIn(t *testing.T, folder string, env []string, args ...string) string 
 	return strings.TrimSpace(string(output))
 }
 
-// importsOf returns each of our packages in the root and in engine/replica, with those of ours that it imports.
+// importsOf returns each of our packages in the modules that users import or copy, with those of ours that it imports.
 func importsOf(t *testing.T) map[string][]string {
 	imports := map[string][]string{}
-	for _, module := range []string{".", "engine/replica", "cmd/petitions"} {
+	for _, module := range []string{".", "engine/replica", "engine/mirror/postgres", "cmd/petitions"} {
 		for line := range strings.Lines(outputIn(t, module, nil, "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...")) {
 			var ours []string
 			for path := range strings.FieldsSeq(line) {
@@ -89,6 +89,8 @@ func TestImportsRunOneWay(t *testing.T) {
 				allowed = block || inside
 			case name == "engine/replica", top == "cmd", top == "bench":
 				allowed = within(imported, top) && top != "engine" || public(imported) && !block
+			case within(name, "engine/mirror"):
+				allowed = inside || within(imported, "engine/mirror") || slices.Contains([]string{"engine", "engine/feed", "sorted"}, imported)
 			case top == "engine":
 				allowed = inside || imported == "engine"
 			}
@@ -131,5 +133,5 @@ func TestEngineCompilesInOnlyItsThreeLibraries(t *testing.T) {
 		"github.com/RoaringBitmap/roaring/v2", "github.com/bits-and-blooms/bitset", // which Roaring needs
 		"github.com/google/btree", "go.etcd.io/bbolt",
 	}, modules)
-	assert.NotRegexp(t, `(?i)nats|sqlite|"Replace": \[`, outputIn(t, ".", nil, "go", "mod", "edit", "-json"))
+	assert.NotRegexp(t, `(?i)nats|sqlite|pgx|mysql|"Replace": \[`, outputIn(t, ".", nil, "go", "mod", "edit", "-json"))
 }

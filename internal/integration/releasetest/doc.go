@@ -6,7 +6,8 @@ package releasetest
 
 // The manual's snippets use these, so go.mod must have what they need.
 import (
-	_ "github.com/shortlist/shortlist/engine/cache"   // for galleries.md
-	_ "github.com/shortlist/shortlist/engine/console" // for console.md
-	_ "github.com/shortlist/shortlist/engine/replica" // for replicas.md
+	_ "github.com/shortlist/shortlist/engine/cache"           // for galleries.md
+	_ "github.com/shortlist/shortlist/engine/console"         // for console.md
+	_ "github.com/shortlist/shortlist/engine/mirror/postgres" // for mirror.md
+	_ "github.com/shortlist/shortlist/engine/replica"         // for replicas.md
 )

@@ -24,6 +24,8 @@ var snippetImports = []string{
 	"context", "database/sql", "errors", "fmt", "iter", "log", "log/slog", "maps", "net/http", "time",
 	rootModule + "/engine", rootModule + "/engine/cache", rootModule + "/engine/console",
 	rootModule + "/engine/feed", rootModule + "/engine/measure", rootModule + "/engine/replica",
+	rootModule + "/engine/mirror", rootModule + "/engine/mirror/postgres",
+	"github.com/jackc/pgx/v5", "github.com/jackc/pgx/v5/pgxpool",
 }
 
 // compiledPackages imports from the compiler's own output.

@@ -1,0 +1,222 @@
+//go:build unix
+
+package mirrortest
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/shortlist/shortlist/engine"
+	"github.com/shortlist/shortlist/engine/mirror"
+)
+
+func TestHealing(t *testing.T) {
+	runScenarios(t, allKinds, map[string]scenario{
+		"an item that cannot be indexed": anItemThatCannotBeIndexed,
+		"a row that cannot be read":      aRowThatCannotBeRead,
+		"an outage of ByID":              anOutageOfByID,
+		"a changed definition":           aChangedDefinition,
+		"a changed type of id":           aChangedTypeOfID,
+		"a table that is newly listed":   aTableThatIsNewlyListed,
+		"an altered table":               anAlteredTable,
+		"a table that is made again":     aTableThatIsMadeAgain,
+		"an index from a backup":         anIndexFromABackup,
+		"a copy of another's file":       aCopyOfAnothersFile,
+		"another database":               anotherDatabase,
+	})
+}
+
+func leftOutIDs(s *site) []string {
+	var ids []string
+	for _, bad := range s.Status().LeftOut {
+		ids = append(ids, bad.ID)
+	}
+	return ids
+}
+
+func anItemThatCannotBeIndexed(t *testing.T, d *database) {
+	long := strings.Repeat("x", 5000)
+	d.run(`UPDATE posts SET title = '` + long + `' WHERE id = 1`)
+	s := d.startSite()
+	d.run(`UPDATE posts SET score = 0, title = CASE id WHEN 2 THEN '` + long + `' ELSE title END WHERE id > 1`)
+	s.catchUp()
+	assert.Equal(t, []string{"3 [three] [0] [sport] []"}, s.contents())
+	require.Equal(t, []string{"1", "2"}, leftOutIDs(s))
+	assert.Equal(t, "title", s.Status().LeftOut[1].Field)
+	assert.Len(t, s.index.Stats().Collections[0].Mirrors[0].LeftOut, 2)
+
+	s.stop()
+	s.start().catchUp()
+	require.Equal(t, []string{"1", "2"}, leftOutIDs(s), "after a restart")
+	s.after(`UPDATE posts SET title = 'short'`)
+	assert.Empty(t, leftOutIDs(s))
+}
+
+func aRowThatCannotBeRead(t *testing.T, d *database) {
+	d.addPosts(10, 200)
+	s := d.startSite()
+	var hidden atomic.Bool // stands for a deploy that reads the row, which changes nothing in the database
+	read := s.config.ByID
+	s.config.ByID = func(ctx context.Context, ids []int64) iter.Seq2[post, error] {
+		if hidden.Load() && slices.Contains(ids, 50) {
+			return func(yield func(post, error) bool) { yield(post{}, errors.New("bad row")) }
+		}
+		return read(ctx, ids)
+	}
+	s.stop()
+	hidden.Store(true)
+	s.start()
+	d.run(`UPDATE posts SET score = 0, title = CASE id WHEN 2 THEN NULL ELSE title END`)
+	s.catchUp()
+	require.Equal(t, []string{"2", "50"}, leftOutIDs(s))
+	stale, err := s.posts.Find(t.Context(), engine.Query{Where: engine.Above("score", 0)})
+	require.NoError(t, err)
+	assert.Equal(t, []int64{2, 50}, stale.IDs, "they keep their entries, and hold up no other")
+
+	s.stop()
+	hidden.Store(false)
+	s.start().after(`UPDATE posts SET title = 'two' WHERE id = 2`)
+	assert.Empty(t, leftOutIDs(s))
+	s.requireLoads(1)
+}
+
+func anOutageOfByID(t *testing.T, d *database) {
+	s := d.newSite()
+	var down atomic.Bool
+	read := s.config.ByID
+	s.config.ByID = func(ctx context.Context, ids []int64) iter.Seq2[post, error] {
+		if down.Load() {
+			return func(yield func(post, error) bool) { yield(post{}, errors.New("pool exhausted")) }
+		}
+		return read(ctx, ids)
+	}
+	before := s.start().contents()
+	down.Store(true)
+	d.run(`UPDATE posts SET score = 0`)
+	committed := time.Now()
+	eventually(t, "the failure is reported", func() bool { return s.Status().LastError != nil })
+
+	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	defer cancel()
+	err := s.CatchUp(ctx)
+	require.ErrorIs(t, err, context.DeadlineExceeded)
+	require.ErrorContains(t, err, "pool exhausted")
+	stale := time.Since(committed)
+	assert.GreaterOrEqual(t, s.Status().Lag, stale)
+	assert.Equal(t, before, s.contents())
+	assert.Empty(t, leftOutIDs(s))
+
+	down.Store(false)
+	s.requireInStep()
+	s.requireLoads(1)
+}
+
+func aChangedDefinition(t *testing.T, d *database) {
+	s := d.startSite()
+	s.stop()
+	s.fields = append(s.fields, engine.Flag("high", func(p post) bool { return p.Score > 15 }))
+	count, err := s.start().posts.Count(t.Context(), engine.Is("high", true))
+	require.NoError(t, err)
+	assert.Equal(t, 2, count)
+	s.after(`DELETE FROM posts WHERE id = 1`)
+	s.requireLoads(2)
+}
+
+func aChangedTypeOfID(t *testing.T, d *database) {
+	s := d.newSite()
+	index, err := engine.Open(s.path)
+	require.NoError(t, err)
+	named, err := engine.Define(index, "posts", func(p post) string { return p.Title })
+	require.NoError(t, err)
+	require.NoError(t, errors.Join(named.Put(post{Title: "old"}), index.Close()))
+	s.start().after(`DELETE FROM posts WHERE id = 1`)
+}
+
+func aTableThatIsNewlyListed(t *testing.T, d *database) {
+	s := d.newSite()
+	complete := s.config.Changes
+	s.config.Changes = d.changes(mirror.Table{Name: "posts", ID: "id"})
+	s.start()
+	d.run(`DELETE FROM post_tags`)
+	s.catchUp()
+	s.stop()
+	s.config.Changes = complete
+	s.start().requireInStep()
+	s.after(`INSERT INTO post_tags VALUES (3, 'z')`)
+	assert.Len(t, d.readers(), 1)
+}
+
+func anAlteredTable(t *testing.T, d *database) {
+	s := d.startSite()
+	tx := d.begin(`ALTER TABLE posts ADD COLUMN better BIGINT NOT NULL DEFAULT 7`, `ALTER TABLE posts DROP COLUMN score`, `ALTER TABLE posts RENAME COLUMN better TO score`)
+	require.NoError(t, tx.Commit())
+	s.requireInStep()
+	s.after(`UPDATE posts SET score = 8 WHERE id = 1`)
+	if d.isPostgres() {
+		s.after(`ALTER TABLE posts ALTER COLUMN score TYPE bigint USING score * 2`, `TRUNCATE post_tags`, `TRUNCATE posts CASCADE`)
+	}
+	assert.Len(t, d.readers(), 1)
+}
+
+func aTableThatIsMadeAgain(t *testing.T, d *database) {
+	s := d.startSite()
+	tx := d.begin(
+		`CREATE TABLE new_tags (post_id BIGINT NOT NULL, tag VARCHAR(100) NOT NULL, PRIMARY KEY (post_id, tag))`,
+		`INSERT INTO new_tags VALUES (3, 'new')`,
+		`ALTER TABLE post_tags RENAME TO old_tags`,
+		`ALTER TABLE new_tags RENAME TO post_tags`,
+	)
+	require.NoError(t, tx.Commit())
+	s.requireInStep()
+	s.after(`INSERT INTO post_tags VALUES (1, 'newer')`)
+}
+
+func anIndexFromABackup(t *testing.T, d *database) {
+	s := d.startSite()
+	backup := s.backUp()
+	for _, statement := range []string{`DELETE FROM posts WHERE id = 1`, `DELETE FROM posts WHERE id = 2`} {
+		s.after(statement)
+		s.stop()
+		s.start()
+	}
+	s.stop()
+	s.path = backup
+	s.start().requireInStep()
+	s.requireLoads(2)
+	assert.Len(t, d.readers(), 1)
+}
+
+func aCopyOfAnothersFile(t *testing.T, d *database) {
+	original := d.startSite()
+	copied := d.newSite()
+	copied.path = original.backUp()
+	copied.start()
+	for _, statement := range []string{`DELETE FROM posts WHERE id = 1`, `UPDATE posts SET score = 0`, `INSERT INTO post_tags VALUES (3, 'z')`} {
+		original.after(statement)
+		copied.requireInStep()
+		copied.stop()
+		original.after(`UPDATE posts SET score = score + 1`)
+		copied.start().requireInStep()
+	}
+}
+
+func anotherDatabase(t *testing.T, d *database) {
+	s := d.startSite()
+	s.stop()
+	other := newDatabase(t, d.kind, d.server)
+	other.name = d.name
+	other.run(`DELETE FROM posts WHERE id = 1`)
+	other.startSite().after(`DELETE FROM posts WHERE id = 2`)
+	moved := other.newSite()
+	moved.path = s.path
+	moved.start().requireInStep()
+}
