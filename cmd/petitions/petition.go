@@ -25,7 +25,7 @@ func (s *site) showPetition(w http.ResponseWriter, r *http.Request) error {
 	}
 	page := petitionPage{indexItem: indexItem{petition: p}}
 	signer := identifySigner(w, r)
-	page.Signed, err = s.store.hasSigned(ctx, p.ID, signer)
+	page.Signatures, page.Signed, err = s.store.signatures(ctx, p.ID, signer)
 	if err != nil {
 		return err
 	}

@@ -112,7 +112,7 @@ func featureVictories(ctx context.Context, tx *sql.Tx) error {
 	return err
 }
 
-func generatePetition(random *rand.Rand) petition {
+func generatePetition(random *rand.Rand) indexItem {
 	town := pick(random, towns)
 	topic := pick(random, topics)
 	words := topic.wording[town.locale]
@@ -121,15 +121,15 @@ func generatePetition(random *rand.Rand) petition {
 	status := pick(random, []string{"open", "open", "open", "open", "open", "open", "open", "closed", "closed", "victory"})
 	// Most petitions get a few signatures, and a few get thousands.
 	signatures := 1 + int(3/math.Pow(random.Float64()+0.0003, 0.9))
-	return petition{
-		Title:      fmt.Sprintf(titleFormat, demand, town.name),
-		Summary:    words.reason,
-		Topic:      topic.name,
-		Country:    town.country,
-		Locale:     town.locale,
-		Status:     status,
-		Signatures: signatures,
+	p := petition{
+		Title:   fmt.Sprintf(titleFormat, demand, town.name),
+		Summary: words.reason,
+		Topic:   topic.name,
+		Country: town.country,
+		Locale:  town.locale,
+		Status:  status,
 	}
+	return indexItem{petition: p, Signatures: signatures}
 }
 
 func pick[T any](random *rand.Rand, choices []T) T { return choices[random.IntN(len(choices))] }

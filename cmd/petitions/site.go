@@ -86,7 +86,8 @@ type list struct {
 // A card is one petition in a list.
 type card struct {
 	// Petition is not embedded, because templates are slow to find the fields of an embedded struct.
-	Petition petition
+	Petition   petition
+	Signatures int
 	// Recent is the number of signatures in Period, which is "day", "week" or "month". Period is
 	// empty in a list that shows no such number.
 	Recent int
@@ -103,6 +104,10 @@ func (s *site) list(ctx context.Context, view engine.View[int64], q engine.Query
 	cards := make([]card, len(page.Rows))
 	for i, p := range page.Rows {
 		cards[i] = card{Petition: p, Period: period}
+		cards[i].Signatures, err = score(ctx, view, p.ID, "signatures")
+		if err != nil {
+			return list{}, err
+		}
 		if period == "" {
 			continue
 		}

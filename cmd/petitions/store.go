@@ -15,23 +15,22 @@ import (
 	"github.com/shortlist/shortlist/engine"
 )
 
-// A petition is a row of the petitions table, which schema.sql describes, and its number of signatures.
+// A petition is a row of the petitions table. schema.sql describes its columns.
 type petition struct {
 	ID                             int64
 	Title, Summary                 string
 	Topic, Country, Locale, Status string
 	Slot                           int
 	Created                        time.Time
-	Signatures                     int
 }
 
 func petitionID(p petition) int64 { return p.ID }
 
 // An indexItem is a petition as it is given to the index: its row, and its numbers of signatures in
-// the past 1, 7 and 30 days.
+// all and in the past 1, 7 and 30 days.
 type indexItem struct {
 	petition
-	Day, Week, Month int
+	Signatures, Day, Week, Month int
 }
 
 // A store is the SQLite database, the source of truth.
@@ -63,8 +62,8 @@ func (s *store) close() error { return errors.Join(s.readers.Close(), s.writer.C
 
 const (
 	countSignatures  = `(SELECT count(*) FROM signatures WHERE petition = id)`
-	columns          = `id, title, summary, topic, country, locale, status, slot, created, ` + countSignatures
-	selectIndexItems = `SELECT ` + columns + `,
+	columns          = `id, title, summary, topic, country, locale, status, slot, created`
+	selectIndexItems = `SELECT ` + columns + `, ` + countSignatures + `,
 		(SELECT count(*) FROM signatures WHERE petition = id AND signed > :now - 86400),
 		(SELECT count(*) FROM signatures WHERE petition = id AND signed > :now - 86400 * 7),
 		(SELECT count(*) FROM signatures WHERE petition = id AND signed > :now - 86400 * 30)
@@ -104,10 +103,11 @@ func (s *store) addSignature(ctx context.Context, id int64, signer string) error
 	return err
 }
 
-func (s *store) hasSigned(ctx context.Context, id int64, signer string) (signed bool, err error) {
-	const query = `SELECT count(*) FROM signatures WHERE petition = ? AND signer = ?`
-	err = s.readers.QueryRowContext(ctx, query, id, signer).Scan(&signed)
-	return signed, err
+// signatures returns how many a petition has, and whether one of them is the signer's.
+func (s *store) signatures(ctx context.Context, id int64, signer string) (total int, signed bool, err error) {
+	const query = `SELECT count(*), count(*) FILTER (WHERE signer = ?) FROM signatures WHERE petition = ?`
+	err = s.readers.QueryRowContext(ctx, query, signer, id).Scan(&total, &signed)
+	return total, signed, err
 }
 
 func scanPetition(rows *sql.Rows) (p petition, err error) {
@@ -116,14 +116,14 @@ func scanPetition(rows *sql.Rows) (p petition, err error) {
 }
 
 func scanIndexItem(rows *sql.Rows) (item indexItem, err error) {
-	destinations := append(item.destinations(), &item.Day, &item.Week, &item.Month)
+	destinations := append(item.destinations(), &item.Signatures, &item.Day, &item.Week, &item.Month)
 	err = rows.Scan(destinations...)
 	return item, err
 }
 
 // destinations returns the pointers that Scan needs, in the order of the constant columns.
 func (p *petition) destinations() []any {
-	return []any{&p.ID, &p.Title, &p.Summary, &p.Topic, &p.Country, &p.Locale, &p.Status, &p.Slot, (*unixTime)(&p.Created), &p.Signatures}
+	return []any{&p.ID, &p.Title, &p.Summary, &p.Topic, &p.Country, &p.Locale, &p.Status, &p.Slot, (*unixTime)(&p.Created)}
 }
 
 // A unixTime is a time that is scanned from a column of seconds since 1970.

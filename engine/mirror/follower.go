@@ -17,10 +17,9 @@ const (
 	checkEvery = time.Second
 
 	// Reading an item by id and replacing it costs a few times what a rebuild spends on it. So a change to
-	// more than one item in rebuildFromOneIn becomes a rebuild, within these bounds on the ids in a batch.
+	// more than one item in rebuildFromOneIn becomes a rebuild, unless it names no more than leastMaxIDs.
 	rebuildFromOneIn = 4
 	leastMaxIDs      = 1000
-	mostMaxIDs       = 250_000
 )
 
 // A follower applies one stream to the index. It lasts as long as that stream's connection.
@@ -53,7 +52,7 @@ func (m *Mirror) followFrom(ctx context.Context, from position) error {
 		ID:        from.Reader,
 		Position:  string(from.Source),
 		Temporary: !m.collection.DB().Durable(),
-		MaxIDs:    func() int { return min(max(m.target.size()/rebuildFromOneIn, leastMaxIDs), mostMaxIDs) },
+		MaxIDs:    func() int { return min(max(m.target.size()/rebuildFromOneIn, leastMaxIDs), capture.MostIDs) },
 	})
 	if err != nil {
 		return err

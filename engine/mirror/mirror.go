@@ -137,19 +137,13 @@ func (m *Mirror) awaitServing(ctx context.Context) error {
 		now, changed := m.progress.watch()
 		resumable := m.saved.position().Usable() && m.collection.Current().Err == nil
 		_, isSetupError := errors.AsType[capture.SetupError](now.failure)
-		switch {
-		case now.answered >= request:
+		// An index with a position serves once trying has failed, or has taken too long.
+		waitedEnough := now.failure != nil || m.target.built() && (!patient || ctx.Err() != nil)
+		if now.answered >= request || resumable && waitedEnough && !isSetupError {
 			return nil
-		case isSetupError, now.failure != nil && !resumable:
-			return now.failure
-		case now.failure != nil:
-			return nil
-		case resumable && m.target.built() && (!patient || ctx.Err() != nil):
-			return nil
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case m.life.Err() != nil:
-			return engine.ErrClosed
+		}
+		if err := cmp.Or(now.failure, ctx.Err(), m.collection.DB().Err()); err != nil {
+			return err
 		}
 		select {
 		case <-changed:

@@ -28,6 +28,9 @@ func (st *stream) open(ctx context.Context) (err error) {
 	if err := st.session.checkServer(ctx); err != nil {
 		return err
 	}
+	if err := st.tryItemsQueries(ctx); err != nil {
+		return err
+	}
 	// This comes before anything is created, so that a role without the right leaves nothing behind.
 	st.conn, err = st.source.connectForReplication(ctx)
 	if err != nil {
@@ -54,6 +57,19 @@ func (st *stream) open(ctx context.Context) (err error) {
 	}
 	st.inbox = newInbox(from, st.reader.MaxIDs)
 	return st.startReceiving(ctx)
+}
+
+// tryItemsQueries finds a mistake at the start, and not when a shared row first changes.
+func (st *stream) tryItemsQueries(ctx context.Context) error {
+	for _, t := range st.source.tables {
+		if t.Items == "" {
+			continue
+		}
+		if err := st.session.exec(ctx, t.Items, nil); err != nil {
+			return capture.BadItemsQuery(t, err)
+		}
+	}
+	return nil
 }
 
 func identify(ctx context.Context, conn *pgconn.PgConn) (pglogrepl.IdentifySystemResult, error) {

@@ -145,9 +145,11 @@ func benchmarkBulkUpdates(b *testing.B, s *site) {
 	var rebuilds, updates []time.Duration
 	var rebuildPeak, updatePeak uint64
 	for range 3 {
+		runtime.GC()
 		s.database.run(`UPDATE posts SET score = score + 1`)
 		updatePeak = max(updatePeak, peakHeap(func() { updates = append(updates, timed(s.catchUp)) }))
 		s.database.run(`VACUUM posts`, `CHECKPOINT`)
+		runtime.GC()
 		rebuildPeak = max(rebuildPeak, peakHeap(func() {
 			rebuilds = append(rebuilds, timed(func() { require.NoError(b, s.posts.Rebuild(b.Context(), s.config.All(b.Context()))) }))
 		}))

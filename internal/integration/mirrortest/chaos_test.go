@@ -133,7 +133,7 @@ func TestKillingEitherSideLosesNothing(t *testing.T) {
 			t.Log("seed", seed)
 			r := rand.New(rand.NewPCG(seed, 99))
 			d := ownDatabase(t, k)
-			d.addPosts(10, chaosPosts+9)
+			d.addPosts(chaosPosts + 9)
 			steady := d.startSite()
 			killed := d.newSite()
 			killed.start().stop()
@@ -166,7 +166,7 @@ func TestKillingEitherSideLosesNothing(t *testing.T) {
 func TestKillingTheFirstLoadLeavesNoReaderBehind(t *testing.T) {
 	t.Parallel()
 	d := ownDatabase(t, replication)
-	d.addPosts(10, 30_000)
+	d.addPosts(30_000)
 	s := d.newSite()
 	kill := startChild(t, s)
 	eventually(t, "it has a slot", func() bool { return len(d.readers()) > 0 })

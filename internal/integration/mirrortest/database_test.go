@@ -123,10 +123,10 @@ func (d *database) begin(statements ...string) *sql.Tx {
 	return tx
 }
 
-// addPosts inserts the posts with ids in a range, as one statement.
-func (d *database) addPosts(first, last int) {
+// addPosts inserts the posts with ids from 10 on, as one statement.
+func (d *database) addPosts(last int) {
 	var rows []string
-	for id := first; id <= last; id++ {
+	for id := 10; id <= last; id++ {
 		rows = append(rows, fmt.Sprintf("(%d, 'post', %[1]d, 1)", id))
 	}
 	d.run("INSERT INTO posts VALUES " + strings.Join(rows, ","))

@@ -96,7 +96,7 @@ func mergedChanges(t *testing.T, d *database) {
 }
 
 func aChangeToMostRows(t *testing.T, d *database) {
-	d.addPosts(10, 6000)
+	d.addPosts(6000)
 	s := d.startSite()
 	s.after(`UPDATE posts SET score = 0 WHERE id < 1200`)
 	s.requireLoads(1)
@@ -282,7 +282,7 @@ func binaryIDs(t *testing.T, d *database) {
 }
 
 func checkAndRepair(t *testing.T, d *database) {
-	d.addPosts(10, 5000)
+	d.addPosts(5000)
 	s := d.startSite()
 	found, err := s.Check(s.context())
 	require.NoError(t, err)
@@ -346,12 +346,13 @@ func mistakesInConfiguration(t *testing.T, d *database) {
 	d.run(`CREATE VIEW recent AS SELECT id FROM posts`)
 	s := d.newSite()
 	for cause, tables := range map[string][]mirror.Table{
-		`no table "psots"`:        {{Name: "psots", ID: "id"}},
-		`has no column "uuid"`:    {{Name: "posts", ID: "uuid"}},
-		`no table is listed`:      nil,
-		`both a Name and an ID`:   {{Name: "posts"}},
-		`recent`:                  {{Name: "recent", ID: "id"}},
-		`no table "posts; DROP x`: {{Name: "posts; DROP x", ID: "id"}},
+		`no table "psots"`:                      {{Name: "psots", ID: "id"}},
+		`has no column "uuid"`:                  {{Name: "posts", ID: "uuid"}},
+		`no table is listed`:                    nil,
+		`both a Name and an ID`:                 {{Name: "posts"}},
+		`the Items query of table "categories"`: {{Name: "categories", ID: "id", Items: "SELECT id FROM psots"}},
+		`recent`:                                {{Name: "recent", ID: "id"}},
+		`no table "posts; DROP x`:               {{Name: "posts; DROP x", ID: "id"}},
 	} {
 		s.config.Changes = d.changes(tables...)
 		assert.ErrorContains(t, s.tryStart(), cause)

@@ -62,7 +62,7 @@ func anItemThatCannotBeIndexed(t *testing.T, d *database) {
 }
 
 func aRowThatCannotBeRead(t *testing.T, d *database) {
-	d.addPosts(10, 200)
+	d.addPosts(200)
 	s := d.startSite()
 	var hidden atomic.Bool // stands for a deploy that reads the row, which changes nothing in the database
 	read := s.config.ByID
@@ -195,7 +195,7 @@ func anIndexFromABackup(t *testing.T, d *database) {
 	assert.Len(t, d.readers(), 1)
 }
 
-func aCopyOfAnothersFile(t *testing.T, d *database) {
+func aCopyOfAnothersFile(_ *testing.T, d *database) {
 	original := d.startSite()
 	copied := d.newSite()
 	copied.path = original.backUp()

@@ -18,6 +18,7 @@ import (
 func TestTriggers(t *testing.T) {
 	runScenarios(t, triggerKinds, map[string]scenario{
 		"the tables stay small":         theTablesStaySmall,
+		"a very long backlog":           aVeryLongBacklog,
 		"a reader that is gone":         aReaderThatIsGone,
 		"statements for a migration":    statementsForAMigration,
 		"tables that someone empties":   tablesThatSomeoneEmpties,
@@ -38,6 +39,19 @@ func theTablesStaySmall(t *testing.T, d *database) {
 		a.after(`UPDATE posts SET score = score + 1`)
 	}
 	b.requireInStep()
+	eventually(t, "one row is left in each", func() bool { return d.ownRows() == 2 })
+}
+
+func aVeryLongBacklog(t *testing.T, d *database) {
+	s := d.startSite()
+	s.stop()
+	d.run(`UPDATE posts SET score = 0 WHERE id = 1`)
+	for range 18 { // Each doubles the one change, which is quicker than making as many.
+		d.run(fmt.Sprintf(`INSERT INTO %s_changes (label, id) SELECT label, id FROM %[1]s_changes WHERE seq >= 0`, d.name))
+	}
+	d.run(`UPDATE posts SET score = 0 WHERE id = 2`, `DELETE FROM post_tags`)
+	s.start().requireInStep()
+	s.requireLoads(2)
 	eventually(t, "one row is left in each", func() bool { return d.ownRows() == 2 })
 }
 
@@ -66,7 +80,7 @@ func statementsForAMigration(t *testing.T, d *database) {
 
 	// The mirror's role cannot create triggers, and the writer's knows nothing of the mirror.
 	reader, writer := d.name+"_reader", d.name+"_writer"
-	d.run(`CREATE ROLE `+reader+` LOGIN`, `CREATE ROLE `+writer, `GRANT ALL ON posts, post_tags TO `+writer)
+	d.run(`CREATE ROLE `+reader+` LOGIN`, `CREATE ROLE `+writer, `GRANT SELECT ON posts TO `+reader, `GRANT ALL ON posts, post_tags TO `+writer)
 	limited := *d
 	limited.address += " user=" + reader
 	limited.connect()

@@ -6,6 +6,9 @@ import (
 	"iter"
 )
 
+// MostIDs bounds a reader's MaxIDs, however large its index.
+const MostIDs = 250_000
+
 const (
 	// maxBytes bounds the keys that wait in memory, however long each is.
 	maxBytes = 32 << 20
@@ -103,6 +106,11 @@ func (k *Keys) Resolve(ctx context.Context, tables []Table, query ItemsQuery, li
 		changes.IDs = append(changes.IDs, id.value)
 	}
 	return changes, nil
+}
+
+// BadItemsQuery returns the error for an Items query that failed its trial, which is a run for NULL.
+func BadItemsQuery(t Table, cause error) error {
+	return Setup("the Items query of table %q, which is given one parameter, fails: %w", t.Name, cause)
 }
 
 func (k *Keys) addEach(ids iter.Seq2[string, error], limit int) error {

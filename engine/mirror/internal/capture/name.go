@@ -21,7 +21,7 @@ func ParseName(text string) Name {
 	var name Name
 	for _, part := range namePartPattern.FindAllString(text, -1) {
 		quote := part[:1]
-		isQuoted := len(part) >= 2 && strings.Contains("\"`", quote) && strings.HasSuffix(part, quote)
+		isQuoted := len(part) >= 2 && (quote == `"` || quote == "`") && strings.HasSuffix(part, quote)
 		if isQuoted {
 			part = strings.ReplaceAll(part[1:len(part)-1], quote+quote, quote)
 		}

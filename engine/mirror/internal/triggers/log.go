@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/shortlist/shortlist/engine"
@@ -16,10 +14,6 @@ import (
 )
 
 const (
-	// changesPerEntry and bytesPerEntry keep a move's transaction short, and its statement small.
-	changesPerEntry = 2000
-	bytesPerEntry   = 1 << 20
-
 	// A reader that is further behind than this loses its position, so that one which is gone for good
 	// cannot make the log grow for ever.
 	keepEntries = 100_000
@@ -41,13 +35,6 @@ type entry struct {
 	bookmark
 	previous int64  // the token of the entry before it
 	changes  []byte // a label and an id for each
-}
-
-// A change is a row of the table of changes.
-type change struct {
-	seq       int64
-	label, id string
-	named     bool // the id is not NULL
 }
 
 // withLock runs a transaction during which no other reader writes to the log.
@@ -92,87 +79,6 @@ func (s *Source) appendEntry(ctx context.Context, tx *sql.Tx, last bookmark, cha
 	_, err := tx.ExecContext(ctx, s.sql(`INSERT INTO {name}_log (entry, token, previous, written, changes) VALUES (?, ?, ?, ?, ?)`),
 		next.Entry, next.Token, last.Token, time.Now().Unix(), changes)
 	return next, err
-}
-
-// move makes an entry of the oldest changes that have been committed. It reports whether that was all of them.
-func (s *Source) move(ctx context.Context) (drained bool, err error) {
-	// Looking first spares an idle database any write.
-	waiting, err := s.anyChanges(ctx)
-	if err != nil || !waiting {
-		return true, err
-	}
-	err = s.withLock(ctx, func(ctx context.Context, tx *sql.Tx) error {
-		changes, all, err := s.oldestChanges(ctx, tx)
-		drained = all
-		if err != nil || len(changes) == 0 {
-			return err
-		}
-		last, err := s.newest(ctx, tx)
-		if err != nil {
-			return err
-		}
-		if _, err := s.appendEntry(ctx, tx, last, encodeChanges(changes)); err != nil {
-			return err
-		}
-		return s.deleteChanges(ctx, tx, changes)
-	})
-	return drained, err
-}
-
-func (s *Source) anyChanges(ctx context.Context) (bool, error) {
-	ctx, cancel := context.WithTimeout(ctx, capture.QueryTimeout)
-	defer cancel()
-	rows, err := queryAll(ctx, s.db, s.sql(`SELECT seq FROM {name}_changes WHERE seq >= 0 ORDER BY seq LIMIT 1`))
-	return len(rows) > 0, err
-}
-
-// oldestChanges returns as many changes as fit in an entry, and whether there are no more.
-func (s *Source) oldestChanges(ctx context.Context, tx *sql.Tx) (changes []change, all bool, err error) {
-	scan := func(rows *sql.Rows) (c change, err error) {
-		var id sql.NullString
-		err = rows.Scan(&c.seq, &c.label, &id)
-		c.id = id.String
-		c.named = id.Valid
-		return c, err
-	}
-	bytes := 0
-	query := s.sql(fmt.Sprintf(`SELECT seq, label, id FROM {name}_changes WHERE seq >= 0 ORDER BY seq LIMIT %d`, changesPerEntry))
-	for c, err := range engine.SQL(ctx, tx, scan, query) {
-		if err != nil {
-			return nil, false, err
-		}
-		changes = append(changes, c)
-		bytes += len(c.id)
-		if bytes > bytesPerEntry {
-			return changes, false, nil
-		}
-	}
-	return changes, len(changes) < changesPerEntry, nil
-}
-
-// deleteChanges names each row. A range would also delete a row that has been committed since they were read.
-func (s *Source) deleteChanges(ctx context.Context, tx *sql.Tx, changes []change) error {
-	seqs := make([]string, len(changes))
-	for i, c := range changes {
-		seqs[i] = strconv.FormatInt(c.seq, 10)
-	}
-	_, err := tx.ExecContext(ctx, s.sql(s.dialect.deleteChanges()+" WHERE seq IN ("+strings.Join(seqs, ",")+")"))
-	return err
-}
-
-// encodeChanges leaves out repeats, and rows that belong to no item because their ID column is NULL.
-func encodeChanges(changes []change) []byte {
-	e := wire.Encoder{}
-	seen := map[[2]string]bool{}
-	for _, c := range changes {
-		key := [2]string{c.label, c.id}
-		if (c.named || c.label == anything) && !seen[key] {
-			seen[key] = true
-			e.Text(c.label)
-			e.Text(c.id)
-		}
-	}
-	return e
 }
 
 // eachChange visits the changes of an entry.

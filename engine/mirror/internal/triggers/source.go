@@ -51,11 +51,32 @@ func (s *Source) Open(ctx context.Context, r capture.Reader) (capture.Stream, er
 	if err := s.dialect.checkConnection(ctx, s.db); err != nil {
 		return nil, err
 	}
+	if err := s.tryItemsQueries(ctx); err != nil {
+		return nil, err
+	}
 	plan, err := s.install(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return s.openStream(ctx, r, plan)
+}
+
+// tryItemsQueries finds a mistake at the start, and not when a shared row first changes.
+func (s *Source) tryItemsQueries(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, capture.QueryTimeout)
+	defer cancel()
+	if err := s.db.PingContext(ctx); err != nil {
+		return err
+	}
+	for _, t := range s.tables {
+		if t.Items == "" {
+			continue
+		}
+		if _, err := queryAll(ctx, s.db, t.Items, nil); err != nil {
+			return capture.BadItemsQuery(t, err)
+		}
+	}
+	return nil
 }
 
 // Release implements [capture.Source].

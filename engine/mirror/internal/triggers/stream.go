@@ -13,12 +13,12 @@ import (
 )
 
 const (
-	// pollEvery is how often an idle stream looks for changes, with two small reads.
-	pollEvery = 50 * time.Millisecond
+	// The pause between two looks for changes doubles from the shortest to the longest while there are none.
+	// A look is two small reads. Finding any costs a commit, so a shorter pause would burden a busy database.
+	shortestPause = 5 * time.Millisecond
+	longestPause  = 50 * time.Millisecond
 	// entriesPerQuery bounds the memory of reading the log.
 	entriesPerQuery = 16
-	// maxMovesPerRead ends a Read even if the writers never let the table of changes run dry.
-	maxMovesPerRead = 1000
 )
 
 // A position is a reader's, as the index saves it. The names of its fields must never change.
@@ -51,6 +51,7 @@ type stream struct {
 
 	ready chan struct{}
 	poll  *time.Timer
+	pause time.Duration
 }
 
 func (s *Source) openStream(ctx context.Context, r capture.Reader, p plan) (*stream, error) {
@@ -78,7 +79,7 @@ func (s *Source) openStream(ctx context.Context, r capture.Reader, p plan) (*str
 		return nil, fmt.Errorf("join the readers in %s_readers: %w", s.name, err)
 	}
 	st.confirmed = st.at.Entry
-	st.poll = time.AfterFunc(pollEvery, st.wake)
+	st.poll = time.AfterFunc(longestPause, st.wake)
 	return st, nil
 }
 
@@ -107,19 +108,20 @@ func (st *stream) Mark(ctx context.Context) error {
 }
 
 func (st *stream) Read(ctx context.Context) (capture.Batch, error) {
-	defer st.poll.Reset(pollEvery)
-	drained := false
-	for moves := 0; !drained && moves < maxMovesPerRead; moves++ {
-		var err error
-		drained, err = st.source.move(ctx)
-		if err != nil {
-			return capture.Batch{}, fmt.Errorf("move the rows of %s_changes: %w", st.source.name, err)
-		}
+	drained, err := st.source.drain(ctx)
+	if err != nil {
+		return capture.Batch{}, fmt.Errorf("move the rows of %s_changes: %w", st.source.name, err)
 	}
 	keys, err := st.readLog(ctx)
 	if err != nil {
 		return capture.Batch{}, err
 	}
+	st.pause = min(max(2*st.pause, shortestPause), longestPause)
+	if !keys.Empty() {
+		st.pause = shortestPause
+	}
+	st.poll.Reset(st.pause)
+
 	changes, err := keys.Resolve(ctx, st.source.tables, st.items, st.reader.MaxIDs())
 	return capture.Batch{Changes: changes, Position: st.at.String(), Marked: drained}, err
 }
