@@ -9,12 +9,13 @@ export function mirrorSection(mirror, index) {
   const { feed, lagSeconds, lastError, lastErrorAt, leftOut } = mirror;
   const more = leftOut.length - maxListed;
   return section(feed ? `The database of feed ${feed}` : "The database", stateOf(mirror),
-    figures(`mirror-${index}`, [["Behind by at most", `${lagSeconds.toFixed(1)} s`], ["Items left out", count(leftOut.length)]]),
-    Boolean(lastError) && el("p", { class: "note" }, `The last error, ${new Date(lastErrorAt).toLocaleString()}: ${lastError}`),
-    leftOut.length > 0 && el("ul", { class: "note" },
-      leftOut.slice(0, maxListed).map((cause) => el("li", {}, cause)),
-      more > 0 && el("li", {}, `and ${count(more)} more`)));
+    Boolean(lastError) && note(`The last error, ${new Date(lastErrorAt).toLocaleString()}: ${lastError}`),
+    ...leftOut.slice(0, maxListed).map((cause) => note(`Left out: ${cause}`)),
+    more > 0 && note(`And ${count(more)} more.`),
+    figures(`mirror-${index}`, [["Behind by at most", `${lagSeconds.toFixed(1)} s`], ["Items left out", count(leftOut.length)]]));
 }
+
+const note = (text) => el("p", { class: "note" }, text);
 
 function stateOf({ loading, following }) {
   if (loading) return "Every item is being read again.";

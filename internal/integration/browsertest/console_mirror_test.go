@@ -49,7 +49,7 @@ func TestConsoleShowsAMirror(t *testing.T) {
 
 	p := open(t, mountConsole(t, db)+"?view=memory")
 	p.waitText(".note", "This server follows it.")
-	p.waitTexts(".report li", m.Status().LeftOut[0].Error())
+	p.waitText(".note", m.Status().LeftOut[0].Error())
 	assert.Equal(t, []int{1, 0, 1, 0}, []int{metric("following"), metric("loading"), metric("left_out_items"), metric("last_error_timestamp_seconds")})
 	assert.GreaterOrEqual(t, metric("lag_seconds"), 0)
 

@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"fmt"
 	"iter"
+	"slices"
 	"testing"
 	"time"
 
@@ -70,6 +71,7 @@ func commitsOutOfOrder(t *testing.T, d *database) {
 	}
 	s := d.startSite()
 	first := d.begin(`UPDATE posts SET score = 11 WHERE id = 1`)
+	d.addPosts(500) // With so many changes, MySQL would rather scan them all, and wait for the open one.
 	s.after(`UPDATE posts SET score = 22 WHERE id = 2`, `UPDATE posts SET score = 33 WHERE id = 3`)
 	late := d.newSite()
 	started := make(chan error)
@@ -283,7 +285,22 @@ func binaryIDs(t *testing.T, d *database) {
 
 func checkAndRepair(t *testing.T, d *database) {
 	d.addPosts(5000)
-	s := d.startSite()
+	s := d.newSite()
+	// Post 3 changes before All reads it, and again after the check has read it by id. That is no difference.
+	const change = `UPDATE posts SET score = score + 1 WHERE id = 3`
+	all, read := s.config.All, s.config.ByID
+	s.config.All = func(ctx context.Context) iter.Seq2[post, error] {
+		d.run(change)
+		return all(ctx)
+	}
+	s.config.ByID = func(ctx context.Context, ids []int64) iter.Seq2[post, error] {
+		if !slices.Contains(ids, 7) {
+			return read(ctx, ids)
+		}
+		defer d.run(change)
+		return engine.Slice(collect(t, read(ctx, ids)))
+	}
+	s.start()
 	found, err := s.Check(s.context())
 	require.NoError(t, err)
 	require.Empty(t, found)
@@ -291,26 +308,12 @@ func checkAndRepair(t *testing.T, d *database) {
 	require.NoError(t, s.posts.Delete(1))
 	require.NoError(t, s.posts.Put(post{ID: 2, Title: "two", Score: 21, Category: "news"}, post{ID: 7}))
 	want := []mirror.Difference{{ID: "1", Missing: true}, {ID: "2", Fields: []string{"score", "tags"}}, {ID: "7", Extra: true}}
-
-	// A row that changes all the time is no difference.
-	ctx, stop := context.WithCancel(t.Context())
-	stopped := make(chan struct{})
-	go func() {
-		defer close(stopped)
-		for ctx.Err() == nil {
-			_, err := d.Exec(`UPDATE posts SET score = score + 1 WHERE id = 3`)
-			assert.NoError(t, err)
-			time.Sleep(2 * time.Millisecond)
-		}
-	}()
-	found, checkErr := s.Check(s.context())
-	repaired, repairErr := s.Repair(s.context())
-	stop()
-	<-stopped
-	require.NoError(t, checkErr)
-	require.NoError(t, repairErr)
+	found, err = s.Check(s.context())
+	require.NoError(t, err)
 	assert.Equal(t, want, found)
-	assert.Equal(t, want, repaired)
+	found, err = s.Repair(s.context())
+	require.NoError(t, err)
+	assert.Equal(t, want, found)
 	s.requireInStep()
 }
 

@@ -71,12 +71,17 @@ func anOwnerThatStalls(t *testing.T, d *database) {
 	url := startNATS(t)
 	proxy := startProxy(t, url)
 	first := d.newReplica(proxy.url)
-	var stall atomic.Bool
+	var stall, stalled atomic.Bool
 	resume := make(chan struct{})
 	read := first.config.ByID
 	first.config.ByID = func(ctx context.Context, ids []int64) iter.Seq2[post, error] {
+		if stalled.Load() {
+			<-ctx.Done() // Reading the row again would hide an old one that had been let through.
+			return read(ctx, ids)
+		}
 		rows := collect(t, read(ctx, ids))
-		if stall.CompareAndSwap(true, false) {
+		if stall.Load() {
+			stalled.Store(true)
 			proxy.hold.Lock() // Its heartbeats, and then its write, wait on their way to the log.
 			go func() {
 				<-resume
@@ -90,7 +95,7 @@ func anOwnerThatStalls(t *testing.T, d *database) {
 
 	stall.Store(true)
 	d.run(`UPDATE posts SET score = 11 WHERE id = 1`)
-	eventually(t, "it stalls", func() bool { return !stall.Load() })
+	eventually(t, "it stalls", stalled.Load)
 	second.after(`UPDATE posts SET score = 12 WHERE id = 1`)
 	close(resume)
 	eventually(t, "the first stands by", func() bool { return !first.Status().Following })
