@@ -36,8 +36,10 @@ type follower struct {
 	reader  string
 	leftOut leftOut
 
-	// The source's positions. Each trails the one before it.
-	applied, written, synced string
+	// These are positions in the source.
+	applied string // the index is up to date with it
+	written string // the last that was committed to the index
+	synced  string // the last that is known to be on the disk
 }
 
 // A mark is a call of Stream.Mark that the index has yet to reach.
@@ -53,13 +55,14 @@ func (m *Mirror) followFrom(ctx context.Context, from position) error {
 		Position:  string(from.Source),
 		Temporary: !m.collection.DB().Durable(),
 		MaxIDs:    func() int { return min(max(m.target.size()/rebuildFromOneIn, leastMaxIDs), capture.MostIDs) },
+		Waiting:   m.waiting,
 	})
 	if err != nil {
 		return err
 	}
 	defer stream.Close()
-	m.progress.update(func(s *snapshot) { s.Following = true })
-	defer m.progress.update(func(s *snapshot) { s.Following = false })
+	m.progress.update(func(s *report) { s.Following = true })
+	defer m.progress.update(func(s *report) { s.Following = false })
 
 	f := &follower{Mirror: m, stream: stream, reader: from.Reader, leftOut: m.saved.leftOut()}
 	f.applied = string(from.Source)
@@ -135,7 +138,7 @@ func (f *follower) applyUntilDone(ctx context.Context, batch capture.Batch, retr
 		} else {
 			err = f.apply(ctx, batch, retry)
 		}
-		if err == nil || ctx.Err() != nil || errors.Is(err, errDeposed) {
+		if err == nil || ctx.Err() != nil || errors.Is(err, errDeposed) || f.collection.Writable() != nil {
 			return err
 		}
 		f.fail(ctx, err)
@@ -148,8 +151,8 @@ func (f *follower) applyUntilDone(ctx context.Context, batch capture.Batch, retr
 // load replaces the content with All. The position follows in a commit of its own. A crash between the two
 // leaves the new content with the old position or with none, and either is only a reason to read again.
 func (f *follower) load(ctx context.Context, source string) error {
-	f.progress.update(func(s *snapshot) { s.Loading = true })
-	defer f.progress.update(func(s *snapshot) { s.Loading = false })
+	f.progress.update(func(s *report) { s.Loading = true })
+	defer f.progress.update(func(s *report) { s.Loading = false })
 	start := time.Now()
 	left := leftOut{}
 	if err := f.target.load(ctx, func(bad *engine.ItemError) { left.add(bad) }); err != nil {
@@ -210,13 +213,13 @@ func (f *follower) position(source string) position {
 
 func (f *follower) publishLeftOut() {
 	errs := f.leftOut.errors()
-	f.progress.update(func(s *snapshot) { s.LeftOut = errs })
+	f.progress.update(func(s *report) { s.LeftOut = errs })
 }
 
 // confirm puts the applied position on the disk, and then lets the source forget what came before it.
 func (f *follower) confirm(ctx context.Context) error {
-	if f.applied == "" {
-		return nil
+	if err := f.collection.Writable(); err != nil || f.applied == "" {
+		return err
 	}
 	if f.written != f.applied {
 		if err := f.saved.savePosition(f.claim.ID, f.position(f.applied)); err != nil {

@@ -135,15 +135,15 @@ func (m *Mirror) awaitServing(ctx context.Context) error {
 	patient := true
 	for {
 		now, changed := m.progress.watch()
-		resumable := m.saved.position().Usable() && m.collection.Current().Err == nil
-		_, isSetupError := errors.AsType[capture.SetupError](now.failure)
-		// An index with a position serves once trying has failed, or has taken too long.
-		waitedEnough := now.failure != nil || m.target.built() && (!patient || ctx.Err() != nil)
-		if now.answered >= request || resumable && waitedEnough && !isSetupError {
+		impatient := !patient || ctx.Err() != nil
+		if now.answered >= request || m.mayServeStale(now, impatient) {
 			return nil
 		}
-		if err := cmp.Or(now.failure, ctx.Err(), m.collection.DB().Err()); err != nil {
+		if err := cmp.Or(now.failure, m.collection.DB().Err()); err != nil {
 			return err
+		}
+		if err := ctx.Err(); err != nil {
+			return now.explain(err)
 		}
 		select {
 		case <-changed:
@@ -155,17 +155,27 @@ func (m *Mirror) awaitServing(ctx context.Context) error {
 	}
 }
 
+// mayServeStale reports whether Start should return although the index has not caught up.
+func (m *Mirror) mayServeStale(now report, impatient bool) bool {
+	if !m.saved.position().Usable() || m.collection.Current().Err != nil {
+		return false // There is nothing to serve.
+	}
+	if _, isSetupError := errors.AsType[capture.SetupError](now.failure); isSetupError {
+		return false
+	}
+	if outOfReach := now.failure != nil && !now.Following; outOfReach {
+		return true
+	}
+	return m.target.built() && (impatient || now.failure != nil)
+}
+
 // abort ends a mirror that could not start. Unless it has a position to resume from, it leaves no reader
 // behind, since its program may never run again.
 func (m *Mirror) abort(ctx context.Context) error {
 	err := m.Close()
-	position := m.saved.position()
-	if position.Reader == "" || position.Usable() || m.collection.DB().Shared() {
-		return err
+	if !m.saved.position().Usable() && !m.collection.DB().Shared() {
+		m.releaseReader(ctx)
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), capture.CloseTimeout)
-	defer cancel()
-	_ = m.source.Release(ctx, position.Reader) // What made Start fail may fail this too, and is the error that matters.
 	return err
 }
 
@@ -183,10 +193,7 @@ func (m *Mirror) CatchUp(ctx context.Context) error {
 		case <-m.life.Done():
 			return fmt.Errorf("catch up: the mirror or its index: %w", engine.ErrClosed)
 		case <-ctx.Done():
-			if now.failure != nil {
-				return fmt.Errorf("catch up: %w; the last failure was: %w", ctx.Err(), now.failure)
-			}
-			return fmt.Errorf("catch up: %w", ctx.Err())
+			return fmt.Errorf("catch up: %w", now.explain(ctx.Err()))
 		}
 	}
 }
@@ -208,12 +215,15 @@ func (m *Mirror) Remove(ctx context.Context) error {
 	if err := m.Close(); err != nil {
 		return err
 	}
-	reader := m.saved.position().Reader
+	reader := m.reader()
 	if reader == "" {
 		return nil
 	}
 	if err := m.source.Release(ctx, reader); err != nil {
 		return fmt.Errorf("remove the mirror: %w", err)
+	}
+	if m.saved.position().Reader == "" {
+		return nil // The collection has been dropped.
 	}
 	return m.saved.clear()
 }

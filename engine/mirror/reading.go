@@ -15,8 +15,9 @@ const (
 	idsPerRead = 500
 	// readTimeout ends a call of ByID, in case its connection has gone silent.
 	readTimeout = time.Minute
-	// triesAlone is how often an id must fail by itself, while another does not, to count as a bad row.
-	triesAlone = 3
+	// triesAlone is how often an id must fail by itself, while another does not, to count as a bad row. It is high,
+	// so that a ByID which fails at random seldom has a sound row put aside.
+	triesAlone = 10
 )
 
 // A reading reads some ids through ByID, and isolates those whose rows it cannot read.

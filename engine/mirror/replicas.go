@@ -177,7 +177,7 @@ func (m *Mirror) sight(before sighting) sighting {
 	now.since = time.Now()
 	asOf := decode[heartbeat](now.heartbeat).AsOf
 	errs := m.saved.leftOut().errors()
-	m.progress.update(func(s *snapshot) {
+	m.progress.update(func(s *report) {
 		s.LeftOut = errs
 		if asOf.After(s.asOf) {
 			s.asOf = asOf

@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -19,6 +20,12 @@ func (m *Mirror) run() {
 		before := m.progress.now().asOf
 		err := m.attempt(m.life)
 		if m.life.Err() != nil {
+			return
+		}
+		if err := m.collection.Writable(); err != nil {
+			m.fail(m.life, err)
+			m.releaseReader(m.life) // The collection has been dropped, and its position with it.
+			m.stop()
 			return
 		}
 		if caughtUp := !m.progress.now().asOf.Equal(before); caughtUp {
@@ -53,12 +60,13 @@ func (m *Mirror) follow(ctx context.Context) error {
 	var pause backOff
 	for {
 		if !from.Usable() {
-			fresh, err := m.newReader(ctx, from.Reader)
+			fresh, err := m.newReader(ctx)
 			if err != nil {
 				return err
 			}
 			from = fresh
 		}
+		m.progress.update(func(s *report) { s.reader = from.Reader })
 		err := m.followFrom(ctx, from)
 		if !errors.Is(err, capture.ErrLost) {
 			return err
@@ -72,13 +80,40 @@ func (m *Mirror) follow(ctx context.Context) error {
 	}
 }
 
-// newReader releases a reader, and saves a new one with no position.
+// reader returns the id by which the source knows this index, or "". It outlasts a drop of the collection.
+func (m *Mirror) reader() string { return cmp.Or(m.saved.position().Reader, m.progress.now().reader) }
+
+// releaseReader frees the reader of a mirror that has failed. The failure may fail this too, and is the
+// error that matters.
+func (m *Mirror) releaseReader(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), capture.CloseTimeout)
+	defer cancel()
+	if reader := m.reader(); reader != "" {
+		_ = m.source.Release(ctx, reader)
+	}
+}
+
+// waiting implements [capture.Reader.Waiting]. A wait that lasts is reported like a failure.
+func (m *Mirror) waiting(what string) (done func()) {
+	const long = 5 * time.Second
+	m.progress.update(func(s *report) { s.waitingFor = what })
+	warning := time.AfterFunc(long, func() {
+		m.progress.note(errors.New("waiting for " + what))
+		m.logger.Warn("following the database is held up", "waiting_for", what)
+	})
+	return func() {
+		warning.Stop()
+		m.progress.update(func(s *report) { s.waitingFor = "" })
+	}
+}
+
+// newReader releases the index's reader, and saves a new one with no position.
 //
 // Keeping the old id would go wrong in two ways. Two servers that started from copies of one file would
 // fight over it for ever. And after a crash in the middle of the load, the old position could seem to fit
 // the new slot.
-func (m *Mirror) newReader(ctx context.Context, old string) (position, error) {
-	if old != "" {
+func (m *Mirror) newReader(ctx context.Context) (position, error) {
+	if old := m.reader(); old != "" {
 		if err := m.source.Release(ctx, old); err != nil {
 			return position{}, err
 		}

@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -40,17 +41,30 @@ type progress struct {
 	requested chan struct{}
 
 	mu      sync.Mutex
-	state   snapshot
+	state   report
 	changed chan struct{} // closed and replaced at each update
 }
 
-// A snapshot is the progress at one moment.
-type snapshot struct {
+// A report is the progress at one moment.
+type report struct {
 	Status // but for Lag
 
 	asOf              time.Time // the index has all that was committed before this
 	request, answered uint64
-	failure           error // of the last try, or nil once the mirror has caught up again
+	failure           error  // of the last try, or nil once the mirror has caught up again
+	reader            string // the last that was opened
+	waitingFor        string // what the source is waiting for, if anything
+}
+
+// explain adds to a caller's timeout why the mirror has not caught up.
+func (r report) explain(timeout error) error {
+	switch {
+	case r.waitingFor != "":
+		return fmt.Errorf("%w, while waiting for %s", timeout, r.waitingFor)
+	case r.failure != nil:
+		return fmt.Errorf("%w; the last failure was: %w", timeout, r.failure)
+	}
+	return timeout
 }
 
 // newProgress starts from the time that was saved with the position. With none, the lag counts from now.
@@ -58,22 +72,22 @@ func newProgress(feed string, asOf time.Time) *progress {
 	if asOf.IsZero() {
 		asOf = time.Now()
 	}
-	return &progress{feed: feed, requested: make(chan struct{}, 1), state: snapshot{asOf: asOf}, changed: make(chan struct{})}
+	return &progress{feed: feed, requested: make(chan struct{}, 1), state: report{asOf: asOf}, changed: make(chan struct{})}
 }
 
 // watch returns the state, and a channel that is closed when it next changes.
-func (p *progress) watch() (snapshot, <-chan struct{}) {
+func (p *progress) watch() (report, <-chan struct{}) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.state, p.changed
 }
 
-func (p *progress) now() snapshot {
+func (p *progress) now() report {
 	now, _ := p.watch()
 	return now
 }
 
-func (p *progress) update(change func(*snapshot)) {
+func (p *progress) update(change func(*report)) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	change(&p.state)
@@ -91,7 +105,7 @@ func (p *progress) request() uint64 {
 
 // answer says that the index has all that was committed before a time, by which a request had been made.
 func (p *progress) answer(request uint64, asOf time.Time) {
-	p.update(func(s *snapshot) {
+	p.update(func(s *report) {
 		s.answered = max(s.answered, request)
 		s.asOf = asOf
 		s.failure = nil
@@ -100,7 +114,7 @@ func (p *progress) answer(request uint64, asOf time.Time) {
 
 // note records an error that does not keep the mirror from catching up.
 func (p *progress) note(err error) {
-	p.update(func(s *snapshot) {
+	p.update(func(s *report) {
 		s.LastError = err
 		s.LastErrorAt = time.Now()
 	})
@@ -108,7 +122,7 @@ func (p *progress) note(err error) {
 
 func (p *progress) fail(err error) {
 	p.note(err)
-	p.update(func(s *snapshot) { s.failure = err })
+	p.update(func(s *report) { s.failure = err })
 }
 
 func (p *progress) status() Status {

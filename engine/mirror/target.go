@@ -4,7 +4,10 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"math/big"
 	"math/rand/v2"
+	"regexp"
+	"strings"
 
 	"github.com/shortlist/shortlist/engine"
 	"github.com/shortlist/shortlist/engine/internal/fault"
@@ -62,13 +65,21 @@ func (e *edit) apply(tx *store.Tx) error {
 	return tx.Apply(e.ops...)
 }
 
-// parseID reads an id as a database gives it. A UUID may be text, or its 16 bytes.
+// decimal matches a number as a NUMERIC or a REAL column gives it.
+var decimal = regexp.MustCompile(`^-?\d{1,20}(\.\d{1,40})?(e\+\d\d)?$`)
+
+// parseID reads an id as a database gives it. A UUID may be text or its 16 bytes, and an integer may be 2.00.
 func parseID[K engine.ID](raw string) (id K, err error) {
 	const uuidBytes = 16
 	t := value.TypeFor[K]()
 	given := value.Of(raw)
 	if t == value.UUID && len(raw) == uuidBytes {
 		given = value.Of([uuidBytes]byte([]byte(raw)))
+	}
+	if (t == value.Int || t == value.Uint) && strings.ContainsAny(raw, ".e") && decimal.MatchString(raw) {
+		if n, ok := new(big.Rat).SetString(raw); ok && n.IsInt() {
+			given = value.Of(n.RatString())
+		}
 	}
 	key, possible, err := value.ID(t, given)
 	if err != nil {

@@ -80,6 +80,8 @@ func identify(ctx context.Context, conn *pgconn.PgConn) (pglogrepl.IdentifySyste
 
 // begin returns the position of a reader that starts now, and creates its slot.
 func (st *stream) begin(ctx context.Context, now position) (position, error) {
+	done := st.reader.Waiting("the server's open transactions to end, so as to start a slot")
+	defer done()
 	if err := st.prepareSlot(ctx); err != nil {
 		return now, err
 	}

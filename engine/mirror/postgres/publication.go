@@ -146,7 +146,7 @@ func (found catalog) checkTables() error {
 		}
 	}
 	if statements := identityStatements(found.tables); len(statements) > 0 {
-		return capture.Setup("a deleted row would not say which item it belonged to, because the ID column is not in its table's replica identity; run: %s", script(statements))
+		return capture.Setup("a deleted row would not say which item it belonged to, because the ID column is not in its table's replica identity; do the same for each later partition, and run: %s", script(statements))
 	}
 	return nil
 }

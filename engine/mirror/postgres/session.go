@@ -18,6 +18,9 @@ const connectTimeout = 10 * time.Second
 
 // The server's codes for the errors that are handled.
 const (
+	invalidAuthorization       = "28000"
+	invalidPassword            = "28P01"
+	unknownDatabase            = "3D000"
 	insufficientPrivilege      = "42501"
 	undefinedObject            = "42704"
 	tooManyConnections         = "53300"
@@ -68,6 +71,9 @@ func (s *source) connect(ctx context.Context) (*session, error) {
 		return nil, err
 	}
 	conn, err := pgx.ConnectConfig(ctx, config)
+	if hasCode(err, invalidAuthorization, invalidPassword, unknownDatabase) {
+		return nil, capture.Setup("%w", err)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -35,10 +35,15 @@ func (c *session) readSlot(ctx context.Context, name string) (slot, error) {
 	return s, err
 }
 
-func (c *session) slotsMatching(ctx context.Context, pattern string) (names []string, err error) {
-	err = c.row(ctx, `SELECT array_agg(slot_name::text) FROM pg_replication_slots WHERE slot_name ~ $1 AND database = current_database()`,
+// dropSlots drops those of this database's slots whose names match a pattern.
+func (c *session) dropSlots(ctx context.Context, pattern string) error {
+	var names []string
+	err := c.row(ctx, `SELECT array_agg(slot_name::text) FROM pg_replication_slots WHERE slot_name ~ $1 AND database = current_database()`,
 		[]any{pattern}, &names)
-	return names, err
+	for _, name := range names {
+		err = errors.Join(err, c.dropSlot(ctx, name))
+	}
+	return err
 }
 
 // createSlot waits for every transaction that is open, however long that takes.

@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"context"
-	"errors"
 	"regexp"
 
 	"github.com/shortlist/shortlist/engine/mirror/internal/capture"
@@ -45,10 +44,8 @@ func (s *source) withSession(ctx context.Context, run func(*session) error) erro
 
 // Release implements [capture.Source].
 func (s *source) Release(ctx context.Context, readerID string) error {
-	if s.fixedSlot != "" {
-		return nil
-	}
-	return s.withSession(ctx, func(c *session) error { return c.dropSlot(ctx, s.slotOf(readerID)) })
+	// The id alone finds the slot, which was made under whatever name the source had then.
+	return s.withSession(ctx, func(c *session) error { return c.dropSlots(ctx, "_"+regexp.QuoteMeta(readerID)+"$") })
 }
 
 // Statements implements [capture.Source].
@@ -71,11 +68,7 @@ func (s *source) Statements(ctx context.Context) (statements []string, err error
 func (s *source) Remove(ctx context.Context) error {
 	return s.withSession(ctx, func(c *session) error {
 		// A reader's id has 16 letters and digits, so this matches no slot of a source with a longer name.
-		slots, err := c.slotsMatching(ctx, "^"+s.name+"_[a-z2-7]{16}$")
-		for _, slot := range slots {
-			err = errors.Join(err, c.dropSlot(ctx, slot))
-		}
-		if err != nil {
+		if err := c.dropSlots(ctx, "^"+s.name+"_[a-z2-7]{16}$"); err != nil {
 			return err
 		}
 		return c.dropOwnPublication(ctx, s.name)

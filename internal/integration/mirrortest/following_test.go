@@ -31,6 +31,7 @@ func TestFollowing(t *testing.T) {
 		"several servers":           severalServers,
 		"follows":                   followsInAFeed,
 		"text ids":                  textIDs,
+		"decimal ids":               decimalIDs,
 		"binary ids":                binaryIDs,
 		"check and repair":          checkAndRepair,
 		"removing":                  removing,
@@ -264,6 +265,19 @@ func textIDs(t *testing.T, d *database) {
 		`UPDATE `+table+` SET `+column+` = 'ÉTÉ' WHERE `+column+` = 'été'`,
 		`DELETE FROM `+table,
 	)
+}
+
+func decimalIDs(t *testing.T, d *database) {
+	columnType := "NUMERIC(12, 2)"
+	if d.kind == sqlite {
+		columnType = "REAL"
+	}
+	d.run(`CREATE TABLE things (id ` + columnType + ` PRIMARY KEY)`)
+	scan := func(rows *sql.Rows) (int64, error) {
+		id, err := scanOne[float64](rows)
+		return int64(id), err
+	}
+	followIDs(t, d, mirror.Table{Name: "things", ID: "id"}, idsIn(d, "things", "id", scan, same), `INSERT INTO things VALUES (2), (12345678), (10000000)`, `DELETE FROM things`)
 }
 
 func scanUUID(rows *sql.Rows) (id [16]byte, err error) {

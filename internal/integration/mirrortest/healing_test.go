@@ -31,6 +31,8 @@ func TestHealing(t *testing.T) {
 		"a table that is made again":     aTableThatIsMadeAgain,
 		"an index from a backup":         anIndexFromABackup,
 		"a copy of another's file":       aCopyOfAnothersFile,
+		"a dropped collection":           aDroppedCollection,
+		"another name":                   anotherName,
 		"another database":               anotherDatabase,
 	})
 }
@@ -124,6 +126,10 @@ func aChangedDefinition(t *testing.T, d *database) {
 	s := d.startSite()
 	s.stop()
 	s.fields = append(s.fields, engine.Flag("high", func(p post) bool { return p.Score > 15 }))
+	all := s.config.All
+	s.config.All = func(ctx context.Context) iter.Seq2[post, error] { return engine.SQL(ctx, d, scanPost, `SELECT typo`) }
+	require.ErrorContains(t, s.tryStart(), "typo", "it cannot serve the new field")
+	s.config.All = all
 	count, err := s.start().posts.Count(t.Context(), engine.Is("high", true))
 	require.NoError(t, err)
 	assert.Equal(t, 2, count)
@@ -163,6 +169,10 @@ func anAlteredTable(t *testing.T, d *database) {
 	s.after(`UPDATE posts SET score = 8 WHERE id = 1`)
 	if d.isPostgres() {
 		s.after(`ALTER TABLE posts ALTER COLUMN score TYPE bigint USING score * 2`, `TRUNCATE post_tags`, `TRUNCATE posts CASCADE`)
+		d.SetMaxIdleConns(0) // The driver's cached statements would fail once, on the new type.
+		s.after(`CREATE TYPE mood AS ENUM ('glad')`, `ALTER TABLE posts ALTER title TYPE mood USING 'glad'`)
+		d.run(`INSERT INTO posts (id, title) VALUES (1, 'glad')`)
+		s.after(`SELECT 1`, `ALTER TYPE mood RENAME VALUE 'glad' TO 'happy'`)
 	}
 	assert.Len(t, d.readers(), 1)
 }
@@ -207,6 +217,26 @@ func aCopyOfAnothersFile(_ *testing.T, d *database) {
 		original.after(`UPDATE posts SET score = score + 1`)
 		copied.start().requireInStep()
 	}
+}
+
+func aDroppedCollection(t *testing.T, d *database) {
+	running := d.startSite()
+	require.NoError(t, running.index.Drop("posts"))
+	eventually(t, "its reader is released", func() bool { return len(d.readers()) == 0 })
+
+	closed := d.startSite()
+	require.NoError(t, errors.Join(closed.Close(), closed.index.Drop("posts"), closed.Remove(t.Context())))
+	assert.Empty(t, d.readers())
+}
+
+func anotherName(t *testing.T, d *database) {
+	s := d.startSite()
+	s.stop()
+	d.name += "2"
+	d.run(`DELETE FROM posts WHERE id = 1`)
+	s.config.Changes = d.changes(d.blogTables()...)
+	s.start().requireInStep()
+	assert.Len(t, d.readers(), 1)
 }
 
 func anotherDatabase(t *testing.T, d *database) {

@@ -234,6 +234,29 @@ func onlyWhatIsOnDiskIsConfirmed(t *testing.T, d *database) {
 	assert.NotZero(t, s.index.Stats().Collections[0].LogBytes)
 }
 
+func TestStartSaysWhatItWaitsFor(t *testing.T) {
+	t.Parallel()
+	d := ownDatabase(t, replication)
+	s := d.startSite()
+	s.stop()
+	s.config.Changes = postgres.Changes(d.address+" user=nobody", d.name, d.blogTables()...)
+	require.ErrorContains(t, s.tryStart(), `role "nobody" does not exist`)
+
+	d.begin(`UPDATE posts SET score = 0`)
+	posts, err := engine.Define(engine.OpenMemory(), "posts", postID)
+	require.NoError(t, err)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	go func() {
+		eventually(t, "it waits", func() bool {
+			return d.number(`SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'transactionid'`) > 0
+		})
+		cancel()
+	}()
+	_, err = mirror.Start(ctx, posts, d.newSite().config)
+	assert.ErrorContains(t, err, "open transactions")
+}
+
 func TestWALLevelMustBeLogical(t *testing.T) {
 	t.Parallel()
 	d := ownDatabase(t, replication, "wal_level=replica")

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -19,6 +20,7 @@ func TestTriggers(t *testing.T) {
 	runScenarios(t, triggerKinds, map[string]scenario{
 		"the tables stay small":         theTablesStaySmall,
 		"a very long backlog":           aVeryLongBacklog,
+		"installing gives way":          installingGivesWay,
 		"a reader that is gone":         aReaderThatIsGone,
 		"statements for a migration":    statementsForAMigration,
 		"tables that someone empties":   tablesThatSomeoneEmpties,
@@ -53,6 +55,25 @@ func aVeryLongBacklog(t *testing.T, d *database) {
 	s.start().requireInStep()
 	s.requireLoads(2)
 	eventually(t, "one row is left in each", func() bool { return d.ownRows() == 2 })
+}
+
+func installingGivesWay(t *testing.T, d *database) {
+	if d.kind == sqlite {
+		return // An open transaction holds up every writer anyway.
+	}
+	open := d.begin(`UPDATE posts SET score = 11 WHERE id = 1`)
+	s := d.newSite()
+	started := make(chan error)
+	go func() { started <- s.tryStart() }()
+	waiting := `SELECT count(*) FROM information_schema.processlist WHERE db = DATABASE() AND state LIKE '%metadata lock'`
+	if d.isPostgres() {
+		waiting = `SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'relation'`
+	}
+	eventually(t, "it waits", func() bool { return d.number(waiting) > 0 })
+	d.run(`UPDATE posts SET score = 22 WHERE id = 2`)
+	require.NoError(t, open.Commit())
+	require.NoError(t, <-started)
+	s.requireInStep()
 }
 
 func aReaderThatIsGone(t *testing.T, d *database) {
@@ -141,6 +162,8 @@ func writesThatFireNoTrigger(t *testing.T, d *database) {
 		s.requireInStep()
 		require.NoError(t, d.begin(`ALTER TABLE posts DISABLE TRIGGER USER`, `UPDATE posts SET score = 1`).Commit())
 		s.requireInStep()
+		require.NoError(t, d.begin(`ALTER TABLE posts DISABLE TRIGGER ALL`, `UPDATE posts SET score = 2`, `ALTER TABLE posts ENABLE TRIGGER ALL`).Commit())
+		s.requireInStep()
 		followPartitions(s)
 	case replication:
 	}
@@ -185,6 +208,52 @@ func cascadesInMySQL(d *database) {
 	s.after(`DELETE FROM tags WHERE tag = 'a'`, `DELETE FROM users WHERE id = 3`, `DELETE FROM teams WHERE id = 1`, `DELETE FROM posts WHERE id = 13`)
 	s.requireLoads(1)
 	s.after(`UPDATE tags SET tag = 'B' WHERE tag = 'b'`, `DELETE FROM posts WHERE id = 10`)
+}
+
+func TestMySQLsCascadesAndPartitions(t *testing.T) {
+	runScenarios(t, []kind{mariaDB}, map[string]scenario{
+		"a cascade that waits holds up no other writer": func(t *testing.T, d *database) {
+			s := d.startSite()
+			first := d.begin(`UPDATE post_tags SET tag = 'c' WHERE post_id = 2`)
+			deleted := make(chan error)
+			go func() {
+				_, err := d.Exec(`DELETE FROM posts WHERE id IN (1, 2)`)
+				deleted <- err
+			}()
+			eventually(t, "the cascade waits", func() bool {
+				time.Sleep(150 * time.Millisecond) // The table is refreshed only if it has not been read for a while.
+				return d.number(`SELECT count(*) FROM information_schema.innodb_trx WHERE trx_state = 'LOCK WAIT'`) > 0
+			})
+			d.run(`UPDATE categories SET name = 'games' WHERE id = 2`)
+			require.NoError(t, first.Commit())
+			require.NoError(t, <-deleted)
+			s.requireInStep()
+		},
+		"a table or key that is dropped fails no write": func(t *testing.T, d *database) {
+			s := d.startSite()
+			d.run(`ALTER TABLE post_tags DROP FOREIGN KEY post_tags_ibfk_1`)
+			s.requireInStep()
+			const cascades = `SELECT count(*) FROM information_schema.triggers WHERE trigger_schema = DATABASE() AND action_timing = 'BEFORE'`
+			require.Zero(t, d.number(cascades))
+
+			s.after(`ALTER TABLE post_tags ADD FOREIGN KEY (post_id) REFERENCES posts (id) ON DELETE CASCADE`)
+			require.Equal(t, 1, d.number(cascades))
+			s.stop()
+			d.run(`DROP TABLE post_tags`, `DELETE FROM posts WHERE id = 1`)
+		},
+		"partitions": func(_ *testing.T, d *database) {
+			d.run(`ALTER TABLE post_tags DROP FOREIGN KEY post_tags_ibfk_1`,
+				`ALTER TABLE post_tags PARTITION BY RANGE (post_id) (PARTITION early VALUES LESS THAN (2), PARTITION late VALUES LESS THAN MAXVALUE)`)
+			d.startSite().after(`ALTER TABLE post_tags DROP PARTITION early`, `INSERT INTO post_tags VALUES (1, 'z')`)
+		},
+	})
+}
+
+func TestSQLiteFindsItemsByAKeyWithNoType(t *testing.T) {
+	t.Parallel()
+	d := newDatabase(t, sqlite, nil)
+	d.run(`ALTER TABLE posts DROP COLUMN category_id`, `ALTER TABLE posts ADD COLUMN category_id DEFAULT 1`)
+	d.startSite().after(`UPDATE categories SET name = 'other'`)
 }
 
 func TestSQLiteWithNoBusyTimeoutIsRefused(t *testing.T) {

@@ -37,6 +37,8 @@ type Reader struct {
 	Temporary bool
 	// MaxIDs returns the most ids that are worth naming in one batch. Any goroutine may call it.
 	MaxIDs func() int
+	// Waiting says that the source has begun a wait that may be long. It returns what to call at its end.
+	Waiting func(what string) (done func())
 }
 
 // A Stream gives one reader its changes. It is for one goroutine. After an error it must be closed.

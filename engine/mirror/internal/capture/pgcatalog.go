@@ -35,7 +35,8 @@ type PGRelation struct {
 // pgTableQuery takes a table's name and its ID column's, each as SQL would fold it and then as written.
 //
 // A column's row in the catalog gets a new xmin when the column is added, altered or dropped. A partition
-// gets a new file when it is truncated, which a publication of its root may not report.
+// gets a new file when it is truncated, which a publication of its root may not report. Renaming the value of an
+// enum changes every row that has it.
 const pgTableQuery = `
 WITH RECURSIVE root AS (
 	SELECT coalesce(to_regclass($1), to_regclass($2))::oid AS oid
@@ -63,7 +64,9 @@ SELECT json_build_object(
 			AND a.attnum = ANY ((x.indkey::int2[])[0:x.indnkeyatts - 1])
 			AND CASE c.relreplident WHEN 'd' THEN x.indisprimary WHEN 'i' THEN x.indisreplident ELSE false END),
 		'Shape', concat(CASE WHEN c.relispartition THEN c.relfilenode END, ':', (
-			SELECT md5(string_agg(xmin::text, ',' ORDER BY attnum)) FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0))
+			SELECT md5(string_agg(concat(a.xmin, e.enumlabel), ',' ORDER BY attnum, e.enumsortorder))
+			FROM pg_attribute a LEFT JOIN pg_type t ON t.oid = atttypid LEFT JOIN pg_enum e ON e.enumtypid IN (t.oid, t.typelem)
+			WHERE attrelid = c.oid AND attnum > 0))
 	) ORDER BY depth, c.oid)
 )::text
 FROM tree JOIN pg_class c ON c.oid = tree.oid JOIN pg_namespace n ON n.oid = c.relnamespace`

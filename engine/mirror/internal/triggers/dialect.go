@@ -26,8 +26,12 @@ type Dialect interface {
 	bind(statement string) string
 	// isolation is a level at which each statement sees all that has been committed before it.
 	isolation() sql.IsolationLevel
-	// deleteChanges starts a DELETE from the table of changes that locks only the rows it finds by key.
-	deleteChanges() string
+	// deleteChanges returns the statement that deletes the changes whose seqs are in a list with commas. It must
+	// not wait for any other row.
+	deleteChanges(seqs string) string
+	// limitLockWaits returns the statement, if any, that makes a transaction give up on a table's lock after a
+	// second, and the one, if any, that undoes it.
+	limitLockWaits() (set, reset string)
 }
 
 var tableSuffixes = [...]string{"_changes", "_log", "_readers"}
@@ -46,6 +50,8 @@ type tablePlan struct {
 	label string
 	// binary is set if the ID column holds bytes and not text.
 	binary bool
+	// integer is set if a parameter must be an integer to equal the ID column's value.
+	integer bool
 	// shape changes when the table is altered, which may change its rows without firing any trigger.
 	shape    string
 	triggers []trigger
@@ -139,3 +145,5 @@ func tableSet(rows [][]string) map[string]bool {
 	}
 	return tables
 }
+
+func deleteIn(seqs string) string { return "DELETE FROM {name}_changes WHERE seq IN (" + seqs + ")" }

@@ -2,7 +2,10 @@ package triggers
 
 import (
 	"context"
+	"database/sql"
+	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -36,28 +39,45 @@ func (s *Source) digest(p plan) string {
 
 // install creates whatever is missing, and returns the plan.
 //
-// Servers that start together race to do so. One whose statement fails therefore looks again, and gives
-// up only when it has failed several times.
-func (s *Source) install(ctx context.Context) (plan, error) {
-	const tries = 5
-	for try := 1; ; try++ {
-		p, statements, err := s.inspect(ctx)
-		if err != nil || len(statements) == 0 {
-			return p, err
+// Creating a trigger waits for the transactions that use its table, and new ones queue behind it. So it gives
+// way after a second, and tries again for as long as it takes. Servers that start together also race to
+// install, so any other failure is final only after several tries.
+func (s *Source) install(ctx context.Context, r capture.Reader) (plan, error) {
+	const maxFailures, afterFailure, afterLockTimeout = 5, 100 * time.Millisecond, 2 * time.Second
+	p, statements, err := s.inspect(ctx)
+	if err != nil || len(statements) == 0 {
+		return p, err
+	}
+	done := r.Waiting("the transactions that use the listed tables to end, so as to install triggers")
+	defer done()
+
+	for failures := 0; len(statements) > 0; {
+		failure := s.execute(ctx, statements)
+		if failure == nil {
+			break
 		}
-		err = s.execute(ctx, statements)
-		if err == nil {
-			return p, nil
+		pause := afterLockTimeout
+		if !lockTimeout.MatchString(failure.Error()) {
+			pause = afterFailure
+			failures++
 		}
-		if try == tries || ctx.Err() != nil {
-			return nil, capture.Setup("the triggers cannot be installed: %w; have an administrator run:\n%s;", err, strings.Join(statements, ";\n"))
+		if failures == maxFailures {
+			return nil, capture.Setup("the triggers cannot be installed: %w; have an administrator run:\n%s;", failure, strings.Join(statements, ";\n"))
 		}
 		select {
-		case <-time.After(time.Duration(try) * 50 * time.Millisecond):
+		case <-time.After(pause):
 		case <-ctx.Done():
 		}
+		p, statements, err = s.inspect(ctx)
+		if err != nil {
+			return nil, err
+		}
 	}
+	return p, nil
 }
+
+// lockTimeout matches that error of each database, and a deadlock. Drivers have no type for them in common.
+var lockTimeout = regexp.MustCompile(`(?i)55P03|40P01|lock (wait )?timeout|deadlock|database is locked`)
 
 // inspect returns the plan, and the statements that would complete it.
 func (s *Source) inspect(ctx context.Context) (plan, []string, error) {
@@ -99,7 +119,7 @@ func (s *Source) missing(p plan, found installation) []string {
 	}
 	planned := map[string]bool{} // A table may be listed twice with one column.
 	for _, t := range p {
-		var statements []string
+		statements := found.toDrop(t)
 		for _, wanted := range t.triggers {
 			statements = append(statements, found.toInstall(wanted)...)
 		}
@@ -113,6 +133,19 @@ func (s *Source) missing(p plan, found installation) []string {
 		return slices.Concat(tables, repairs, reloads[:1]) // No reader can have a position in a new log.
 	}
 	return slices.Concat(tables, reloads, repairs, reloads)
+}
+
+// toDrop returns the statements that drop the triggers which a table no longer needs, such as those for a
+// foreign key or a partition that is gone.
+func (found installation) toDrop(t tablePlan) []string {
+	var statements []string
+	for _, installed := range found.triggers {
+		isWanted := func(wanted trigger) bool { return wanted.name == installed.name }
+		if strings.Contains(installed.definition, "'"+t.label+"'") && !slices.ContainsFunc(t.triggers, isWanted) {
+			statements = append(statements, installed.drop...)
+		}
+	}
+	return statements
 }
 
 // toInstall returns the statements, if any, that make a trigger as it is wanted.
@@ -132,7 +165,6 @@ func (found installation) toInstall(wanted trigger) []string {
 
 // execute runs statements in one transaction, as far as the database allows that for such statements.
 func (s *Source) execute(ctx context.Context, statements []string) error {
-	// Creating a trigger waits for the table's writers, and new ones queue behind it. So it gives up soon.
 	ctx, cancel := context.WithTimeout(ctx, capture.QueryTimeout)
 	defer cancel()
 	tx, err := s.db.BeginTx(ctx, nil)
@@ -140,10 +172,24 @@ func (s *Source) execute(ctx context.Context, statements []string) error {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }() // It does nothing after Commit.
+	set, reset := s.dialect.limitLockWaits()
+	err = executeAll(ctx, tx, append([]string{set}, statements...)...)
+	// The connection goes back to the application's pool, so it is reset even after a failure.
+	if err := errors.Join(err, executeAll(ctx, tx, reset)); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// executeAll runs those of some statements that are not empty.
+func executeAll(ctx context.Context, tx *sql.Tx, statements ...string) error {
 	for _, statement := range statements {
+		if statement == "" {
+			continue
+		}
 		if _, err := tx.ExecContext(ctx, statement); err != nil {
 			return err
 		}
 	}
-	return tx.Commit()
+	return nil
 }

@@ -71,10 +71,11 @@ func (s *Source) discardBulk(ctx context.Context, from int64) error {
 	return s.discard(ctx, far.label, from, math.MaxInt64)
 }
 
-// discard deletes a table's changes with a seq from first to last.
+// discard deletes a table's changes with a seq from first to last. In MySQL it waits for any transaction
+// that is still open and has changes in that range.
 func (s *Source) discard(ctx context.Context, label string, first, last int64) error {
 	return s.withLock(ctx, func(ctx context.Context, tx *sql.Tx) error {
-		statement := s.sql(s.dialect.deleteChanges() + " WHERE seq BETWEEN ? AND ? AND label = ?")
+		statement := s.sql(`DELETE FROM {name}_changes WHERE seq BETWEEN ? AND ? AND label = ?`)
 		if _, err := tx.ExecContext(ctx, statement, first, last, label); err != nil {
 			return err
 		}
@@ -157,7 +158,7 @@ func (s *Source) deleteChanges(ctx context.Context, tx *sql.Tx, changes []change
 	for i, c := range changes {
 		seqs[i] = strconv.FormatInt(c.seq, 10)
 	}
-	_, err := tx.ExecContext(ctx, s.sql(s.dialect.deleteChanges()+" WHERE seq IN ("+strings.Join(seqs, ",")+")"))
+	_, err := tx.ExecContext(ctx, s.sql(s.dialect.deleteChanges(strings.Join(seqs, ","))))
 	return err
 }
 

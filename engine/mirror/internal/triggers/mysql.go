@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/shortlist/shortlist/engine/mirror/internal/capture"
@@ -16,9 +17,16 @@ func (MySQL) checkConnection(context.Context, *sql.DB) error { return nil }
 func (MySQL) bind(statement string) string                   { return statement }
 func (MySQL) isolation() sql.IsolationLevel                  { return sql.LevelReadCommitted }
 
-// deleteChanges forces the key. On a small table the optimizer would rather scan, and so wait for the rows
-// of every transaction that is still open.
-func (MySQL) deleteChanges() string { return "DELETE c FROM {name}_changes AS c FORCE INDEX (PRIMARY)" }
+// deleteChanges looks each row up by a join. Given a list, the optimizer may scan instead, and so wait for the
+// rows of every transaction that is still open.
+func (MySQL) deleteChanges(seqs string) string {
+	return "DELETE c FROM JSON_TABLE('[" + seqs + "]', '$[*]' COLUMNS (seq BIGINT PATH '$')) AS moved " +
+		"STRAIGHT_JOIN {name}_changes AS c FORCE INDEX (PRIMARY) ON c.seq = moved.seq"
+}
+
+func (MySQL) limitLockWaits() (set, reset string) {
+	return "SET @shortlist_lock_wait = @@lock_wait_timeout, lock_wait_timeout = 1", "SET lock_wait_timeout = @shortlist_lock_wait"
+}
 
 func (MySQL) createTables() [3]string {
 	return [...]string{
@@ -101,7 +109,7 @@ func (MySQL) describe(ctx context.Context, db *sql.DB, source string, listed cap
 
 func lookUpMySQLTable(ctx context.Context, db *sql.DB, listed capture.Table) (mysqlTable, error) {
 	name := capture.ParseName(listed.Name)
-	tables, err := queryAll(ctx, db, `SELECT table_name, table_type, engine, DATABASE() FROM information_schema.tables
+	tables, err := queryAll(ctx, db, `SELECT table_name, table_type, engine, DATABASE(), unix_timestamp(create_time) FROM information_schema.tables
 		WHERE table_schema = DATABASE() AND table_name = ?`, name.Last())
 	if err != nil {
 		return mysqlTable{}, fmt.Errorf("look up table %q: %w", listed.Name, err)
@@ -120,14 +128,13 @@ func lookUpMySQLTable(ctx context.Context, db *sql.DB, listed capture.Table) (my
 		return t, capture.Setup("table %q has no transactions, so a change could outlast its record; run: ALTER TABLE %s ENGINE = InnoDB;", listed.Name, backquote(t.name))
 	}
 
-	columns, err := queryAll(ctx, db, `SELECT column_name, data_type, column_type FROM information_schema.columns
+	columns, err := queryAll(ctx, db, `SELECT column_name, data_type FROM information_schema.columns
 		WHERE table_schema = DATABASE() AND table_name = ? ORDER BY ordinal_position`, t.name)
 	if err != nil {
 		return t, fmt.Errorf("look up table %q: %w", listed.Name, err)
 	}
 	for _, row := range columns {
 		column, dataType := row[0], strings.ToLower(row[1])
-		t.shape += column + " " + row[2] + ", "
 		if strings.EqualFold(column, capture.ParseName(listed.ID).Last()) {
 			t.id = column
 			t.binary = strings.HasSuffix(dataType, "binary") || strings.HasSuffix(dataType, "blob")
@@ -136,5 +143,14 @@ func lookUpMySQLTable(ctx context.Context, db *sql.DB, listed capture.Table) (my
 	if t.id == "" {
 		return t, capture.NoColumn(listed)
 	}
+
+	definition, err := queryAll(ctx, db, "SHOW CREATE TABLE "+backquote(t.name))
+	if err != nil {
+		return t, fmt.Errorf("look up table %q: %w", listed.Name, err)
+	}
+	created := tables[0][4]
+	t.shape = created + nextAutoIncrement.ReplaceAllString(definition[0][1], "")
 	return t, nil
 }
+
+var nextAutoIncrement = regexp.MustCompile(` AUTO_INCREMENT=\d+`)

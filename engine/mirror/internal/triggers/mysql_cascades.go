@@ -84,17 +84,34 @@ func (t mysqlTable) cascadeTriggers(ctx context.Context, db *sql.DB) ([]trigger,
 
 // recordReached returns the statement that records the rows which a cascade from the OLD row reaches.
 func (t mysqlTable) recordReached(c cascade) string {
-	return insertInto(t.source+"_changes") + "SELECT '" + t.label() + "', " + t.idOf("t0") + " " + c.reached() + lockingRead
+	return t.recordEach(t.label(), t.idOf("t0")+" "+c.reached())
 }
 
 // recordAnything returns the statement which records that anything may have changed, if a cascade from the
 // OLD row reaches any row.
 func (t mysqlTable) recordAnything(c cascade) string {
-	return insertInto(t.source+"_changes") + "SELECT " + anythingIn(t.label()) + " " + c.reached() + " LIMIT 1" + lockingRead
+	return t.recordEach(anything, "'"+t.label()+"' "+c.reached()+" LIMIT 1")
 }
 
-// lockingRead ends a SELECT. It reads the latest rows and not those of the writer's snapshot, as the cascade will.
-const lockingRead = " LOCK IN SHARE MODE; "
+// recordEach returns the statement that records a change for each id that a SELECT returns.
+//
+//   - It loops, because INSERT ... SELECT would lock the table of changes against every other writer.
+//   - It takes locks, so as to read the latest rows and not those of the writer's snapshot, as the cascade will.
+//   - If a table or column has been dropped since, the application's write must still succeed.
+func (t mysqlTable) recordEach(label, selection string) string {
+	const unknownColumn, unknownTable = 1054, 1146
+	insert := insertInto(t.source + "_changes")
+	return strings.Join([]string{
+		"BEGIN",
+		"DECLARE reached_id LONGBLOB;",
+		"DECLARE reached CURSOR FOR SELECT " + selection + " LOCK IN SHARE MODE;",
+		"DECLARE EXIT HANDLER FOR NOT FOUND CLOSE reached;",
+		fmt.Sprintf("DECLARE EXIT HANDLER FOR %d, %d %sVALUES (%s);", unknownColumn, unknownTable, insert, anythingIn(t.label())),
+		"OPEN reached;",
+		"LOOP FETCH reached INTO reached_id; " + insert + "VALUES ('" + label + "', reached_id); END LOOP;",
+		"END; ",
+	}, " ")
+}
 
 // reached returns the clauses that select, as t0, the rows that a cascade from the OLD row reaches.
 func (c cascade) reached() string {

@@ -15,7 +15,8 @@ type PostgreSQL struct{}
 
 func (PostgreSQL) checkConnection(context.Context, *sql.DB) error { return nil }
 func (PostgreSQL) isolation() sql.IsolationLevel                  { return sql.LevelReadCommitted }
-func (PostgreSQL) deleteChanges() string                          { return "DELETE FROM {name}_changes" }
+func (PostgreSQL) deleteChanges(seqs string) string               { return deleteIn(seqs) }
+func (PostgreSQL) limitLockWaits() (set, reset string)            { return "SET LOCAL lock_timeout = '1s'", "" }
 
 func (PostgreSQL) bind(statement string) string {
 	for n := 1; strings.Contains(statement, "?"); n++ {
@@ -33,7 +34,8 @@ func (PostgreSQL) createTables() [3]string {
 }
 
 // Each trigger has a function of its own name, and dropping that drops the trigger too. A function whose
-// table has been dropped is still listed, so that it is replaced or removed.
+// table has been dropped is still listed, so that it is replaced or removed. A trigger that was disabled and
+// then enabled no longer fires always, which shows that it may have missed something.
 func (PostgreSQL) installed(ctx context.Context, db *sql.DB, name string) (installation, error) {
 	tables, err := queryAll(ctx, db, `SELECT name FROM unnest(ARRAY[$1 || '_changes', $1 || '_log', $1 || '_readers']) name
 		WHERE to_regclass(name) IS NOT NULL`, name)
@@ -41,7 +43,7 @@ func (PostgreSQL) installed(ctx context.Context, db *sql.DB, name string) (insta
 		return installation{}, err
 	}
 	triggers, err := queryAll(ctx, db, `
-		SELECT p.proname, p.oid::regprocedure::text, t.tgrelid::bigint::text, CASE WHEN t.tgenabled IN ('O', 'A') THEN p.prosrc END
+		SELECT p.proname, p.oid::regprocedure::text, t.tgrelid::bigint::text, CASE WHEN t.tgenabled = 'A' THEN p.prosrc END
 		FROM pg_proc p LEFT JOIN pg_trigger t ON t.tgfoid = p.oid AND t.tgname = p.proname
 		WHERE p.prorettype = 'trigger'::regtype AND pg_function_is_visible(p.oid) AND strpos(p.prosrc, $1) > 0`,
 		strings.TrimPrefix(insertInto("."+name+"_changes"), "INSERT INTO "))

@@ -54,7 +54,7 @@ func (s *Source) Open(ctx context.Context, r capture.Reader) (capture.Stream, er
 	if err := s.tryItemsQueries(ctx); err != nil {
 		return nil, err
 	}
-	plan, err := s.install(ctx)
+	plan, err := s.install(ctx, r)
 	if err != nil {
 		return nil, err
 	}

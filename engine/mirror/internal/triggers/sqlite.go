@@ -13,9 +13,10 @@ import (
 // SQLite is the dialect of SQLite 3.26 and later.
 type SQLite struct{}
 
-func (SQLite) bind(statement string) string  { return statement }
-func (SQLite) isolation() sql.IsolationLevel { return sql.LevelDefault }
-func (SQLite) deleteChanges() string         { return "DELETE FROM {name}_changes" }
+func (SQLite) bind(statement string) string        { return statement }
+func (SQLite) isolation() sql.IsolationLevel       { return sql.LevelDefault }
+func (SQLite) deleteChanges(seqs string) string    { return deleteIn(seqs) }
+func (SQLite) limitLockWaits() (set, reset string) { return "", "" } // The busy timeout does that.
 
 func (SQLite) checkConnection(ctx context.Context, db *sql.DB) error {
 	var milliseconds int
@@ -24,7 +25,7 @@ func (SQLite) checkConnection(ctx context.Context, db *sql.DB) error {
 	}
 	if milliseconds == 0 && db.Stats().MaxOpenConnections != 1 {
 		return capture.Setup("SQLite has no busy timeout, so a write would fail whenever it met one of the mirror's; " +
-			"add _pragma=busy_timeout(5000), or your driver's equivalent, to the data source name")
+			"add _pragma=busy_timeout(5000)&_txlock=immediate, or your driver's equivalent, to the data source name")
 	}
 	return nil
 }
@@ -57,7 +58,7 @@ func (SQLite) installed(ctx context.Context, db *sql.DB, name string) (installat
 type sqliteTable struct {
 	name, definition string
 	id               string // the ID column
-	binary           bool
+	binary, integer  bool   // the ID column's affinity
 	columns          []string
 	// rowID is set if the table has row ids, and rowIDAlias is then its INTEGER PRIMARY KEY, or "".
 	rowID      bool
@@ -86,7 +87,7 @@ func (SQLite) describe(ctx context.Context, db *sql.DB, source string, listed ca
 		replaced.WriteString(record(id + " FROM " + capture.Quote(t.name) + " WHERE " + conflict))
 	}
 
-	p := tablePlan{label: label, binary: t.binary, shape: t.definition}
+	p := tablePlan{label: label, binary: t.binary, integer: t.integer, shape: t.definition}
 	add := func(event, statements string) {
 		name := triggerName(source, t.name, t.id, event)
 		body := fmt.Sprintf("%s ON %s BEGIN %sEND", event, capture.Quote(t.name), statements)
@@ -130,6 +131,7 @@ func lookUpSQLiteTable(ctx context.Context, db *sql.DB, listed capture.Table) (s
 		if strings.EqualFold(column, capture.ParseName(listed.ID).Last()) {
 			t.id = column
 			t.binary = declaredType == "BLOB"
+			t.integer = strings.Contains(declaredType, "INT")
 		}
 		if inKey && !keyIsIndex {
 			t.rowIDAlias = column
@@ -137,6 +139,7 @@ func lookUpSQLiteTable(ctx context.Context, db *sql.DB, listed capture.Table) (s
 	}
 	if t.id == "" && t.rowID && strings.EqualFold(listed.ID, "rowid") {
 		t.id = "rowid"
+		t.integer = true
 	}
 	if t.id == "" {
 		return t, capture.NoColumn(listed)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"strconv"
 	"time"
 
 	"github.com/shortlist/shortlist/engine"
@@ -97,7 +98,7 @@ func (st *stream) Ready() <-chan struct{} { return st.ready }
 // Mark checks that the triggers still see every change. A Read that then drains the table of changes has all
 // that was committed before.
 func (st *stream) Mark(ctx context.Context) error {
-	p, err := st.source.install(ctx)
+	p, err := st.source.install(ctx, st.reader)
 	if err != nil {
 		return err
 	}
@@ -180,6 +181,8 @@ func (st *stream) items(ctx context.Context, table int, value string) iter.Seq2[
 	var parameter any = value
 	if st.plan[table].binary {
 		parameter = []byte(value)
+	} else if n, err := strconv.ParseInt(value, 10, 64); err == nil && st.plan[table].integer {
+		parameter = n
 	}
 	scan := func(rows *sql.Rows) (id sql.NullString, err error) {
 		err = rows.Scan(&id)
