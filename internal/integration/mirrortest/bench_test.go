@@ -25,7 +25,7 @@ const benchPosts = 1_000_000
 func BenchmarkFollowing(b *testing.B) {
 	for _, k := range []kind{replication, postgresTriggers} {
 		b.Run(string(k), func(b *testing.B) {
-			d := ownDatabase(b, k, "fsync=on", "shared_buffers=512MB", "max_wal_size=8GB", "autovacuum=off", "jit=off")
+			d := ownDatabase(b, k, "fsync=on", "shared_buffers=512MB", "max_wal_size=8GB", "jit=off")
 			d.run(
 				fmt.Sprintf(`INSERT INTO posts SELECT n, 'title ' || n %% 1000, n * 7919 %% 100000, 1 + n %% 2 FROM generate_series(4::bigint, %d) n`, benchPosts),
 				`INSERT INTO post_tags SELECT id, 'tag ' || id % 100 FROM posts WHERE id > 3`,
