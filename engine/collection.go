@@ -16,6 +16,7 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/engine/internal/store"
 	"github.com/shortlist/shortlist/engine/internal/value"
+	"github.com/shortlist/shortlist/engine/internal/watch"
 	"github.com/shortlist/shortlist/sorted"
 )
 
@@ -29,7 +30,7 @@ type Collection[T any, K ID] struct {
 	fields []Field[T]
 }
 
-// inside is what package mirror sees of a collection.
+// inside is what the packages beside this one see of a collection.
 type inside[T any] = seam.Embedded[seam.Items[T]]
 
 // Define returns the collection of that name, with whatever the database has stored for it.
@@ -69,7 +70,7 @@ func (c *Collection[T, K]) define(db *DB, name string) (err error) {
 		return err
 	}
 	c.store, err = db.store.Define(name, c.schema, idsFit[K])
-	c.inside = seam.Embed(seam.Items[T]{Collection: c.store, Read: c.putOp})
+	c.inside = seam.Embed(seam.Items[T]{Collection: c.store, Watchers: watch.NewHub(c.store), Read: c.putOp})
 	return err
 }
 
@@ -132,7 +133,7 @@ func (c *Collection[T, K]) readItem(item T, op *mutation.Op) (bad *ItemError) {
 		if !reading.applies(item) {
 			continue
 		}
-		if err := reading.read(item, op, c.schema, position); err != nil {
+		if err := reading.read(item, op, target{collection: c.store, schema: c.schema, position: position}); err != nil {
 			return failure(err)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/field/text"
 	"github.com/shortlist/shortlist/engine/internal/mutation"
 	"github.com/shortlist/shortlist/engine/internal/schema"
+	"github.com/shortlist/shortlist/engine/internal/store"
 	"github.com/shortlist/shortlist/engine/internal/value"
 )
 
@@ -45,14 +46,21 @@ type Value interface {
 type Field[T any] struct {
 	def        field.Def
 	conditions []func(T) bool
-	// read adds an item's values to an operation, given the field's position in a schema. It is nil if
+	// read adds an item's values to an operation, as the field that it is in a collection. It is nil if
 	// the getter was.
-	read func(item T, op *mutation.Op, s *schema.Schema, position int) error
+	read func(item T, op *mutation.Op, to target) error
 
 	// getText is the getter of a Text, and otherwise nil.
 	getText func(T) string
 	// misuse is set by an option that the field cannot take. Define reports it.
 	misuse error
+}
+
+// A target is a field's place in one collection.
+type target struct {
+	collection *store.Collection
+	schema     *schema.Schema
+	position   int
 }
 
 // Tag indexes at most one value an item, for [Is]. The empty string is no value.
@@ -64,9 +72,9 @@ func Tag[T any, V TagValue](name string, get func(T) V) Field[T] {
 func Tags[T any, V TagValue](name string, get func(T) []V) Field[T] {
 	f := Field[T]{def: field.Def{Name: name, Kind: tag.Many, Type: value.TypeFor[V]()}}
 	if get != nil {
-		f.read = func(item T, op *mutation.Op, s *schema.Schema, position int) error {
+		f.read = func(item T, op *mutation.Op, to target) error {
 			for _, v := range get(item) {
-				if err := s.AppendValue(op, position, value.Of(v)); err != nil {
+				if err := to.schema.AppendValue(op, to.position, value.Of(v)); err != nil {
 					return err
 				}
 			}
@@ -86,13 +94,13 @@ func Tags[T any, V TagValue](name string, get func(T) []V) Field[T] {
 func Dynamic[T any, V TagValue](prefix string, get func(T) iter.Seq2[string, V]) Field[T] {
 	f := Field[T]{def: field.Def{Name: prefix, Kind: dynamic.Kind, Type: value.TypeFor[V]()}}
 	if get != nil {
-		f.read = func(item T, op *mutation.Op, s *schema.Schema, position int) error {
+		f.read = func(item T, op *mutation.Op, to target) error {
 			answers := get(item)
 			if answers == nil {
 				return nil
 			}
 			for name, v := range answers {
-				if err := s.AppendNamed(op, position, name, value.Of(v)); err != nil {
+				if err := to.schema.AppendNamed(op, to.position, name, value.Of(v)); err != nil {
 					return err
 				}
 			}
@@ -126,8 +134,8 @@ func Text[T any](name string, get func(T) string) Field[T] {
 func single[T any, V Value](name string, kind *field.Kind, get func(T) V) Field[T] {
 	f := Field[T]{def: field.Def{Name: name, Kind: kind, Type: value.TypeFor[V]()}}
 	if get != nil {
-		f.read = func(item T, op *mutation.Op, s *schema.Schema, position int) error {
-			return s.AppendValue(op, position, value.Of(get(item)))
+		f.read = func(item T, op *mutation.Op, to target) error {
+			return to.schema.AppendValue(op, to.position, value.Of(get(item)))
 		}
 	}
 	return f
@@ -135,6 +143,9 @@ func single[T any, V Value](name string, kind *field.Kind, get func(T) V) Field[
 
 // If gives the field a value only for the items that pass the condition, which runs before the getter.
 func (f Field[T]) If(condition func(T) bool) Field[T] {
+	if f.def.Retained {
+		f.misuse = errors.New("a Counter with no getter takes no If")
+	}
 	f.def.Conditional = true
 	f.conditions = append(slices.Clip(f.conditions), condition)
 	return f

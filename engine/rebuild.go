@@ -117,6 +117,9 @@ func (c *Collection[T, K]) readSource(ctx context.Context, source iter.Seq2[T, e
 		}
 		if bad := c.readItem(item, &op); bad != nil {
 			err = options.handle(bad)
+			if bad.Field != "" { // Its id is sound.
+				b.LeaveOut(op.ID)
+			}
 		} else {
 			err = b.Add(op)
 		}

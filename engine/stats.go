@@ -15,7 +15,7 @@ type Stats struct {
 	// FileBytes is the length of the file, free space included.
 	FileBytes int64 `json:"fileBytes"`
 	// BackgroundErrors counts, since Open, the failures that no caller was waiting for: those of
-	// checkpoints, compactions, recurring rebuilds, and saves within a loss window.
+	// checkpoints, compactions, expiries, recurring rebuilds, and saves within a loss window.
 	BackgroundErrors int `json:"backgroundErrors"`
 	// LastError is the latest of those, or nil, and LastErrorAt is when it happened.
 	LastError   error     `json:"-"`
@@ -75,7 +75,7 @@ type FieldStats struct {
 	Values int `json:"values"`
 	// Names counts those of a dynamic field, whose Items and Values cover them all.
 	Names int `json:"names,omitzero"`
-	// Bytes estimates the heap held by the field.
+	// Bytes estimates the heap held by the field. A counter's includes its windows and decays.
 	Bytes int `json:"bytes"`
 }
 
@@ -113,7 +113,7 @@ func collectionStats(status store.Status) CollectionStats {
 		Name:           status.Name,
 		Items:          v.Live.Len(),
 		IDType:         v.Schema.ID.String(),
-		Fields:         make([]FieldStats, len(v.Fields)),
+		Fields:         make([]FieldStats, 0, len(v.Fields)),
 		Feeds:          []FeedStats{},
 		Bytes:          v.IDs.Bytes() + v.Live.Bytes(),
 		SnapshotBytes:  status.SnapshotBytes,
@@ -125,8 +125,16 @@ func collectionStats(status store.Status) CollectionStats {
 		Compacting:     status.Compacting,
 	}
 	for i := range v.Fields {
-		stats.Fields[i] = fieldStats(&v.Fields[i], status.Usable)
-		stats.Bytes += stats.Fields[i].Bytes
+		f := fieldStats(&v.Fields[i], status.Usable)
+		stats.Fields = append(stats.Fields, f)
+		stats.Bytes += f.Bytes
+		members, _ := v.Fields[i].MemberDefs() // Its schema has checked them.
+		for _, member := range members {
+			stats.Fields = append(stats.Fields, FieldStats{Name: member.Name, Kind: member.Kind.Name, Built: f.Built, Items: f.Items})
+		}
+	}
+	for _, f := range v.Undeclared {
+		stats.Bytes += f.Index.Bytes()
 	}
 	for _, m := range status.Mirrors {
 		stats.Mirrors = append(stats.Mirrors, mirrorStats(m.Report()))

@@ -5,7 +5,7 @@ import "github.com/shortlist/shortlist/engine/internal/field/kinds"
 // Traits say what a field can do. A program that tests these instead of [FieldStats.Kind] also works
 // with the kinds of field that later releases add.
 type Traits struct {
-	// Scored is set for a field that [Buckets], [View.Summarize] and [Tx.Add] take.
+	// Scored is set for a field that [Buckets] and [View.Summarize] take. So does [Tx.Add], unless it is Derived.
 	Scored bool
 	// Temporal is set if its values are times.
 	Temporal bool
@@ -13,6 +13,9 @@ type Traits struct {
 	Searchable bool
 	// Prefix is set if its name is only a prefix, and the data names the fields that queries use.
 	Prefix bool
+	// Counter is set if it holds events. Queries use its windows and decays, which are Derived.
+	Counter bool
+	Derived bool
 }
 
 // Traits returns what the field can do. No trait is set if its Kind is unknown.
@@ -21,5 +24,5 @@ func (f FieldStats) Traits() Traits {
 	if kind == nil {
 		return Traits{}
 	}
-	return Traits{Scored: kind.Scored, Temporal: kind.Temporal, Searchable: kind.Searchable, Prefix: kind.Prefix}
+	return Traits{Scored: kind.Scored, Temporal: kind.Temporal, Searchable: kind.Searchable, Prefix: kind.Prefix, Counter: kind.Counter, Derived: kind.Derived}
 }

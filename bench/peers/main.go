@@ -3,7 +3,7 @@
 //
 //	go run -C bench/peers -tags sqlite_fts5 . [-items N] [-time D] [-peers LIST] [-chart FILE] [workload ...]
 //
-// It needs a C compiler, and for Redis redis-server on the PATH.
+// It needs a C compiler, redis-server on the PATH for Redis, and PostgreSQL's initdb there or where Debian puts it.
 package main
 
 import (
@@ -30,7 +30,7 @@ type run struct {
 	chart string        // the file to draw the list results in, if any
 }
 
-var allPeers = []string{"redis", "sqlite", "bleve", "duckdb"}
+var allPeers = []string{"redis", "sqlite", "bleve", "duckdb", "postgres"}
 
 func (r run) hasPeer(peer string) bool { return slices.Contains(r.peers, peer) }
 
@@ -52,6 +52,8 @@ var jobs = []job{
 	{"feeds", "sqlite", feeds},
 	{"fanout", "redis", fanout},
 	{"surveys", "", surveys},
+	{"counters", "", counters},
+	{"watchers", "", watchers},
 }
 
 func main() {

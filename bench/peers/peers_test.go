@@ -24,9 +24,16 @@ func needRedis(t *testing.T) {
 	}
 }
 
+func needPostgres(t *testing.T) {
+	if _, err := findInitdb(); err != nil {
+		need.Missing(t, err.Error())
+	}
+}
+
 // Each workload checks its answers against its peers before it times them.
 func TestWorkloadsAgreeWithPeers(t *testing.T) {
 	needRedis(t)
+	needPostgres(t)
 	for _, j := range jobs {
 		t.Run(j.name, func(t *testing.T) {
 			var out strings.Builder

@@ -31,6 +31,7 @@ type sortOption struct {
 var (
 	facetFields = []string{"status", "topic", "country", "locale"}
 	sortOptions = []sortOption{
+		{field: "trending", label: "Trending", period: "day"},
 		{field: "day", label: "Day", period: "day"},
 		{field: "week", label: "Week", period: "week"},
 		{field: "month", label: "Month", period: "month"},
@@ -74,6 +75,9 @@ func (s *site) showBrowse(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	pages := max(1, (found.Total+pageSize-1)/pageSize)
+	if b.after != "" {
+		pages = max(pages, b.page)
+	}
 	if b.page > pages {
 		return requestErrorf(http.StatusNotFound, "There is no page %d: the last is %d.", b.page, pages)
 	}
@@ -82,10 +86,13 @@ func (s *site) showBrowse(w http.ResponseWriter, r *http.Request) error {
 
 // A browseRequest is the parsed query string of the browse page.
 type browseRequest struct {
-	// params omits "page", so that a link which changes the search, a facet or the order leads to page 1.
+	// params omits "page" and "after", so that a link which changes the search, a facet or the order leads to page 1.
 	params url.Values
 	sort   sortOption
 	page   int
+	// after is the cursor that a Next link carries, and page is then only a label. An offset would repeat one
+	// petition and skip another whenever a signature moved a third across the page's edge.
+	after string
 }
 
 func parseBrowseRequest(rawQuery string) (browseRequest, error) {
@@ -104,12 +111,14 @@ func parseBrowseRequest(rawQuery string) (browseRequest, error) {
 	if utf8.RuneCountInString(params.Get("q")) > maxSearchLength {
 		return browseRequest{}, requestErrorf(http.StatusBadRequest, "The search is longer than %d characters.", maxSearchLength)
 	}
+	after := params.Get("after")
 	params.Del("page")
+	params.Del("after")
 	// A parameter whose values are all blank, as in "?topic=", is treated as absent.
 	maps.DeleteFunc(params, func(_ string, values []string) bool {
 		return !slices.ContainsFunc(values, func(value string) bool { return value != "" })
 	})
-	return browseRequest{params: params, sort: sort, page: page}, nil
+	return browseRequest{params: params, sort: sort, page: page, after: after}, nil
 }
 
 func parseSort(field string) (sortOption, error) {
@@ -118,7 +127,7 @@ func parseSort(field string) (sortOption, error) {
 			return option, nil
 		}
 	}
-	return sortOption{}, requestErrorf(http.StatusBadRequest, "The sort %q is not one of day, week, month, signatures, created.", field)
+	return sortOption{}, requestErrorf(http.StatusBadRequest, "The sort %q is not one of trending, day, week, month, signatures, created.", field)
 }
 
 func parsePage(text string) (int, error) {
@@ -136,10 +145,13 @@ func (b browseRequest) query() engine.Query {
 		words = append(words, engine.Contains("title", word))
 	}
 	q := engine.Query{
-		Where:  engine.And(words...),
-		Order:  engine.Desc(b.sort.field),
-		Offset: (b.page - 1) * pageSize,
-		Limit:  pageSize,
+		Where: engine.And(words...),
+		Order: engine.Desc(b.sort.field),
+		After: b.after,
+		Limit: pageSize,
+	}
+	if b.after == "" {
+		q.Offset = (b.page - 1) * pageSize
 	}
 	for _, field := range facetFields {
 		q.Facets = append(q.Facets, engine.Facet{Field: field, Chosen: b.params[field]})
@@ -165,8 +177,8 @@ func (b browseRequest) templateData(found list, pages int) browsePage {
 	if b.page > 1 {
 		page.Previous = b.urlWith("page", strconv.Itoa(b.page-1))
 	}
-	if b.page < pages {
-		page.Next = b.urlWith("page", strconv.Itoa(b.page+1))
+	if found.Next != "" {
+		page.Next = b.urlWith("after", found.Next) + "&page=" + strconv.Itoa(b.page+1)
 	}
 	return page
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"crypto/rand"
 	"database/sql"
 	"fmt"
 	"html"
@@ -12,7 +14,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -23,37 +24,44 @@ import (
 )
 
 const (
-	day           = 24 * time.Hour
 	testPetitions = 60
 	patience      = 30 * time.Second // only a test that fails spends it
 )
 
 var quiet = slog.New(slog.DiscardHandler)
 
-// A fixture is a site in a folder, with a clock that only the test moves.
+// A fixture is a site in a folder.
 type fixture struct {
 	*site
 	t       *testing.T
 	folder  string
-	clock   atomic.Int64
 	handler http.Handler
 }
 
 func newFixture(t *testing.T) *fixture {
 	t.Parallel()
 	f := &fixture{t: t, folder: filepath.Join(t.TempDir(), "a folder? 100%")}
-	f.clock.Store(1_800_000_000)
+	awaitMidStep()
 	f.start()
 	t.Cleanup(f.stop)
 	return f
 }
 
-func (f *fixture) now() time.Time       { return time.Unix(f.clock.Load(), 0) }
-func (f *fixture) pass(d time.Duration) { f.clock.Add(int64(d.Seconds())) }
-func (f *fixture) stop()                { require.NoError(f.t, f.close()) }
+// awaitMidStep keeps a test from running while the windows move, when SQL and the index may differ for a moment.
+func awaitMidStep() {
+	if left := time.Until(time.Now().Truncate(step).Add(step)); left < 15*time.Second {
+		time.Sleep(left + time.Second)
+	}
+}
+
+// pass makes every signature older.
+func (f *fixture) pass(d time.Duration) {
+	f.edit(fmt.Sprintf(`UPDATE signatures SET signed = signed - %d`, int(d.Seconds())))
+}
+func (f *fixture) stop() { require.NoError(f.t, f.close()) }
 
 func (f *fixture) start() {
-	s, err := openSite(f.t.Context(), f.folder, testPetitions, f.now, quiet)
+	s, err := openSite(f.t.Context(), f.folder, testPetitions, quiet)
 	require.NoError(f.t, err)
 	f.site, f.handler = s, s.routes("")
 }
@@ -106,7 +114,7 @@ func (f *fixture) get(target string, headers ...string) string {
 
 // signAs signs as a browser with that cookie, or as a new one.
 func (f *fixture) signAs(signer string, id int64) {
-	w := f.request(http.MethodPost, fmt.Sprintf("/petitions/%d/signatures", id), "Cookie", "signer="+signer)
+	w := f.request(http.MethodPost, fmt.Sprintf("/petitions/%d/signatures", id), "Cookie", "signer="+cmp.Or(signer, rand.Text()))
 	assert.Equal(f.t, http.StatusSeeOther, w.Code, "%s", w.Body)
 }
 
@@ -124,11 +132,12 @@ func (f *fixture) ask(query string) []int64 {
 // popular is the tests' own account of popularity: a column of the petitions that pass a condition,
 // by their signatures of the past days.
 func (f *fixture) popular(column, where string, days int) []int64 {
+	since := time.Now().Add(-time.Duration(days) * day).Truncate(map[int]time.Duration{1: step, 7: time.Hour, 30: time.Hour}[days])
 	return f.ask(fmt.Sprintf(`
 		SELECT %s FROM (
 			SELECT p.*, count(s.signer) AS recent FROM petitions p
-			LEFT JOIN signatures s ON s.petition = p.id AND s.signed > %d GROUP BY p.id)
-		WHERE %s ORDER BY recent DESC, id DESC`, column, f.now().UTC().AddDate(0, 0, -days).Unix(), where))
+			LEFT JOIN signatures s ON s.petition = p.id AND s.signed >= %d GROUP BY p.id)
+		WHERE %s ORDER BY recent DESC, id DESC`, column, since.Unix(), where))
 }
 
 func (f *fixture) openPetitions() []int64 { return f.popular("id", "status = 'open'", 7) }

@@ -21,9 +21,9 @@ var (
 
 // A homePage is the data for templates/home.html.
 type homePage struct {
-	Victories, Popular, Recent, Local list
-	Locale                            string
-	Locales                           []string
+	Victories, Trending, Popular, Recent, Local list
+	Locale                                      string
+	Locales                                     []string
 }
 
 func (s *site) showHome(w http.ResponseWriter, r *http.Request) error {
@@ -41,6 +41,11 @@ func (s *site) showHome(w http.ResponseWriter, r *http.Request) error {
 		{
 			list:  &page.Victories,
 			query: engine.Query{Where: isFeaturedVictory, Order: engine.Asc("slot"), Limit: 3},
+		},
+		{
+			list:   &page.Trending,
+			query:  engine.Query{Where: isOpen, Order: engine.Desc("trending"), Limit: 3},
+			period: "day",
 		},
 		{
 			list:   &page.Popular,

@@ -11,6 +11,12 @@ import (
 	"github.com/shortlist/shortlist/engine/mirror"
 )
 
+const (
+	day = 24 * time.Hour
+	// step is the shortest of the windows' steps. SQLite sums the signatures by it.
+	step = 10 * time.Minute
+)
+
 // An index is the Shortlist database, and the mirror that keeps it in step with SQLite.
 type index struct {
 	db        *engine.DB
@@ -47,9 +53,12 @@ func (x *index) define() (err error) {
 		engine.Number("slot", func(p indexItem) int { return p.Slot }).If(func(p indexItem) bool { return p.Slot > 0 }),
 		engine.Time("created", func(p indexItem) time.Time { return p.Created }),
 		engine.Number("signatures", func(p indexItem) int { return p.Signatures }),
-		engine.Number("day", func(p indexItem) int { return p.Day }),
-		engine.Number("week", func(p indexItem) int { return p.Week }),
-		engine.Number("month", func(p indexItem) int { return p.Month }),
+		engine.Counter("recent", indexItem.recentSignatures,
+			engine.Window("day", day, step),
+			engine.Window("week", 7*day, time.Hour),
+			engine.Window("month", 30*day, time.Hour),
+			engine.Decay("trending", 6*time.Hour),
+		),
 	)
 	return err
 }
@@ -76,8 +85,7 @@ func (x *index) close() error {
 	return errors.Join(x.mirror.Close(), x.db.Close())
 }
 
-// rebuildEvery recounts every petition's signatures at an interval, until ctx ends. Nothing is
-// written when a signature grows old, so this is what takes it out of the day, week and month counts.
+// rebuildEvery is for the flag -rebuild. The mirror and the counter keep every list right without it.
 func (x *index) rebuildEvery(ctx context.Context, interval time.Duration) error {
 	schedule := engine.Schedule{Every: interval, Logger: x.logger}
 	return x.petitions.RebuildEvery(ctx, schedule, x.store.allIndexItems(ctx), engine.SkipBadItems(nil)) // The mirror reports those.

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -18,48 +19,36 @@ import (
 	"github.com/shortlist/shortlist/engine"
 )
 
-func TestSignaturesLeaveEachWindowOnTheSecond(t *testing.T) {
-	f := newFixture(t)
-	f.assertAgreesWithSQL()
-	id, signed := f.openPetitions()[0], f.now().Add(40*day)
-	f.pass(40 * day)
-	f.signAs("", id)
-	for _, step := range []struct {
-		age  time.Duration
-		want [3]int
-	}{
-		{day - time.Second, [3]int{1, 1, 1}}, {day, [3]int{0, 1, 1}},
-		{7*day - time.Second, [3]int{0, 1, 1}}, {7 * day, [3]int{0, 0, 1}},
-		{30*day - time.Second, [3]int{0, 0, 1}}, {30 * day, [3]int{0, 0, 0}},
-	} {
-		f.clock.Store(signed.Add(step.age).Unix())
-		f.rebuild()
-		for i, period := range []string{"day", "week", "month"} {
-			assert.Len(t, numbersIn(f.get("/petitions?sort="+period), cardRecent), step.want[i], "%s after %s", period, step.age)
+func TestSignaturesLeaveEachWindowWithNoRebuild(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(time.Until(time.Date(2100, 1, 1, 0, 0, 0, 0, time.UTC))) // SQLite's own clock is the real one.
+		f := &fixture{t: t, folder: t.TempDir()}
+		f.start()
+		defer f.stop()
+		f.edit(`DELETE FROM signatures`)
+		f.signAs("", f.openPetitions()[0])
+		require.NoError(t, f.index.mirror.Close()) // It would poll all month.
+		signed, built := time.Now(), f.index.petitions.Built()
+		for _, c := range []struct {
+			age  time.Duration
+			want [3]int
+		}{
+			{day + step - time.Second, [3]int{1, 1, 1}}, {day + step, [3]int{0, 1, 1}},
+			{7*day + time.Hour, [3]int{0, 0, 1}}, {30*day + time.Hour, [3]int{0, 0, 0}},
+		} {
+			time.Sleep(time.Until(signed.Add(c.age)))
+			synctest.Wait()
+			for i, period := range []string{"day", "week", "month"} {
+				assert.Len(t, numbersIn(f.get("/petitions?sort="+period), cardRecent), c.want[i], "%s after %s", period, c.age)
+			}
 		}
-	}
+		assert.Equal(t, built, f.index.petitions.Built())
+	})
 }
 
-func TestTheRecurringRebuildMovesTheWindows(t *testing.T) {
-	f := newFixture(t)
-	ctx, cancel := context.WithCancel(t.Context())
-	_, stopped := f.listen(ctx, t, 20*time.Millisecond)
-	for range 2 {
-		f.pass(3 * day)
-		for range 2 { // the first may have read the clock before it moved
-			built := f.index.petitions.Built()
-			require.Eventually(t, func() bool { return f.index.petitions.Built().After(built) }, patience, time.Millisecond)
-		}
-		f.assertAgreesWithSQL()
-	}
-	cancel()
-	require.NoError(t, <-stopped)
-}
-
-func TestASignatureDuringARebuildIsKeptAndOldOnesExpire(t *testing.T) {
+func TestASignatureDuringARebuildIsKept(t *testing.T) {
 	f := newFixture(t)
 	ids := f.openPetitions()
-	f.pass(3 * day)
 	f.rebuild(engine.OnProgress(func(engine.Progress) { // before reading, after it, and before the swap
 		f.signAs("", ids[0])
 		ids = ids[1:]
@@ -116,7 +105,7 @@ func (f *fixture) byHand(statements string) {
 func TestEditsByHandReachTheLists(t *testing.T) {
 	f := newFixture(t)
 	for _, statements := range []string{
-		`UPDATE signatures SET signed = 1800000000 WHERE petition = 1`,
+		`UPDATE signatures SET signed = unixepoch() WHERE petition = 1`,
 		`UPDATE signatures SET petition = 2, signer = 'moved ' || signer WHERE petition = 1`,
 		`INSERT OR REPLACE INTO signatures SELECT * FROM signatures WHERE petition = 2`,
 		`UPDATE petitions SET id = 1000 WHERE id = 2`,
@@ -132,7 +121,7 @@ func TestEditsByHandReachTheLists(t *testing.T) {
 }
 
 const insertPetition = `INSERT INTO petitions (title, summary, topic, country, locale, status, created)
-	VALUES ('Fix the clock', '', 'culture', 'GB', 'en', 'open', 1800000000)`
+	VALUES ('Fix the clock', '', 'culture', 'GB', 'en', 'open', unixepoch())`
 
 func TestATimeInMillisecondsLeavesOutOnlyItsPetition(t *testing.T) {
 	f := newFixture(t)
@@ -160,7 +149,7 @@ func TestATimeInMillisecondsLeavesOutOnlyItsPetition(t *testing.T) {
 func TestAFolderOfTheFirstReleaseOpens(t *testing.T) {
 	t.Parallel()
 	f := &fixture{t: t, folder: t.TempDir()}
-	f.clock.Store(1_800_000_000)
+	awaitMidStep()
 	require.NoError(t, os.CopyFS(f.folder, os.DirFS(filepath.Join("testdata", "format1"))))
 	f.start()
 	defer f.stop()
@@ -256,7 +245,7 @@ func TestADamagedIndexSaysWhatToDo(t *testing.T) {
 	f.stop()
 	path := filepath.Join(f.folder, "index.db")
 	require.NoError(t, os.Truncate(path, 100))
-	_, err := openSite(t.Context(), f.folder, 0, f.now, quiet)
+	_, err := openSite(t.Context(), f.folder, 0, quiet)
 	require.ErrorContains(t, err, "delete the file")
 
 	require.NoError(t, os.Remove(path))

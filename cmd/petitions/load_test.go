@@ -28,10 +28,10 @@ const (
 
 // BenchmarkLoad is the load test. It starts the site on a loopback port, and drives it from the same process.
 func BenchmarkLoad(b *testing.B) {
-	s, err := openSite(b.Context(), b.TempDir(), loadPetitions, time.Now, quiet)
+	s, err := openSite(b.Context(), b.TempDir(), loadPetitions, quiet)
 	require.NoError(b, err)
 	ctx, stop := context.WithCancel(b.Context())
-	address, stopped := s.listen(ctx, b, time.Hour)
+	address, stopped := s.listen(ctx, b, 0)
 	transport := &http.Transport{MaxIdleConnsPerHost: loadClients}
 	defer func() {
 		transport.CloseIdleConnections()
@@ -112,6 +112,7 @@ func (v visit) send(transport *http.Transport, address string) error {
 	if err != nil {
 		return err
 	}
+	request.Header.Set("Cookie", fmt.Sprint("signer=", rand.Uint64()))
 	response, err := transport.RoundTrip(request)
 	if err != nil {
 		return err

@@ -31,7 +31,7 @@ func main() {
 	flag.StringVar(&o.address, "addr", "127.0.0.1:8080", "the `address` to listen on; port 0 picks a free one")
 	flag.StringVar(&o.folder, "data", "data", "the `folder` for the database and the index")
 	flag.IntVar(&o.petitions, "petitions", 10_000, "how many to generate, on the first start")
-	flag.DurationVar(&o.rebuildEvery, "rebuild", 5*time.Minute, "how often to recount popularity")
+	flag.DurationVar(&o.rebuildEvery, "rebuild", 0, "how often to rebuild the index as well, which it does not need; 0 is never")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -49,14 +49,14 @@ func run(ctx context.Context, o options, arguments []string) error {
 		return fmt.Errorf("unexpected argument %q; -help lists the flags", arguments[0])
 	case o.petitions < 0:
 		return fmt.Errorf("-petitions must not be negative, but is %d", o.petitions)
-	case o.rebuildEvery <= 0:
-		return fmt.Errorf("-rebuild must be positive, but is %s", o.rebuildEvery)
+	case o.rebuildEvery < 0:
+		return fmt.Errorf("-rebuild must not be negative, but is %s", o.rebuildEvery)
 	}
 	listener, err := net.Listen("tcp", o.address)
 	if err != nil {
 		return fmt.Errorf("%w; -addr sets another address", err)
 	}
-	s, err := openSite(ctx, o.folder, o.petitions, time.Now, slog.Default())
+	s, err := openSite(ctx, o.folder, o.petitions, slog.Default())
 	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
@@ -65,7 +65,7 @@ func run(ctx context.Context, o options, arguments []string) error {
 	return errors.Join(err, s.close())
 }
 
-// serve answers requests and rebuilds the index periodically until ctx ends. It then lets the
+// serve answers requests until ctx ends. It then lets the
 // requests in progress finish.
 func (s *site) serve(ctx context.Context, listener net.Listener, o options) error {
 	server := &http.Server{
@@ -76,7 +76,9 @@ func (s *site) serve(ctx context.Context, listener net.Listener, o options) erro
 		MaxHeaderBytes: 32 << 10,
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return s.index.rebuildEvery(ctx, o.rebuildEvery) })
+	if o.rebuildEvery > 0 {
+		group.Go(func() error { return s.index.rebuildEvery(ctx, o.rebuildEvery) })
+	}
 	group.Go(func() error {
 		err := server.Serve(listener)
 		if errors.Is(err, http.ErrServerClosed) {

@@ -37,6 +37,7 @@ func TestShutdownFinishesARequestUnderWay(t *testing.T) {
 	waits := f.store.writer.Stats().WaitCount
 	request, err := http.NewRequest(http.MethodPost, fmt.Sprintf("http://%s/petitions/%d/signatures", address, id), nil)
 	require.NoError(t, err)
+	request.Header.Set("Cookie", "signer=a")
 	answered := make(chan string, 1)
 	go func() {
 		response, err := new(http.Transport).RoundTrip(request)
@@ -67,7 +68,7 @@ func TestShutdownFinishesARequestUnderWay(t *testing.T) {
 func TestAnInterruptedSeedingLeavesNothing(t *testing.T) {
 	t.Parallel()
 	folder := t.TempDir()
-	store, err := openStore(filepath.Join(folder, "petitions.db"), time.Now)
+	store, err := openStore(filepath.Join(folder, "petitions.db"))
 	require.NoError(t, err)
 	_, err = store.writer.Exec(`PRAGMA max_page_count = 30`) // the disk fills up part of the way
 	require.NoError(t, err)
@@ -82,7 +83,7 @@ func TestAnInterruptedSeedingLeavesNothing(t *testing.T) {
 
 func TestASiteWithNoPetitionsServes(t *testing.T) {
 	t.Parallel()
-	s, err := openSite(t.Context(), t.TempDir(), 0, time.Now, quiet)
+	s, err := openSite(t.Context(), t.TempDir(), 0, quiet)
 	require.NoError(t, err)
 	f := &fixture{site: s, t: t, handler: s.routes("")}
 	defer f.stop()
@@ -95,7 +96,7 @@ func TestAFailedStartNamesTheCause(t *testing.T) {
 	const free = "127.0.0.1:0"
 	for cause, o := range map[string]options{
 		"-petitions must not be negative": {address: free, petitions: -1, rebuildEvery: time.Hour},
-		"-rebuild must be positive":       {address: free},
+		"-rebuild must not be negative":   {address: free, rebuildEvery: -1},
 		"-addr sets another":              {address: "127.0.0.1:99999", rebuildEvery: time.Hour},
 		engine.ErrLocked.Error():          {address: free, folder: f.folder, rebuildEvery: time.Hour},
 	} {

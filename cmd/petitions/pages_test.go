@@ -20,7 +20,7 @@ func section(page, id string) []int64 {
 	return numbersIn(inside, cardLink)
 }
 
-func TestHomeHasItsFourLists(t *testing.T) {
+func TestHomeHasItsLists(t *testing.T) {
 	f := newFixture(t)
 	f.edit(`UPDATE petitions SET slot = 0;
 		UPDATE petitions SET status = 'victory', slot = 9 - id WHERE id IN (2, 3);
@@ -41,7 +41,6 @@ func TestHomeHasItsFourLists(t *testing.T) {
 func TestASignatureMovesTheListsAtOnceAndSparesOtherPages(t *testing.T) {
 	f := newFixture(t)
 	f.pass(40 * day)
-	f.rebuild()
 	ids := f.ask(`SELECT id FROM petitions WHERE status = 'open' AND locale = 'en' ORDER BY id`)
 	assert.NotContains(t, section(f.get("/"), "popular"), ids[0])
 	loads := f.pages.Stats().Loads
@@ -52,7 +51,8 @@ func TestASignatureMovesTheListsAtOnceAndSparesOtherPages(t *testing.T) {
 	page := f.get("/")
 	assert.Equal(t, ids[0], section(page, "popular")[0])
 	assert.Equal(t, ids[0], section(page, "local")[0])
-	assert.Equal(t, loads+3, f.pages.Stats().Loads, "the victories stay cached")
+	assert.Equal(t, ids[0], section(page, "trending")[0])
+	assert.Equal(t, loads+4, f.pages.Stats().Loads, "the victories stay cached")
 
 	target := fmt.Sprint("/petitions/", ids[0])
 	assert.Contains(t, f.get(target, "Cookie", "signer=a"), "You have signed")
@@ -118,6 +118,7 @@ func TestBadRequestsNameTheCause(t *testing.T) {
 	}{
 		{"GET", "/?locale=xx", 400, `locale "xx" is not one of en, fr, es`},
 		{"GET", "/petitions?sort=best", 400, `sort "best"`},
+		{"GET", "/petitions?after=x", 400, "cursor"},
 		{"GET", "/petitions?page=0", 400, `page "0"`},
 		{"GET", "/petitions?page=two", 400, `page "two"`},
 		{"GET", "/petitions?page=9223372036854775807", 400, "from 1 to"},
@@ -137,10 +138,28 @@ func TestBadRequestsNameTheCause(t *testing.T) {
 	}
 }
 
+func TestNextNeitherRepeatsNorSkipsAfterASignature(t *testing.T) {
+	f := newFixture(t)
+	f.edit(`DELETE FROM signatures; UPDATE petitions SET status = 'open'`)
+	first := f.get("/petitions")
+	f.signAs("", 1) // the last, which now comes first
+	rest := f.allPages(html.UnescapeString(nextLink.FindStringSubmatch(first)[1]))
+	assert.Equal(t, f.ask(`SELECT id FROM petitions WHERE id > 1 ORDER BY id DESC`), numbersIn(first+rest, cardLink))
+	assert.Equal(t, f.popular("id", "true", 7)[pageSize:2*pageSize], numbersIn(f.get("/petitions?page=2"), cardLink))
+}
+
+func TestABrowserWithNoCookieCannotSign(t *testing.T) {
+	f := newFixture(t)
+	before := f.ask(`SELECT count(*) FROM signatures`)
+	w := f.request(http.MethodPost, fmt.Sprintf("/petitions/%d/signatures", f.openPetitions()[0]))
+	assert.Equal(t, http.StatusForbidden, w.Code)
+	assert.Equal(t, before, f.ask(`SELECT count(*) FROM signatures`))
+}
+
 func TestAnotherSiteCannotSign(t *testing.T) {
 	f := newFixture(t)
 	before := f.ask(`SELECT count(*) FROM signatures`)
-	w := f.request(http.MethodPost, fmt.Sprintf("/petitions/%d/signatures", f.openPetitions()[0]), "Sec-Fetch-Site", "cross-site")
+	w := f.request(http.MethodPost, fmt.Sprintf("/petitions/%d/signatures", f.openPetitions()[0]), "Sec-Fetch-Site", "cross-site", "Cookie", "signer=a")
 	assert.Equal(t, http.StatusForbidden, w.Code)
 	assert.Equal(t, before, f.ask(`SELECT count(*) FROM signatures`))
 }

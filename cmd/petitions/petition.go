@@ -11,7 +11,9 @@ import (
 
 // A petitionPage is the data for templates/petition.html.
 type petitionPage struct {
-	indexItem
+	petition
+	Signatures, Day, Week, Month int
+
 	Signed bool // whether this visitor has signed
 	Rank   int  // its position among the open petitions by this week's signatures, from 1; 0 if it is not open
 }
@@ -23,7 +25,7 @@ func (s *site) showPetition(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	page := petitionPage{indexItem: indexItem{petition: p}}
+	page := petitionPage{petition: p}
 	signer := identifySigner(w, r)
 	page.Signatures, page.Signed, err = s.store.signatures(ctx, p.ID, signer)
 	if err != nil {
@@ -54,7 +56,11 @@ func (s *site) signPetition(w http.ResponseWriter, r *http.Request) error {
 	if p.Status != "open" {
 		return requestErrorf(http.StatusConflict, "This petition is no longer open for signatures.")
 	}
-	signer := identifySigner(w, r)
+	// The petition's page has set the cookie. Making one up here would let a browser that keeps none sign for ever.
+	signer, known := signerOf(r)
+	if !known {
+		return requestErrorf(http.StatusForbidden, "Signing needs a cookie. Allow cookies for this site, and open the petition again.")
+	}
 	if err := s.sign(r.Context(), p.ID, signer); err != nil {
 		return err
 	}
@@ -81,13 +87,10 @@ func (s *site) requestedPetition(r *http.Request) (petition, error) {
 // identifySigner returns the visitor's id from a cookie, and sets a random one if there is none.
 // The cookie takes the place of user accounts: it lets each browser sign a petition once.
 func identifySigner(w http.ResponseWriter, r *http.Request) string {
-	const maxLength = 64
-	cookie, err := r.Cookie("signer")
-	valid := err == nil && cookie.Value != "" && len(cookie.Value) <= maxLength
-	if valid {
-		return cookie.Value
+	if signer, known := signerOf(r); known {
+		return signer
 	}
-	cookie = &http.Cookie{
+	cookie := &http.Cookie{
 		Name:     "signer",
 		Value:    rand.Text(),
 		Path:     "/",
@@ -97,4 +100,13 @@ func identifySigner(w http.ResponseWriter, r *http.Request) string {
 	}
 	http.SetCookie(w, cookie)
 	return cookie.Value
+}
+
+func signerOf(r *http.Request) (signer string, known bool) {
+	const maxLength = 64
+	cookie, err := r.Cookie("signer")
+	if err != nil || cookie.Value == "" || len(cookie.Value) > maxLength {
+		return "", false
+	}
+	return cookie.Value, true
 }

@@ -34,7 +34,7 @@ func render[Page homePage | browsePage | petitionPage | requestError](w http.Res
 		return err
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.Header().Set("Cache-Control", "private, no-cache")
+	w.Header().Set("Cache-Control", "no-store") // Anything less lets Back show the counts from before a signature.
 	w.Header().Set("Content-Security-Policy", "default-src 'self'; script-src 'none'; form-action 'self'; frame-ancestors 'none'")
 	w.WriteHeader(status)
 	_, _ = body.WriteTo(w) // This fails only if the visitor has disconnected.

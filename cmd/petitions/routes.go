@@ -56,7 +56,7 @@ func (s *site) handle(handler func(http.ResponseWriter, *http.Request) error) ht
 // errorToShow returns what the visitor is told about an error. If the request was not at fault, it
 // logs the error and hides the details.
 func (s *site) errorToShow(r *http.Request, err error) requestError {
-	if errors.Is(err, engine.ErrQuery) {
+	if errors.Is(err, engine.ErrQuery) || errors.Is(err, engine.ErrCursor) {
 		return requestError{Status: http.StatusBadRequest, Cause: err.Error()}
 	}
 	if shown, ok := errors.AsType[requestError](err); ok {

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"math"
 	"math/rand/v2"
+	"time"
 )
 
 var (
@@ -38,7 +39,7 @@ func seedIfNew(ctx context.Context, s *store, petitions int, logger *slog.Logger
 	if _, err := tx.ExecContext(ctx, schema+triggers); err != nil {
 		return err
 	}
-	if err := insertGenerated(ctx, tx, petitions, s.now().Unix()); err != nil {
+	if err := insertGenerated(ctx, tx, petitions, time.Now().Unix()); err != nil {
 		return err
 	}
 	return tx.Commit()

@@ -23,11 +23,11 @@ type site struct {
 
 // openSite opens the site that is stored in folder. If there is none, it creates one with the given
 // number of generated petitions.
-func openSite(ctx context.Context, folder string, petitions int, now func() time.Time, logger *slog.Logger) (*site, error) {
+func openSite(ctx context.Context, folder string, petitions int, logger *slog.Logger) (*site, error) {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, err
 	}
-	store, err := openStore(filepath.Join(folder, "petitions.db"), now)
+	store, err := openStore(filepath.Join(folder, "petitions.db"))
 	if err != nil {
 		return nil, err
 	}
@@ -119,7 +119,7 @@ func (s *site) list(ctx context.Context, view engine.View[int64], q engine.Query
 	return list{Page: page.Page, Cards: cards}, nil
 }
 
-// score returns one petition's value of a number field. It reads the view and not SQLite, so that
+// score returns one petition's value of a number or a window. It reads the view and not SQLite, so that
 // the numbers shown in a list are the ones that the list was sorted by.
 func score(ctx context.Context, view engine.View[int64], id int64, field string) (int, error) {
 	summary, err := view.Summarize(ctx, engine.IDs(id), field)

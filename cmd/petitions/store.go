@@ -26,11 +26,22 @@ type petition struct {
 
 func petitionID(p petition) int64 { return p.ID }
 
-// An indexItem is a petition as it is given to the index: its row, and its numbers of signatures in
-// all and in the past 1, 7 and 30 days.
+// An indexItem is a petition as it is given to the index: its row, and its signatures.
 type indexItem struct {
 	petition
-	Signatures, Day, Week, Month int
+	Signatures int
+	// ByStep counts the signatures of about the past month, by the second at which their step starts.
+	ByStep map[int64]int
+}
+
+func (item indexItem) recentSignatures() iter.Seq2[time.Time, int] {
+	return func(yield func(time.Time, int) bool) {
+		for start, count := range item.ByStep {
+			if !yield(time.Unix(start, 0), count) {
+				return
+			}
+		}
+	}
 }
 
 // A store is the SQLite database, the source of truth.
@@ -38,10 +49,9 @@ type store struct {
 	// SQLite allows one writer at a time. The writer pool has a single connection, so that concurrent
 	// writes queue for it instead of polling SQLite's lock.
 	writer, readers *sql.DB
-	now             func() time.Time
 }
 
-func openStore(path string, now func() time.Time) (*store, error) {
+func openStore(path string) (*store, error) {
 	source := "file:" + url.PathEscape(path) + "?_pragma=busy_timeout(10000)"
 	writer, err := sql.Open("sqlite", source+"&_pragma=journal_mode(WAL)&_pragma=foreign_keys(ON)")
 	if err != nil {
@@ -55,7 +65,7 @@ func openStore(path string, now func() time.Time) (*store, error) {
 	writer.SetMaxOpenConns(1)
 	readers.SetMaxOpenConns(connections)
 	readers.SetMaxIdleConns(connections)
-	return &store{writer: writer, readers: readers, now: now}, nil
+	return &store{writer: writer, readers: readers}, nil
 }
 
 func (s *store) close() error { return errors.Join(s.readers.Close(), s.writer.Close()) }
@@ -64,9 +74,9 @@ const (
 	countSignatures  = `(SELECT count(*) FROM signatures WHERE petition = id)`
 	columns          = `id, title, summary, topic, country, locale, status, slot, created`
 	selectIndexItems = `SELECT ` + columns + `, ` + countSignatures + `,
-		(SELECT count(*) FROM signatures WHERE petition = id AND signed > :now - 86400),
-		(SELECT count(*) FROM signatures WHERE petition = id AND signed > :now - 86400 * 7),
-		(SELECT count(*) FROM signatures WHERE petition = id AND signed > :now - 86400 * 30)
+		(SELECT json_group_object(start, n) FROM (
+			SELECT signed / :step * :step AS start, count(*) AS n FROM signatures
+			WHERE petition = id AND signed > unixepoch() - 31 * 86400 GROUP BY start))
 		FROM petitions`
 	whereIDs = ` WHERE id IN (SELECT value FROM json_each(:ids))`
 )
@@ -78,20 +88,16 @@ func (s *store) petitions(ctx context.Context, ids []int64) ([]petition, error) 
 	return engine.Arrange(ids, rows, petitionID), err
 }
 
-// indexItems fetches the petitions with the given ids, and counts their recent signatures.
+var stepSeconds = sql.Named("step", int(step.Seconds()))
+
+// indexItems returns a source of the petitions with the given ids.
 func (s *store) indexItems(ctx context.Context, ids []int64) iter.Seq2[indexItem, error] {
-	now := sql.Named("now", s.now().Unix())
-	return engine.SQL(ctx, s.readers, scanIndexItem, selectIndexItems+whereIDs, now, idList(ids))
+	return engine.SQL(ctx, s.readers, scanIndexItem, selectIndexItems+whereIDs, stepSeconds, idList(ids))
 }
 
-// allIndexItems returns the source of a rebuild. The source reads the clock each time that it is
-// iterated, so that every rebuild counts the past day, week and month from its own start.
+// allIndexItems returns a source of every petition.
 func (s *store) allIndexItems(ctx context.Context) iter.Seq2[indexItem, error] {
-	return func(yield func(indexItem, error) bool) {
-		now := sql.Named("now", s.now().Unix())
-		items := engine.SQL(ctx, s.readers, scanIndexItem, selectIndexItems, now)
-		items(yield)
-	}
+	return engine.SQL(ctx, s.readers, scanIndexItem, selectIndexItems, stepSeconds)
 }
 
 // addSignature inserts a signature, unless the petition is not open or the signer has already signed it.
@@ -99,7 +105,7 @@ func (s *store) addSignature(ctx context.Context, id int64, signer string) error
 	_, err := s.writer.ExecContext(ctx, `
 		INSERT INTO signatures (petition, signer, signed)
 		SELECT id, ?, ? FROM petitions WHERE id = ? AND status = 'open'
-		ON CONFLICT DO NOTHING`, signer, s.now().Unix(), id)
+		ON CONFLICT DO NOTHING`, signer, time.Now().Unix(), id)
 	return err
 }
 
@@ -116,8 +122,11 @@ func scanPetition(rows *sql.Rows) (p petition, err error) {
 }
 
 func scanIndexItem(rows *sql.Rows) (item indexItem, err error) {
-	destinations := append(item.destinations(), &item.Signatures, &item.Day, &item.Week, &item.Month)
-	err = rows.Scan(destinations...)
+	var byStep []byte
+	if err := rows.Scan(append(item.destinations(), &item.Signatures, &byStep)...); err != nil {
+		return item, err
+	}
+	err = json.Unmarshal(byStep, &item.ByStep)
 	return item, err
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,7 +34,7 @@ func importCommand() *cobra.Command {
 		Short: "Add follows, read markers and links",
 		Long: `Add the follows, read markers and links that "export" printed, or the follows in a table of readers and
 authors. What the collection has is kept, so importing again changes nothing. So does a file with a bad
-line. FILE may be - for standard input.`,
+line. FILE may be - for standard input. An item's events in the file replace those that it has.`,
 		Example: `  shortlist import follows.jsonl --db index.db --collection posts
   shortlist import friendships.csv --db index.db --feed friends --authors author --mutual`,
 		Args: cobra.MaximumNArgs(1),
@@ -79,6 +80,9 @@ func (im *importer) run(cmd *cobra.Command, path string, out output) error {
 		counts[e.Kind]++
 	}
 	out.printf("Imported %s, %s and %s into %s.\n", plural(counts[followEntry], "follow"), plural(counts[markerEntry], "marker"), plural(counts[linkEntry], "link"), im.path)
+	if counts[eventsEntry] > 0 {
+		out.printf("Imported the events of %s.\n", plural(counts[eventsEntry], "item"))
+	}
 	return nil
 }
 
@@ -103,6 +107,12 @@ func addEntries(ctx context.Context, db *engine.DB, collection string, entries [
 	}
 	byFeed := map[string][]entry{}
 	for _, e := range entries {
+		if e.Kind == eventsEntry {
+			if err := cmp.Or(ctx.Err(), db.ImportEvents(collection, engine.Events{Counter: e.Field, ID: e.ID, Data: e.Events})); err != nil {
+				return fmt.Errorf("line %d: %w", e.line, err)
+			}
+			continue
+		}
 		if e.Kind != linkEntry {
 			byFeed[e.Feed] = append(byFeed[e.Feed], e)
 			continue

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
 	"fmt"
 
 	"golang.org/x/text/unicode/norm"
@@ -16,8 +17,11 @@ import (
 func (im *importer) entryColumns(t *table.Table) (map[int]string, error) {
 	keys := map[int]string{}
 	has := map[string]bool{}
-	for _, key := range []string{"kind", "feed", "field", "reader", "author", "read", "from", "to", "bothWays"} {
+	for _, key := range []string{"kind", "feed", "field", "reader", "author", "read", "from", "to", "bothWays", "id", "events"} {
 		columns, _, _ := t.FindAll(key) // it fails only if no column has the key, and most keys are optional
+		if (key == "id" || key == "events") && !has["kind"] {
+			continue // A table of follows may have such columns for its own purposes.
+		}
 		if len(columns) > 1 {
 			return nil, t.DuplicateNameError(columns[0], columns[1])
 		}
@@ -88,6 +92,7 @@ var requiredKeys = map[string][]string{
 	followEntry: {"reader", "author"},
 	markerEntry: {"reader", "read"},
 	linkEntry:   {"from", "to"},
+	eventsEntry: {"field", "events"},
 }
 
 func (im *importer) entryOf(record table.Record, keys map[int]string, isJSON bool) (entry, error) {
@@ -107,12 +112,20 @@ func (im *importer) entryOf(record table.Record, keys map[int]string, isJSON boo
 	}
 	required, known := requiredKeys[e.Kind]
 	if !known {
-		return e, fmt.Errorf("the kind %.200q is not follow, marker or link", e.Kind)
+		return e, fmt.Errorf("the kind %.200q is not follow, marker, link or events", e.Kind)
 	}
 	for _, key := range required {
 		if texts[key] == "" {
 			return e, fmt.Errorf("a %s needs %q", e.Kind, key)
 		}
+	}
+	if e.Kind == eventsEntry {
+		e.ID = texts["id"]
+		e.Events, err = base64.StdEncoding.DecodeString(texts["events"])
+		if err != nil {
+			return e, fmt.Errorf("its events are not as export printed them: %w", err)
+		}
+		return e, nil
 	}
 	if e.Kind == linkEntry {
 		e.BothWays, err = cell.ParseFlag(cmp.Or(texts["bothWays"], "false"))

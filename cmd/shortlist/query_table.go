@@ -33,7 +33,7 @@ type listing struct {
 func fieldsOf(ctx context.Context, db *engine.DB, collection string) (fields []engine.FieldStats, err error) {
 	hasPrefix := false
 	for _, f := range statsOf(db, collection).Fields {
-		if !f.Built {
+		if !f.Built || f.Traits().Counter { // A counter is shown by its windows and decays.
 			continue
 		}
 		if f.Traits().Prefix {
@@ -86,7 +86,7 @@ func (l *listing) column(ctx context.Context, name string) (cells []string, nume
 		return nil, false, err
 	}
 	traits := l.traitsOf(name)
-	numeric = traits.Scored && !traits.Temporal
+	numeric = traits.Derived || traits.Scored && !traits.Temporal
 	cells = []string{printable(name)}
 	for _, item := range values {
 		text := strings.Join(item, ", ")

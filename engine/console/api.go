@@ -28,6 +28,7 @@ const (
 // routes has the handlers under api/, by name. Each returns the body of its answer.
 var routes = map[string]func(context.Context, *apiCall) ([]byte, error){
 	"collections": collections, "query": findPage, "facets": facets, "tab": tab, "explain": explain, "stats": stats,
+	"versions": versions,
 }
 
 // An apiCall is one request to the API.

@@ -74,21 +74,32 @@ func describe(ctx context.Context, db *engine.DB, name string) (collectionInfo, 
 	}
 	version := seam.Open(view).Version
 	for _, f := range version.Fields {
-		if f.Kind.Prefix {
-			continue
-		}
-		info := describeField(f.Reader(), f.Kind)
-		info.Built = !f.Unbuilt
-		if f.Kind.Scored && info.Items > 0 {
-			info.Spread, err = percentiles(ctx, view, info)
-			if err != nil {
-				return described, err
+		for _, def := range queryFields(f.Def) {
+			info := fieldInfo{Name: def.Name, Kind: def.Kind.Name}
+			if built, found, _ := version.Lookup(def.Name); found { // It fails only if the field is not built.
+				info = describeField(built, def.Kind)
 			}
+			info.Built = !f.Unbuilt
+			if def.Kind.Scored && info.Items > 0 {
+				info.Spread, err = percentiles(ctx, view, info)
+				if err != nil {
+					return described, err
+				}
+			}
+			described.Fields = append(described.Fields, info)
 		}
-		described.Fields = append(described.Fields, info)
 	}
 	described.addDynamicNames(version)
 	return described, nil
+}
+
+// queryFields returns the fields that a definition declares for queries. A counter's are its members.
+func queryFields(def *field.Def) []field.Def {
+	if def.Kind.Prefix || def.Kind.Counter {
+		members, _ := def.MemberDefs() // Its schema has checked them.
+		return members
+	}
+	return []field.Def{*def}
 }
 
 // addDynamicNames lists the fields that the data has named, each with the kind of the field that

@@ -18,6 +18,7 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/seam"
 	"github.com/shortlist/shortlist/engine/internal/store"
 	"github.com/shortlist/shortlist/engine/internal/value"
+	"github.com/shortlist/shortlist/engine/internal/watch"
 	"github.com/shortlist/shortlist/sorted"
 )
 
@@ -26,12 +27,13 @@ import (
 type Feed[U, K engine.ID] struct {
 	inside
 
-	view   func() engine.View[K]
-	store  *store.Collection
-	links  link.ID
-	author field.Def
-	time   string
-	newest engine.Order
+	view     func() engine.View[K]
+	store    *store.Collection
+	links    link.ID
+	author   field.Def
+	time     string
+	newest   engine.Order
+	watchers *watch.Hub
 }
 
 // inside is what package mirror sees of a feed.
@@ -48,6 +50,7 @@ func New[U engine.ID, T any, K engine.ID](posts *engine.Collection[T, K], name, 
 		return nil, errors.New("feed: the collection is nil")
 	}
 	f := newFeed[U](posts.View, name, created)
+	f.watchers = seam.OpenEmbedded(posts).Watchers
 	if _, err := f.definition(created, "times", "time", func(t field.Traits) bool { return t.Temporal }); err != nil {
 		return nil, fmt.Errorf("feed %s: %w", fault.Quote(name), err)
 	}
@@ -71,6 +74,7 @@ func Named(db *engine.DB, collection, name, author string) (*Feed[string, string
 	c := seam.Open(view).Collection
 	newest := func() engine.View[string] { return engine.View[string](seam.Seal(seam.ViewOf(c))) }
 	f := newFeed[string](newest, name, "")
+	f.watchers = watch.NewHub(c)
 
 	// Follows outlive their field. If it is gone, they say all that is needed of it.
 	_, defined := c.Schema().Definition(author)

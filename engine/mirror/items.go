@@ -87,6 +87,9 @@ func (t *items[T, K]) put(e *edit, item T) error {
 	err := t.Read(item, &op)
 	if bad, isBad := errors.AsType[*engine.ItemError](err); isBad {
 		e.leftOut = append(e.leftOut, bad)
+		if bad.Field != "" { // Its id is sound.
+			e.ops = append(e.ops, mutation.Op{Kind: mutation.Delete, ID: op.ID, LeftOut: true})
+		}
 		return nil
 	}
 	e.ops = append(e.ops, op)

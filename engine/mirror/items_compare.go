@@ -66,7 +66,7 @@ func (t *items[T, K]) differences(ctx context.Context, v *state.Version, e edit)
 	}
 
 	// The source's items get a small index of their own, so that every kind of field compares alike.
-	source, err := state.Empty(v.Schema).Apply(state.Change{Ops: e.ops})
+	source, err := state.Empty(v.Schema).Apply(state.Change{Ops: e.ops, Now: v.Now})
 	if err != nil {
 		return nil, err
 	}
@@ -104,11 +104,12 @@ func differingFields(ctx context.Context, a, b *state.Version, ids []value.Value
 }
 
 // fieldNames returns, in order, the names of the fields that are declared or used in any of some versions.
+// A retained counter has no source to be compared with.
 func fieldNames(versions ...*state.Version) []string {
 	var names []string
 	for _, v := range versions {
 		for _, f := range v.Fields {
-			if !f.Kind.Prefix {
+			if !f.Kind.Prefix && !f.Retained {
 				names = append(names, f.Name)
 			}
 		}

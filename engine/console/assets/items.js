@@ -78,7 +78,7 @@ function heading(field, keys) {
 // Tags can be clicked, but they are not tab stops. There would be thousands, and the facets offer the same choices.
 function cell(field, values, state) {
   const title = values.join("\n");
-  if (isScored(field)) return el("td", { class: isTemporal(field) ? "time" : "count", title }, values.map((value) => formatScore(field, value)));
+  if (isScored(field) || isNumeric(field)) return el("td", { class: isTemporal(field) ? "time" : "count", title }, values.map((value) => formatScore(field, value)));
   if (!isTagged(field)) return el("td", { title }, values);
   const chosen = state.getAll(`chosen.${field.name}`);
   return el("td", { title },

@@ -7,6 +7,7 @@ import { byId, redraw, setOptions } from "./dom.js";
 import { countFacets, setUpFacets } from "./facets.js";
 import { exampleFilter, wholeFilter } from "./filter.js";
 import { items } from "./items.js";
+import { followWrites, noteVersions } from "./live.js";
 import { memory } from "./memory.js";
 import { drawOrder } from "./order.js";
 import { plan } from "./plan.js";
@@ -23,16 +24,18 @@ let drawing; // the AbortController of the latest draw
 let sidebarKey; // identifies the collection and fields that the sidebar was built for
 let appliedFilter;
 
-async function draw() {
+// A quiet draw is one that the user did not ask for, so it shows no sign of loading.
+async function draw({ quiet = false } = {}) {
   drawing?.abort();
   drawing = new AbortController();
   const { signal } = drawing;
   const state = current();
   const view = views.has(state.get("view")) ? state.get("view") : "items";
-  document.body.setAttribute("aria-busy", true);
+  document.body.setAttribute("aria-busy", !quiet);
   drawFrame(state, view);
   let failure;
   try {
+    await noteVersions(signal);
     const collection = await chooseCollection(state, signal);
     await drawCollection(collection, state, views.get(view), signal);
   } catch (error) {
@@ -125,5 +128,6 @@ addEventListener("keydown", (event) => {
   where.focus();
 });
 
-onChange(draw);
+onChange(() => draw());
+followWrites(() => draw({ quiet: true }));
 draw();

@@ -2,7 +2,7 @@
 import { byId, setOptions } from "./dom.js";
 import { abbreviate } from "./format.js";
 import { change, current } from "./state.js";
-import { isScored, isSortable } from "./traits.js";
+import { isNumeric, isScored, isSortable } from "./traits.js";
 
 export function keysOf(state) {
   return state.getAll("order").map((key) => ({ name: key.replace(/^[+-]/, ""), descending: key.startsWith("-") }));
@@ -30,7 +30,7 @@ export function orderBy(field, keepOthers) {
     setKeys(keys);
     return;
   }
-  const added = { name: field.name, descending: isScored(field) };
+  const added = { name: field.name, descending: isScored(field) || isNumeric(field) };
   setKeys(keepOthers ? [...keys, added] : [added]);
 }
 

@@ -12,7 +12,8 @@ export const isPrefix = (field) => Boolean(traitsOf(field).Prefix);
 export const isTemporal = (field) => Boolean(traitsOf(field).Temporal);
 export const isBoolean = (field) => Boolean(traitsOf(field).Boolean);
 
-export const isNumeric = (field) => isScored(field) && !isTemporal(field);
+// A decay can only order items, so it is not scored. Its values are numbers all the same.
+export const isNumeric = (field) => (isScored(field) || Boolean(traitsOf(field).Derived)) && !isTemporal(field);
 
 // A field can be counted by its tags, or in buckets if the server has sent percentiles to choose them by.
 export const isCountable = (field) => isTagged(field) || field.spread !== undefined;

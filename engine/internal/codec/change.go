@@ -29,6 +29,7 @@ func AppendChange(record []byte, change state.Change) []byte {
 		writeLinkOp(&e, &change.Links[i])
 	}
 	writeMetadata(&e, change.Metadata)
+	e.Int(change.Now)
 	return e
 }
 
@@ -66,7 +67,7 @@ func readChange(d *wire.Decoder, before *schema.Schema) state.Change {
 	return c
 }
 
-// readOps appends to a change the operations and metadata that follow a change's schema.
+// readOps appends to a change the operations, metadata and time that follow a change's schema.
 func readOps(d *wire.Decoder, s *schema.Schema, c *state.Change) {
 	firstOp := len(c.Ops)
 	firstLink := len(c.Links)
@@ -76,7 +77,9 @@ func readOps(d *wire.Decoder, s *schema.Schema, c *state.Change) {
 	for range d.Elements {
 		c.Links = append(c.Links, readLinkOp(d))
 	}
-	c.Extend(state.Change{Metadata: readMetadata(d)})
+	rest := state.Change{Metadata: readMetadata(d)}
+	rest.Now = readNow(d)
+	c.Extend(rest)
 	if d.Format < wire.Current && d.Err() == nil {
 		upgradeOps(s, c.Ops[firstOp:])
 		upgradeLinkOps(s, c.Links[firstLink:])

@@ -87,7 +87,7 @@ func snapshotOf(t require.TestingT, v *state.Version) []byte {
 
 func TestEqualContentGivesEqualSnapshots(t *testing.T) {
 	change := sample(t, 700)
-	builder, draft := state.NewBuilder(change.Schema), state.Empty(change.Schema).Draft()
+	builder, draft := state.NewBuilder(change.Schema, 0), state.Empty(change.Schema).Draft()
 	for _, op := range change.Ops {
 		require.NoError(t, errors.Join(builder.Add(op), draft.Apply(op)))
 	}

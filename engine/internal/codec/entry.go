@@ -14,8 +14,8 @@ import (
 // An EntryKind is the form of an [Entry].
 type EntryKind uint8
 
-// These numbers are stored in the log that replicas share, and must never change. All but the first two
-// kinds are steps of a [Job].
+// These numbers are stored in the log that replicas share, and must never change. The kinds from Begin
+// to Loaded are steps of a [Job].
 const (
 	Write   EntryKind = 1 // apply Change, with Adds, if the Preconditions hold
 	Drop    EntryKind = 2 // the collection is gone
@@ -24,6 +24,7 @@ const (
 	Abandon EntryKind = 5 // the job has failed
 	Rebuilt EntryKind = 6 // the rebuild ends with Snapshot
 	Loaded  EntryKind = 7 // the load ends with the one Replace in Change
+	Expire  EntryKind = 8 // the counters expire up to the entry's time; Change has only the writer's schema
 )
 
 // An Entry is one step in the log that replicas share. Its kind says which of the fields it has.
@@ -61,7 +62,7 @@ func AppendEntry(dst []byte, entry *Entry) []byte {
 	e.Text(entry.Collection)
 	e.Text(entry.Job)
 	switch entry.Kind {
-	case Write, Loaded:
+	case Write, Loaded, Expire:
 		e = AppendChange(e, entry.Change)
 		writeAdds(&e, entry.Adds)
 		writePreconditions(&e, entry.Preconditions)
@@ -82,12 +83,12 @@ func ReadEntry(data []byte) (*Entry, error) {
 	d := wire.NewDecoder(data)
 	d.FormatNumber()
 	entry := new(Entry)
-	entry.Kind = EntryKind(d.Below(int(Loaded) + 1))
+	entry.Kind = EntryKind(d.Below(int(Expire) + 1))
 	entry.Collection = d.Text()
 	entry.Job = d.Text()
 	d.Fail(schema.CheckCollection(entry.Collection))
 	switch entry.Kind {
-	case Write, Loaded:
+	case Write, Loaded, Expire:
 		entry.Change = readChange(d, nil)
 		entry.Adds = readAdds(d, entry.Change.Ops)
 		entry.Preconditions = readPreconditions(d)

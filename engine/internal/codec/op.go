@@ -8,8 +8,15 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/wire"
 )
 
+// leftOutKind is stored for a Delete that is LeftOut. It must never change.
+const leftOutKind = 4
+
 func writeOp(e *wire.Encoder, op *mutation.Op) {
-	e.Uint(uint64(op.Kind))
+	if op.LeftOut {
+		e.Uint(leftOutKind)
+	} else {
+		e.Uint(uint64(op.Kind))
+	}
 	e.Key(op.ID, wire.IntegerZero)
 	e.Count(len(op.Cells))
 	for _, cell := range op.Cells {
@@ -25,7 +32,11 @@ func writeOp(e *wire.Encoder, op *mutation.Op) {
 
 func readOp(d *wire.Decoder, s *schema.Schema) mutation.Op {
 	var op mutation.Op
-	op.Kind = mutation.Kind(d.Below(int(mutation.Set) + 1))
+	op.Kind = mutation.Kind(d.Below(leftOutKind + 1))
+	if op.Kind == leftOutKind {
+		op.Kind = mutation.Delete
+		op.LeftOut = true
+	}
 	op.ID = d.Key(wire.IntegerZero)
 	op.Cells = make([]mutation.Cell, d.Count())
 	for i := range op.Cells {
@@ -78,7 +89,7 @@ func checkOp(op *mutation.Op, s *schema.Schema) error {
 	case mutation.Delete:
 		wellFormed = len(op.Cells) == 0 && len(op.Named) == 0
 	case mutation.Set:
-		wellFormed = len(op.Cells) == 1 && len(op.Named) == 0 && s.Fields[op.Cells[0].Field].Kind.Scored
+		wellFormed = len(op.Cells) == 1 && len(op.Named) == 0 && s.Fields[op.Cells[0].Field].Kind.Settable()
 	}
 	if !wellFormed {
 		return errMalformed

@@ -15,7 +15,9 @@ const (
 	foldBit        = 1
 	conditionalBit = 2
 	emptyBit       = 4
-	allModifiers   = foldBit | conditionalBit | emptyBit
+	retainedBit    = 8
+	paramsBit      = 16 // the field's Params follow its version
+	allModifiers   = foldBit | conditionalBit | emptyBit | retainedBit | paramsBit
 )
 
 // formatMark starts a schema, before its format's number. A schema of format 1 has neither, and starts
@@ -27,23 +29,43 @@ func writeSchema(e *wire.Encoder, s *schema.Schema) {
 	e.Uint(uint64(wire.Current))
 	e.Uint(uint64(s.ID))
 	e.Count(len(s.Fields))
-	for _, def := range s.Fields {
-		var modifiers uint64
-		if def.Fold {
-			modifiers |= foldBit
-		}
-		if def.Conditional {
-			modifiers |= conditionalBit
-		}
-		if def.EmptyUntilUsed {
-			modifiers |= emptyBit
-		}
-		e.Text(def.Name)
-		e.Uint(uint64(def.Kind.ID))
-		e.Uint(uint64(def.Type))
-		e.Uint(modifiers)
-		e.Int(int64(def.Version))
+	for i := range s.Fields {
+		writeDef(e, &s.Fields[i])
 	}
+}
+
+func writeDef(e *wire.Encoder, def *field.Def) {
+	bitIf := func(set bool, bit uint64) uint64 {
+		if set {
+			return bit
+		}
+		return 0
+	}
+	e.Text(def.Name)
+	e.Uint(uint64(def.Kind.ID))
+	e.Uint(uint64(def.Type))
+	e.Uint(bitIf(def.Fold, foldBit) | bitIf(def.Conditional, conditionalBit) | bitIf(def.EmptyUntilUsed, emptyBit) |
+		bitIf(def.Retained, retainedBit) | bitIf(def.Params != "", paramsBit))
+	e.Int(int64(def.Version))
+	if def.Params != "" {
+		e.Text(def.Params)
+	}
+}
+
+func readDef(d *wire.Decoder) field.Def {
+	def := field.Def{Name: d.Text()}
+	def.Kind = kinds.ByID(uint8(d.Below(math.MaxUint8)))
+	def.Type = value.Type(d.Below(math.MaxUint8))
+	modifiers := d.Below(allModifiers + 1)
+	def.Fold = modifiers&foldBit != 0
+	def.Conditional = modifiers&conditionalBit != 0
+	def.EmptyUntilUsed = modifiers&emptyBit != 0
+	def.Retained = modifiers&retainedBit != 0
+	def.Version = int(d.Int())
+	if modifiers&paramsBit != 0 {
+		def.Params = d.Text()
+	}
+	return def
 }
 
 // readSchema sets the decoder's Format to the schema's. It returns nil after an error.
@@ -56,15 +78,7 @@ func readSchema(d *wire.Decoder) *schema.Schema {
 	}
 	defs := make([]field.Def, d.Count())
 	for i := range defs {
-		def := &defs[i]
-		def.Name = d.Text()
-		def.Kind = kinds.ByID(uint8(d.Below(math.MaxUint8)))
-		def.Type = value.Type(d.Below(math.MaxUint8))
-		modifiers := d.Below(allModifiers + 1)
-		def.Fold = modifiers&foldBit != 0
-		def.Conditional = modifiers&conditionalBit != 0
-		def.EmptyUntilUsed = modifiers&emptyBit != 0
-		def.Version = int(d.Int())
+		defs[i] = readDef(d)
 	}
 	if d.Err() != nil {
 		return nil

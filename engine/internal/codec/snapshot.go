@@ -34,6 +34,7 @@ func WriteSnapshot(ctx context.Context, out io.Writer, v *state.Version) error {
 	}
 	writeLinks(w, v.Links)
 	writeMetadata(&w.Encoder, v.Metadata)
+	writeCounters(w, v)
 	return w.Flush()
 }
 
@@ -69,6 +70,9 @@ func readSnapshot(ctx context.Context, d *wire.Decoder) (*state.Version, error) 
 	}
 	links := readLinks(d)
 	v.Metadata = v.Metadata.After(readMetadata(d))
+	if err := readCounters(ctx, d, v); err != nil {
+		return nil, err
+	}
 	if err := d.End(); err != nil {
 		return nil, err
 	}

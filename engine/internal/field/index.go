@@ -36,6 +36,8 @@ type Batch struct {
 	Ops []mutation.Op
 	// IDs has the id of every row in Writes, including the rows that are being deleted.
 	IDs *sorted.Keys
+	// Now is the collection's time.
+	Now int64
 }
 
 // A Write is an operation with its item's row. A Put or a Delete replaces all the row's values with

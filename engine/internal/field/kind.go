@@ -68,6 +68,11 @@ type Def struct {
 	Conditional bool
 	Version     int
 
+	// Params are the rest of the definition, in a form that only the kind reads.
+	Params string
+	// Retained is set for a counter whose events have no other source. No Put, rebuild or change of
+	// definition replaces them.
+	Retained bool
 	// EmptyUntilUsed makes every name under a prefix known to queries.
 	EmptyUntilUsed bool
 }
@@ -77,6 +82,14 @@ type Def struct {
 func (d Def) Content() Def {
 	d.EmptyUntilUsed = false
 	return d
+}
+
+// MemberDefs is [Composite.Members] for a field of any kind.
+func (d *Def) MemberDefs() ([]Def, error) {
+	if composite, ok := d.Kind.Indexer.(Composite); ok {
+		return composite.Members(d)
+	}
+	return nil, nil
 }
 
 // Refold is [Refolder.Refold] for a field of any kind.

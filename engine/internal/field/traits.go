@@ -16,6 +16,10 @@ type Traits struct {
 	// Prefix is set if the field's name is only a prefix. The data names the fields that queries use,
 	// and the other traits describe those.
 	Prefix bool
+	// Counter is set if the field holds events, and its index is a [Counter]. Queries use its members.
+	Counter bool
+	// Derived is set if the field is a counter's member, whose values cannot be written.
+	Derived bool
 	// Temporal is set if the values are times.
 	Temporal bool
 	// Boolean is set if the only values are true and false.
@@ -25,3 +29,6 @@ type Traits struct {
 	// Followable is set if the field can hold the authors that a feed's readers follow.
 	Followable bool
 }
+
+// Settable reports whether the field can be written to by itself, without a Put.
+func (t Traits) Settable() bool { return t.Counter || t.Scored && !t.Derived }

@@ -15,15 +15,17 @@ type Kind uint8
 const (
 	Put    Kind = 1 // the item has exactly these values
 	Delete Kind = 2 // the item is gone
-	Set    Kind = 3 // if the item exists, the score in the one cell is its new one
+	Set    Kind = 3 // if the item exists, the one cell has its new score, or what to do to its events
 )
 
 // An Op is one write to one item.
 type Op struct {
-	Kind  Kind
-	ID    sorted.Key
-	Cells []Cell      // in the order of their fields
-	Named []NamedCell // in any order
+	Kind Kind
+	// LeftOut marks the Delete of an item that still exists but cannot be indexed. Its retained events are kept.
+	LeftOut bool
+	ID      sorted.Key
+	Cells   []Cell      // in the order of their fields
+	Named   []NamedCell // in any order
 }
 
 // A Cell is one value of one field. The field's kind decides what the key holds.

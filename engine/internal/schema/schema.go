@@ -4,6 +4,7 @@ package schema
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -23,8 +24,10 @@ type Schema struct {
 	ID     value.Type
 	Fields []field.Def
 
-	positions map[string]int // by name, of all but the prefixes
-	prefixes  []int          // the positions of those, longest prefix first
+	positions map[string]int        // by name, of all but the prefixes
+	prefixes  []int                 // the positions of those, longest prefix first
+	members   map[string]*field.Def // by name; positions has the field that each belongs to
+	counters  bool
 }
 
 // New checks a definition and returns its Schema.
@@ -35,7 +38,7 @@ func New(id value.Type, fields []field.Def) (*Schema, error) {
 	if len(fields) > MaxFields {
 		return nil, fault.Limit("%d fields are more than the limit of %d", len(fields), MaxFields)
 	}
-	s := &Schema{ID: id, Fields: fields, positions: make(map[string]int, len(fields))}
+	s := &Schema{ID: id, Fields: fields, positions: make(map[string]int, len(fields)), members: map[string]*field.Def{}}
 	for position := range fields {
 		if err := checkField(&fields[position], position); err != nil {
 			return nil, err
@@ -64,6 +67,9 @@ func checkField(def *field.Def, position int) error {
 	if def.Fold && !def.Kind.Foldable {
 		return fmt.Errorf("field %q is a %s field, and Fold is only for tags", def.Name, def.Kind)
 	}
+	if _, isComposite := def.Kind.Indexer.(field.Composite); !isComposite && def.Params != "" || def.Retained && !def.Kind.Counter {
+		return fmt.Errorf("field %q has settings that its kind does not take", def.Name)
+	}
 	if def.EmptyUntilUsed && !def.Kind.Prefix {
 		return fmt.Errorf("field %q is a %s field, and EmptyUntilUsed is only for dynamic fields", def.Name, def.Kind)
 	}
@@ -79,12 +85,44 @@ func (s *Schema) register(position int) error {
 		s.prefixes = append(s.prefixes, position)
 		return nil
 	}
+	if err := s.name(name, position); err != nil {
+		return err
+	}
+	return s.registerMembers(position)
+}
+
+func (s *Schema) name(name string, position int) error {
 	if _, taken := s.positions[name]; taken {
 		return fmt.Errorf("two fields are named %q", name)
 	}
 	s.positions[name] = position
 	return nil
 }
+
+func (s *Schema) registerMembers(position int) error {
+	def := &s.Fields[position]
+	s.counters = s.counters || def.Kind.Counter
+	members, err := def.MemberDefs()
+	if err != nil {
+		return fmt.Errorf("field %q: %w", def.Name, err)
+	}
+	for i, member := range members {
+		if err := CheckName(member.Name); err != nil {
+			return fmt.Errorf("a %s of field %q: %w", member.Kind, def.Name, err)
+		}
+		if err := s.name(member.Name, position); err != nil {
+			return err
+		}
+		s.members[member.Name] = &members[i]
+	}
+	return nil
+}
+
+// Member returns the definition of a window or a decay by its name, or nil if the name is not one's.
+func (s *Schema) Member(name string) *field.Def { return s.members[name] }
+
+// HasCounters reports whether any field is a counter.
+func (s *Schema) HasCounters() bool { return s.counters }
 
 // Equal reports whether two schemas define the same fields in the same order.
 func (s *Schema) Equal(other *Schema) bool {
@@ -114,6 +152,9 @@ func (s *Schema) Definition(name string) (def field.Def, found bool) {
 	if !found {
 		return field.Def{}, false
 	}
+	if member := s.Member(name); member != nil {
+		return *member, true
+	}
 	return s.Fields[position].Named(name), true
 }
 
@@ -126,7 +167,7 @@ func (s *Schema) Unknown(name string, others ...string) error {
 			names = append(names, def.Name)
 		}
 	}
-	names = append(names, others...)
+	names = slices.Concat(names, slices.Sorted(maps.Keys(s.members)), others)
 	if len(names) == 0 {
 		return fault.Query("unknown field %s: the collection has no fields", fault.Quote(name))
 	}

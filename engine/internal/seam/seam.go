@@ -11,6 +11,7 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/mutation"
 	"github.com/shortlist/shortlist/engine/internal/query"
 	"github.com/shortlist/shortlist/engine/internal/store"
+	"github.com/shortlist/shortlist/engine/internal/watch"
 )
 
 // Sealed is the underlying type of a public type whose inside those packages need. It gives that type no
@@ -42,6 +43,7 @@ func OpenEmbedded[T any](public interface{ open() T }) T { return public.open() 
 // Items is the inside of an engine.Collection.
 type Items[T any] struct {
 	Collection *store.Collection
+	Watchers   *watch.Hub
 	// Read makes op the Put of an item. Its error is an *engine.ItemError.
 	Read func(item T, op *mutation.Op) error
 }

@@ -63,14 +63,15 @@ func (c *Clocks) After(before, after *state.Version, change *state.Change) *Cloc
 	if slices.ContainsFunc(change.Links, func(op link.Op) bool { return op.Kind != link.Mark }) {
 		next.links++
 	}
-	if len(change.Ops) == 0 {
+	expired := before.ExpiringRows(after.Now)
+	if len(change.Ops)+len(expired) == 0 {
 		return &next
 	}
 	next.items++
-	if c.canPostpone(change.Ops) {
+	if len(expired) == 0 && c.canPostpone(change.Ops) {
 		next.postpone(after, change.Ops)
 	} else {
-		next.mark(before, after, change.Ops)
+		next.mark(before, after, change.Ops, expired)
 	}
 	return &next
 }
@@ -96,11 +97,11 @@ func (c *Clocks) postpone(v *state.Version, ops []mutation.Op) {
 	}
 }
 
-// mark gives the present time to every tag value that the operations' items had before or have after.
-// It also empties the list of rescored rows.
-func (c *Clocks) mark(before, after *state.Version, ops []mutation.Op) {
+// mark gives the present time to every tag value that the operations' items had before or have after, and
+// that the rows whose events have expired had before. It also empties the list of rescored rows.
+func (c *Clocks) mark(before, after *state.Version, ops []mutation.Op, expired []uint32) {
 	space := make([]uint32, 2*len(ops))
-	rowsBefore := appendRows(space[:0:len(ops)], before, ops)
+	rowsBefore := append(appendRows(space[:0:len(ops)], before, ops), expired...)
 	rowsAfter := appendRows(space[len(ops):len(ops)], after, ops)
 
 	fields := make([]valueTimes, len(after.Fields))

@@ -12,14 +12,16 @@ import (
 
 // A Builder collects items field by field, and then makes every index in bulk.
 type Builder struct {
-	schema *schema.Schema
-	ids    bulk.List[sorted.Key] // in order of arrival
-	fields []field.Builder
+	schema  *schema.Schema
+	ids     bulk.List[sorted.Key] // in order of arrival
+	fields  []field.Builder
+	leftOut []sorted.Key
+	now     int64
 }
 
-// NewBuilder returns a Builder with no items.
-func NewBuilder(s *schema.Schema) *Builder {
-	b := &Builder{schema: s, fields: make([]field.Builder, len(s.Fields))}
+// NewBuilder returns a Builder with no items, whose version will have a time.
+func NewBuilder(s *schema.Schema, now int64) *Builder {
+	b := &Builder{schema: s, now: now, fields: make([]field.Builder, len(s.Fields))}
 	for position := range s.Fields {
 		def := &s.Fields[position]
 		b.fields[position] = def.Kind.NewBuilder(def, position)
@@ -45,6 +47,9 @@ func (b *Builder) Add(op mutation.Op) error {
 	return nil
 }
 
+// LeaveOut notes an item that the source has, and that cannot be indexed.
+func (b *Builder) LeaveOut(id sorted.Key) { b.leftOut = append(b.leftOut, id) }
+
 // Build returns the version, with its rows numbered in order of id. The Builder must not be used again.
 func (b *Builder) Build(ctx context.Context) (*Version, error) {
 	ids, items := bulk.SortDistinct(b.ids.Slice())
@@ -66,5 +71,7 @@ func (b *Builder) Build(ctx context.Context) (*Version, error) {
 	if err != nil {
 		return nil, err
 	}
-	return v, nil
+	v.Now = b.now
+	v.LeftOut = b.leftOut
+	return v, v.FitCounters()
 }

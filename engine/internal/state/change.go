@@ -14,9 +14,11 @@ type Change struct {
 	Ops      []mutation.Op
 	Links    []link.Op
 	Metadata Metadata
+	// Now is the time that the collection advances to before the operations, or field.NoTime.
+	Now int64
 }
 
-// Empty reports whether the change has no operations.
+// Empty reports whether the change has no operations. It may still have a time.
 func (c *Change) Empty() bool { return len(c.Ops) == 0 && len(c.Links) == 0 && len(c.Metadata) == 0 }
 
 // Extend adds the operations of a later change.
@@ -24,11 +26,13 @@ func (c *Change) Extend(later Change) {
 	c.Ops = append(c.Ops, later.Ops...)
 	c.Links = append(c.Links, later.Links...)
 	c.Metadata = c.Metadata.merged(later.Metadata)
+	c.Now = max(c.Now, later.Now)
 }
 
 // Apply returns the version after the operations of a change. It ignores the change's Schema.
 func (v *Version) Apply(c Change) (*Version, error) {
 	d := v.Draft()
+	d.Advance(c.Now)
 	if err := d.Apply(c.Ops...); err != nil {
 		return nil, err
 	}

@@ -54,7 +54,7 @@ func (d *Draft) Apply(ops ...mutation.Op) error {
 	if err != nil {
 		return err
 	}
-	if err := d.applyToFields(field.Batch{Writes: writes, Ops: ops, IDs: &d.next.IDs}); err != nil {
+	if err := d.applyToFields(field.Batch{Writes: writes, Ops: ops, IDs: &d.next.IDs, Now: d.next.Now}); err != nil {
 		return err
 	}
 	d.mapAuthors(writes)
@@ -119,10 +119,19 @@ func (d *Draft) findRows(writes []field.Write) ([]field.Write, error) {
 	return kept, nil
 }
 
-func (d *Draft) applyToFields(batch field.Batch) error {
+// ownFields gives the draft its own lists of fields.
+func (d *Draft) ownFields() {
 	if !d.ownsFields {
 		d.next.Fields = slices.Clone(d.next.Fields)
+		d.next.Undeclared = slices.Clone(d.next.Undeclared)
 		d.ownsFields = true
+	}
+}
+
+func (d *Draft) applyToFields(batch field.Batch) error {
+	d.ownFields()
+	if err := d.applyToUndeclared(batch); err != nil {
+		return err
 	}
 	if len(batch.Writes) < parallelWrites {
 		for position := range d.next.Fields {
@@ -139,6 +148,22 @@ func (d *Draft) applyToFields(batch field.Batch) error {
 		}
 	}
 	return inParallel(len(d.next.Fields), func(position int) error { return d.applyToField(position, batch) })
+}
+
+// applyToUndeclared tells the counters that the schema lacks of the items that come and go.
+func (d *Draft) applyToUndeclared(batch field.Batch) error {
+	batch.Position = -1 // No cell is theirs.
+	if !affects(batch.Ops, batch.Position) {
+		return nil
+	}
+	for i := range d.next.Undeclared {
+		f := &d.next.Undeclared[i]
+		f.Index = f.Index.Clone()
+		if err := f.Index.Apply(d.edit, batch); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // applyToField changes nothing of the draft but one field, so several can run at once.

@@ -16,6 +16,7 @@ type Journal struct {
 	byID     map[sorted.Key][]mutation.Op
 	Links    []link.Op
 	metadata Metadata
+	now      int64
 
 	// A name that the data gave a field stays known after its item is replaced. So the first write with
 	// each name is kept too.
@@ -31,6 +32,7 @@ func (j *Journal) Record(c Change) {
 	}
 	j.Links = append(j.Links, c.Links...)
 	j.metadata = j.metadata.merged(c.Metadata)
+	j.now = max(j.now, c.Now)
 	for _, op := range c.Ops {
 		j.recordNames(op)
 		earlier := slices.DeleteFunc(j.byID[op.ID], func(old mutation.Op) bool { return overwrites(op, old) })
@@ -59,7 +61,7 @@ func overwrites(op, earlier mutation.Op) bool {
 // Change returns one change with the effect of all that were recorded.
 func (j *Journal) Change() Change {
 	// The writes that are kept for their names come first, so that later ones replace their items.
-	c := Change{Ops: slices.Clone(j.firstNamed), Links: j.Links, Metadata: j.metadata}
+	c := Change{Ops: slices.Clone(j.firstNamed), Links: j.Links, Metadata: j.metadata, Now: j.now}
 	for _, id := range slices.SortedFunc(maps.Keys(j.byID), sorted.Key.Compare) {
 		c.Ops = append(c.Ops, j.byID[id]...)
 	}

@@ -48,6 +48,10 @@ func (v *Version) Lookup(name string) (f field.Field, found bool, err error) {
 		f, found = group.Lookup(name)
 		return f, found, nil
 	}
+	if declared.Kind.Counter && name != declared.Name {
+		member := v.Schema.Member(name)
+		return field.Field{Def: member, Reader: declared.Counter().Member(member, v.Now)}, true, nil
+	}
 	return declared.Reader(), true, nil
 }
 

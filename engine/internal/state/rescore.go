@@ -43,6 +43,9 @@ func (v *Version) rescore(id sorted.Key, name string, newScore func(field.Field,
 	if err != nil {
 		return mutation.Op{}, err
 	}
+	if f.Kind.Counter || f.Kind.Derived {
+		return mutation.Op{}, fault.Query("%q is a %s field, which only Record changes", name, f.Kind)
+	}
 	if !f.Kind.Scored {
 		return mutation.Op{}, fault.Query("%q is a %s field, and only a number or a time has a score", name, f.Kind)
 	}
@@ -55,6 +58,5 @@ func (v *Version) rescore(id sorted.Key, name string, newScore func(field.Field,
 		return mutation.Op{}, fmt.Errorf("field %q: %w", name, err)
 	}
 	position, _ := v.Schema.Position(name)
-	cell := mutation.Cell{Field: position, Value: sorted.Key{N: score}}
-	return mutation.Op{Kind: mutation.Set, ID: id, Cells: []mutation.Cell{cell}}, nil
+	return setOp(id, position, sorted.Key{N: score}), nil
 }

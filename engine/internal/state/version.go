@@ -35,6 +35,14 @@ type Version struct {
 	Built  time.Time   // when the last rebuild ended, or zero
 
 	Metadata Metadata
+
+	// Now is the time up to which the counters have expired. It never goes back, and is field.NoTime until
+	// a write to a collection with counters has set it.
+	Now int64
+	// Undeclared are the retained counters that the schema lacks, in order of name. They go on as they would in it.
+	Undeclared []Field
+	// LeftOut has the ids that a rebuild could not index, until it has adopted the retained counters.
+	LeftOut []sorted.Key
 }
 
 // A Field is one of a schema's fields, with its content.
@@ -80,16 +88,17 @@ func (v *Version) Complete() bool {
 }
 
 // Redefine returns the version under another schema, which must have the same type of id unless there
-// are no items. A field that both schemas define alike keeps its content, and all links and metadata are kept.
+// are no items. A field that both schemas define alike keeps its content, and all links, metadata and retained counters are kept.
 func (v *Version) Redefine(s *schema.Schema) (*Version, error) {
 	next := Empty(s)
 	next.Metadata = v.Metadata
+	next.Now = v.Now
 	if v.Live.Len() == 0 {
 		if v.Schema.Equal(s) && v.Complete() {
 			next.Built = v.Built
 		}
 		next.AdoptLinks(v.Links)
-		return next, nil
+		return next, next.inheritCounters(v)
 	}
 	if s.ID != v.Schema.ID {
 		return nil, fmt.Errorf("%w: the stored items have %s ids, and the definition has %s ids", fault.ErrNotBuilt, v.Schema.ID, s.ID)
@@ -111,7 +120,7 @@ func (v *Version) Redefine(s *schema.Schema) (*Version, error) {
 		}
 	}
 	next.inheritLinks(v)
-	return next, nil
+	return next, next.inheritCounters(v)
 }
 
 // inParallel works on several fields at once. It takes half the processors, so that a server keeps

@@ -9,6 +9,8 @@ const (
 	snapshotValuesPerUnit = 32
 	// bytesPerUnit adds weight for a long value, which in a text means many trigrams.
 	bytesPerUnit = 8
+	// valuesPerHistory is about what one item's events cost to read, check and score.
+	valuesPerHistory = 16
 	// valuesPerEdge counts an edge once for each direction in which it is stored.
 	valuesPerEdge = 2
 )
@@ -19,6 +21,9 @@ func (v *Version) Weight() int {
 	for i := range v.Fields {
 		if group := v.Fields[i].Group(); group != nil {
 			values += group.Cells()
+		}
+		if v.Fields[i].Kind.Counter {
+			values += valuesPerHistory * v.Live.Len()
 		}
 	}
 	for _, set := range v.Links {

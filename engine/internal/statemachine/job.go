@@ -2,12 +2,15 @@ package statemachine
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/shortlist/shortlist/engine/internal/codec"
 	"github.com/shortlist/shortlist/engine/internal/link"
+	"github.com/shortlist/shortlist/engine/internal/mutation"
 	"github.com/shortlist/shortlist/engine/internal/state"
+	"github.com/shortlist/shortlist/sorted"
 )
 
 // Lease is how long a job lasts without being renewed, by the log's clock. When a server dies, the end
@@ -110,6 +113,13 @@ func (m *Machine) finishRebuild(collection string, current, rebuilt *state.Versi
 	if err != nil {
 		return false
 	}
+	if next.HasCounters() {
+		next, _ = next.Apply(state.Change{Now: m.now}) // With no operations, it cannot fail.
+	}
+	next.LeftOut = slices.Concat(rebuilt.LeftOut, leftOutIn(journal))
+	if next.AdoptCounters(current) != nil {
+		return false
+	}
 	if current.CheckFolding(next.Schema, nil) != nil {
 		return false
 	}
@@ -136,6 +146,21 @@ func replay(v *state.Version, journal []state.Change) (*state.Version, error) {
 	return v, nil
 }
 
+// leftOutIn returns the ids whose last Put or Delete in a journal left them out.
+func leftOutIn(journal []state.Change) []sorted.Key {
+	ids := map[sorted.Key]bool{}
+	for _, change := range journal {
+		for _, op := range change.Ops {
+			if op.LeftOut {
+				ids[op.ID] = true
+			} else if op.Kind != mutation.Set {
+				delete(ids, op.ID)
+			}
+		}
+	}
+	return slices.Collect(maps.Keys(ids))
+}
+
 // finishLoad writes a loaded graph, and then the writes to its edges made since the load began.
 func (m *Machine) finishLoad(v *state.Version, entry *codec.Entry, journal []state.Change) bool {
 	var since []link.Op
@@ -150,13 +175,13 @@ func (m *Machine) finishLoad(v *state.Version, entry *codec.Entry, journal []sta
 
 // journal adds a change to the journals of a collection's open jobs. The change's additions must already
 // hold their results. Every replica keeps the journals, because every replica applies a job's result.
-func (m *Machine) journal(collection string, change state.Change) {
+func (m *Machine) journal(collection string, after *state.Version, change state.Change) {
 	for i := range m.Jobs {
 		job := &m.Jobs[i]
 		if job.Collection != collection || job.Superseded {
 			continue
 		}
-		kept := toReplay(job, change)
+		kept := toReplay(job, after.Replayable(change, change.Schema))
 		if kept.Empty() {
 			continue
 		}

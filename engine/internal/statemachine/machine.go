@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/shortlist/shortlist/engine/internal/codec"
+	"github.com/shortlist/shortlist/engine/internal/field"
 	"github.com/shortlist/shortlist/engine/internal/state"
 )
 
@@ -24,6 +25,7 @@ type Machine struct {
 	Effects map[string]*Effect
 
 	head HeadFunc
+	now  int64 // the time of the entry that is being applied, in microseconds
 }
 
 // A HeadFunc returns a collection's version before the run, or nil if it has no content.
@@ -61,11 +63,14 @@ func (m *Machine) Apply(ctx context.Context, at time.Time, data []byte) (accepte
 		return false, err
 	}
 	at = at.Truncate(time.Microsecond) // A job stores its time with this precision.
+	m.now = max(at.UnixMicro(), field.NoTime)
 	m.expireJobs(at)
 
 	switch entry.Kind {
 	case codec.Write:
 		return m.write(v, entry), nil
+	case codec.Expire:
+		return m.expire(v, entry), nil
 	case codec.Drop:
 		m.drop(entry.Collection)
 		return true, nil

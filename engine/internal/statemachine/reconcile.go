@@ -49,7 +49,10 @@ func invalidatesFields(op mutation.Op, writer, stored *schema.Schema) bool {
 	}
 	writersDef := writer.Fields[op.Cells[0].Field]
 	storedDef, found := stored.Definition(writersDef.Name)
-	return found && storedDef != writersDef
+	if !found {
+		return writersDef.Retained // It is stored, but only a schema that has it can write to it.
+	}
+	return storedDef != writersDef
 }
 
 // foldsDifferently reports whether two schemas disagree on folding the values that an operation links.

@@ -26,6 +26,9 @@ func (m *Machine) write(v *state.Version, entry *codec.Entry) bool {
 	}
 
 	change := state.Change{Ops: translate(proposed, base.Schema), Links: proposed.Links, Metadata: proposed.Metadata}
+	if base.HasCounters() {
+		change.Now = m.now
+	}
 	if redefined {
 		change.Schema = base.Schema
 	}
@@ -39,7 +42,30 @@ func (m *Machine) write(v *state.Version, entry *codec.Entry) bool {
 	for _, add := range entry.Adds {
 		proposed.Ops[add.Op].Cells[0].Value = change.Ops[add.Op].Cells[0].Value
 	}
-	m.journal(entry.Collection, proposed)
+	m.journal(entry.Collection, next, proposed)
+	return true
+}
+
+// expire advances a collection to the entry's time. It never changes the stored schema, but it has the
+// retained counters serve the writer's too.
+func (m *Machine) expire(v *state.Version, entry *codec.Entry) bool {
+	if v == nil {
+		return true
+	}
+	serving, err := v.Serving(entry.Change.Schema)
+	if err != nil {
+		return false
+	}
+	change := state.Change{Now: m.now}
+	next, err := serving.Apply(change)
+	if err != nil {
+		return false
+	}
+	if serving != v {
+		m.Effects[entry.Collection] = &Effect{Version: next, Replaced: true} // No record could say what changed.
+		return true
+	}
+	m.addEffect(entry.Collection, next, change)
 	return true
 }
 
@@ -93,6 +119,7 @@ func canSetScores(v *state.Version, change state.Change) bool {
 // item has by then, and overwrites the addition's operation in the change with the result.
 func execute(base *state.Version, change state.Change, adds []codec.Add) (*state.Version, error) {
 	draft := base.Draft()
+	draft.Advance(change.Now)
 	applied := 0
 	for _, add := range adds {
 		if applied < add.Op {

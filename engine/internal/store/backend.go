@@ -20,6 +20,8 @@ type backend interface {
 	rebuild(ctx context.Context, c *Collection, precondition *RebuildPrecondition, build Build) error
 	load(ctx context.Context, c *Collection, links link.ID, read readGraph) error
 	drop(c *Collection) error
+	// expire brings a collection's counters up to the present time.
+	expire(ctx context.Context, c *Collection) error
 
 	// rebuilding reports whether a rebuild of a collection is under way. The caller holds db.mu.
 	rebuilding(c *Collection) bool

@@ -46,6 +46,7 @@ type Collection struct {
 	observers     []Observer
 	mirrors       map[string]Mirror // by the name of the feed that each writes, or "" for the items
 	compactor     compactor
+	expirer       expirer
 	checkpointer  checkpointer
 }
 

@@ -26,7 +26,12 @@ const (
 	CauseDrop
 	// CauseDefine is the same stored content, seen under the program's definition from now on.
 	CauseDefine
+	// CauseExpiry is the same items and schema at a later time.
+	CauseExpiry
 )
+
+// keepsRows reports whether the new version follows from the old by a change alone.
+func (c Cause) keepsRows() bool { return c == CauseWrite || c == CauseExpiry }
 
 // A Commit is one step in what the readers of a collection see. Transactions that share a sync of the
 // file, or arrive together from a shared log, make one Commit.
@@ -84,7 +89,7 @@ type update struct {
 // prepareClocks works out the clocks of an update that follows a head. Their cost grows with the change,
 // so it is better paid before db.mu is taken. headClocks is nil if they are not known.
 func (u *update) prepareClocks(head *state.Version, headClocks *stamp.Clocks) {
-	if u.cause == CauseWrite && headClocks != nil {
+	if u.cause.keepsRows() && headClocks != nil {
 		u.clocks = headClocks.After(head, u.version, &u.change)
 	}
 }
@@ -104,7 +109,7 @@ func (u *update) extend(later update) {
 	u.clocks = later.clocks
 	u.change.Extend(later.change)
 	u.record = append(u.record, later.record...)
-	if u.cause == CauseWrite {
+	if u.cause == CauseExpiry || u.cause == CauseWrite && later.cause != CauseExpiry {
 		u.cause = later.cause
 	}
 }
@@ -157,7 +162,7 @@ func (c *Collection) publish(u update) {
 
 // isIncremental works out Commit.Incremental from the other fields, for a commit whose Before was usable.
 func isIncremental(commit Commit, storedBefore *state.Version) bool {
-	if commit.Cause != CauseWrite || commit.Err != nil {
+	if !commit.Cause.keepsRows() || commit.Err != nil {
 		return false
 	}
 	if commit.Before == storedBefore && commit.After == commit.Stored {

@@ -50,6 +50,10 @@ func Open(path string, options Options) (*DB, error) {
 	if err := db.openFile(path); err != nil {
 		return nil, err
 	}
+	for _, name := range db.Names() {
+		c, _ := db.Collection(name) // Nothing else has the database yet.
+		c.expirer.start()
+	}
 	return db, nil
 }
 
@@ -77,6 +81,9 @@ func (db *DB) Err() error {
 	}
 	return nil
 }
+
+// Closed returns a channel that is closed once Close has begun.
+func (db *DB) Closed() <-chan struct{} { return db.life.Done() }
 
 // closedOr returns ErrClosed once Close has begun, and otherwise err. Close cancels work under way, and
 // this reports the cause in place of whatever error the cancellation led to.
@@ -124,6 +131,9 @@ func (db *DB) Close() error {
 	}
 	db.mu.Lock()
 	db.end(fault.ErrClosed)
+	for _, c := range db.collections {
+		c.expirer.disarm()
+	}
 	db.mu.Unlock()
 
 	// The flush comes first, because a task may take longer to stop than the loss window allows.
@@ -137,9 +147,26 @@ func (db *DB) Close() error {
 // Define returns a collection for writing under a schema. Readers get the error of checkIDs, if any, for
 // a version that another definition wrote.
 //
-// Nothing stored changes before the first write, so a program that only reads cannot drop a field by
+// No stored field changes before the first write, so a program that only reads cannot drop a field by
 // leaving it out.
 func (db *DB) Define(name string, s *schema.Schema, checkIDs func(*state.Version) error) (*Collection, error) {
+	c, err := db.define(name, s, checkIDs)
+	if err != nil {
+		return nil, err
+	}
+	c.expirer.start()
+	return c, nil
+}
+
+func (db *DB) define(name string, s *schema.Schema, checkIDs func(*state.Version) error) (*Collection, error) {
+	// An expiry may be making the next version, or waiting for the disk.
+	if stored, err := db.Collection(name); err == nil && stored.Current().Version != nil && stored.Current().Version.HasCounters() {
+		if err := stored.lockHead(); err != nil {
+			return nil, err
+		}
+		defer stored.unlockHead()
+		_ = db.storage.flush() // A failure leaves the head as readers see it, which is all that matters here.
+	}
 	db.mu.Lock()
 	defer db.mu.Unlock()
 	if err := db.Err(); err != nil {
@@ -165,7 +192,8 @@ func (db *DB) register(name string) *Collection {
 	c := &Collection{db: db, name: name, headLock: semaphore.NewWeighted(1), proposing: semaphore.NewWeighted(1)}
 	c.feeds.Store(new(map[string]string))
 	c.compactor.c = c
-	c.observers = []Observer{&c.compactor}
+	c.expirer.c = c
+	c.observers = []Observer{&c.compactor, &c.expirer}
 	db.collections[name] = c
 	return c
 }

@@ -23,11 +23,13 @@ func (l *local) rebuild(ctx context.Context, c *Collection, _ *RebuildPreconditi
 	l.addRebuild(r)
 	defer l.removeRebuild(r)
 
-	built, err := build(ctx, state.NewBuilder(c.Schema()))
+	built, err := build(ctx, state.NewBuilder(c.Schema(), c.Now()))
 	if err != nil {
 		return l.db.closedOr(err)
 	}
-	r.start(built)
+	if err := built.AdoptCounters(r.start(built)); err != nil {
+		return err
+	}
 	if _, err := r.catchUp(); err != nil {
 		return err
 	}

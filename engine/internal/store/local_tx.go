@@ -1,6 +1,8 @@
 package store
 
 import (
+	"time"
+
 	"github.com/shortlist/shortlist/engine/internal/codec"
 	"github.com/shortlist/shortlist/engine/internal/link"
 	"github.com/shortlist/shortlist/engine/internal/mutation"
@@ -51,6 +53,10 @@ func newLocalAttempt(c *Collection) (*localAttempt, error) {
 	a.draft = base.Draft()
 	a.workspace = a
 	a.update = update{cause: CauseWrite, save: saveRecord}
+	if base.HasCounters() {
+		a.update.change.Now = time.Now().UnixMicro()
+		a.draft.Advance(a.update.change.Now)
+	}
 	if redefined {
 		a.update.cause = CauseSchemaChange
 		a.update.change.Schema = c.schema

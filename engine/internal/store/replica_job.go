@@ -28,7 +28,7 @@ func (r *Replica) rebuild(ctx context.Context, c *Collection, precondition *Rebu
 		begin.Built = precondition.lastBuilt
 	}
 	return r.newJob(c).run(ctx, begin, func(ctx context.Context) (*codec.Entry, error) {
-		v, err := build(ctx, state.NewBuilder(c.Schema()))
+		v, err := build(ctx, state.NewBuilder(c.Schema(), c.Now()))
 		if err != nil {
 			return nil, err
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/shortlist/shortlist/engine/internal/codec"
+	"github.com/shortlist/shortlist/engine/internal/field"
 	"github.com/shortlist/shortlist/engine/internal/mutation"
 	"github.com/shortlist/shortlist/engine/internal/state"
 )
@@ -39,14 +40,15 @@ type logTail struct {
 
 // Committed adds a commit's writes to the journal.
 func (s *shadow) Committed(commit Commit) {
-	if !commit.Change.Empty() {
-		s.journal.Record(commit.Change)
+	if !commit.Change.Empty() || commit.Change.Now != field.NoTime {
+		s.journal.Record(commit.Stored.Replayable(commit.Change, commit.Stored.Schema))
 	}
 }
 
 // start takes the new items. It gives them the collection's links and metadata as they stand, which
 // leaves no earlier write to links to be replayed.
-func (s *shadow) start(items *state.Version) {
+// It returns the version that it took them from, which may be nil.
+func (s *shadow) start(items *state.Version) *state.Version {
 	s.c.db.mu.Lock()
 	published := s.c.published
 	s.journal.Links = nil
@@ -57,6 +59,7 @@ func (s *shadow) start(items *state.Version) {
 		s.version.AdoptLinks(published.Links)
 		s.version.Metadata = published.Metadata
 	}
+	return published
 }
 
 // catchUp replays the writes journaled since the last call, and returns how many there were.
@@ -67,7 +70,7 @@ func (s *shadow) catchUp() (int, error) {
 	s.c.db.mu.Unlock()
 
 	change := journal.Change()
-	if change.Empty() {
+	if change.Empty() && change.Now == field.NoTime {
 		return 0, nil
 	}
 	// Deletions go first, so that the other items can take rows near their neighbours'.

@@ -98,6 +98,27 @@ func (tx *Tx) Set(id sorted.Key, field string, score value.Value) error {
 	return tx.Apply(op)
 }
 
+// Record writes to an item's events.
+func (tx *Tx) Record(id sorted.Key, field string, events sorted.Key) error {
+	draft := tx.workspace.read(state.Precondition{From: id})
+	op, err := draft.RecordOp(id, field, events)
+	if err != nil {
+		return err
+	}
+	return tx.Apply(op)
+}
+
+// SetRetained gives an id a history in a retained counter. If it is no item, the history waits for it.
+func (tx *Tx) SetRetained(id sorted.Key, field string, history sorted.Key) error {
+	v := tx.workspace.read(state.Precondition{From: id}).Version()
+	position, _ := v.Schema.Position(field)
+	set := mutation.Op{Kind: mutation.Set, ID: id, Cells: []mutation.Cell{{Field: position, Value: history}}}
+	if _, exists := v.IDs.Row(id); exists {
+		return tx.Apply(set)
+	}
+	return tx.Apply(mutation.Op{Kind: mutation.Delete, ID: id, LeftOut: true}, set)
+}
+
 // Metadata returns a value as it was before the transaction. On a replica, the transaction runs again if
 // another server changes it first.
 func (tx *Tx) Metadata(name string) string { return tx.workspace.readMetadata(name) }

@@ -54,7 +54,7 @@ func (c *Collection) visibleVersion(u update) (*state.Version, error) {
 	if c.schema == nil {
 		return u.version, nil
 	}
-	if u.cause != CauseDefine && !c.db.backend.shared() {
+	if u.cause != CauseDefine && u.cause != CauseExpiry && !c.db.backend.shared() {
 		return u.version, nil // This process made it, under its own definition.
 	}
 

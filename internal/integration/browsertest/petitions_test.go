@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -58,8 +59,11 @@ func TestPetitionsVisitorSearchesNarrowsAndSigns(t *testing.T) {
 	p.press(kb.Enter)
 	p.waitText("[role=status]", "You have signed")
 
-	p.visit(site)
-	assert.Equal(t, strconv.Itoa(before+1), strings.ReplaceAll(p.texts("#popular .card b")[0], ",", ""))
+	eval[bool](p, `history.go(-2), true`)
+	p.until(func(c *assert.CollectT) {
+		shown, _ := run(p, chromedp.Evaluate[string](`document.querySelector("#popular .card b").textContent`)) // It fails while the page loads.
+		assert.Equal(c, strconv.Itoa(before+1), strings.ReplaceAll(shown, ",", ""))
+	})
 }
 
 func TestPetitionsFitAPhoneInTheDark(t *testing.T) {

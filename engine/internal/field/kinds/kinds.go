@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/shortlist/shortlist/engine/internal/field"
+	"github.com/shortlist/shortlist/engine/internal/field/counter"
 	"github.com/shortlist/shortlist/engine/internal/field/dynamic"
 	"github.com/shortlist/shortlist/engine/internal/field/score"
 	"github.com/shortlist/shortlist/engine/internal/field/tag"
@@ -20,6 +21,9 @@ var All = []*field.Kind{
 	score.Time,
 	text.Kind,
 	dynamic.Kind,
+	counter.Kind,
+	counter.WindowKind,
+	counter.DecayKind,
 }
 
 // ByID returns the kind that a file names by a number, or nil if there is none.

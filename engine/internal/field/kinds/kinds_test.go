@@ -34,6 +34,9 @@ import (
 
 func eachKind(t *testing.T, test func(t *testing.T, kind *field.Kind)) {
 	for _, kind := range kinds.All {
+		if kind.Counter || kind.Derived {
+			continue // Events are no values. A model of their own tests them, in package engine.
+		}
 		t.Run(kind.Name, func(t *testing.T) { test(t, kind) })
 	}
 }
@@ -45,7 +48,7 @@ func TestStoredIDsNeverChange(t *testing.T) {
 		ids[kind.Name] = kind.ID
 		assert.Same(t, kind, kinds.ByID(kind.ID))
 	}
-	assert.Equal(t, map[string]uint8{"tag": 1, "tags": 2, "flag": 3, "number": 4, "time": 5, "text": 6, "dynamic": 7}, ids)
+	assert.Equal(t, map[string]uint8{"tag": 1, "tags": 2, "flag": 3, "number": 4, "time": 5, "text": 6, "dynamic": 7, "counter": 8, "window": 9, "decay": 10}, ids)
 }
 
 func TestAKindThatIsNotInTheTableCannotBeDefined(t *testing.T) {

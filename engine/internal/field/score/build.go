@@ -40,5 +40,5 @@ func load(def *field.Def, ids *sorted.Keys, rows []uint32, scores []uint64) (fie
 	if err != nil {
 		return nil, err
 	}
-	return &scoreIndex{def: def, scores: set}, nil
+	return newIndex(def, set), nil
 }

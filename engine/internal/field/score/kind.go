@@ -38,6 +38,6 @@ func (indexer) Key(def *field.Def, v value.Value) (sorted.Key, bool, error) {
 
 func (indexer) CheckKey(sorted.Key) error { return nil }
 
-func (indexer) Empty(def *field.Def) field.Index { return &scoreIndex{def: def} }
+func (indexer) Empty(def *field.Def) field.Index { return newIndex(def, sorted.Set{}) }
 
 func (indexer) NewBuilder(def *field.Def, _ int) field.Builder { return &builder{def: def} }

@@ -1,0 +1,238 @@
+package state
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/shortlist/shortlist/engine/internal/fault"
+	"github.com/shortlist/shortlist/engine/internal/field"
+	"github.com/shortlist/shortlist/engine/internal/mutation"
+	"github.com/shortlist/shortlist/engine/internal/schema"
+	"github.com/shortlist/shortlist/sorted"
+)
+
+// Counter returns the index of a field that is a counter.
+func (f *Field) Counter() field.Counter { return f.Index.(field.Counter) }
+
+// HasCounters reports whether the version's content depends on its time.
+func (v *Version) HasCounters() bool { return v.Schema.HasCounters() || len(v.Undeclared) > 0 }
+
+// Counters yields those that are built, whether or not the schema has them.
+func (v *Version) Counters() iter.Seq[*Field] {
+	return func(yield func(*Field) bool) {
+		for _, fields := range [...][]Field{v.Fields, v.Undeclared} {
+			for i := range fields {
+				if f := &fields[i]; f.Kind.Counter && !f.Unbuilt && !yield(f) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// retained returns the retained counter with a name, or nil.
+func (v *Version) retained(name string) *Field {
+	for f := range v.Counters() {
+		if f.Retained && f.Name == name {
+			return f
+		}
+	}
+	return nil
+}
+
+func (v *Version) items() field.Items { return field.Items{IDs: &v.IDs, Live: v.Live, Now: v.Now} }
+
+// NextExpiry returns a time before which no score changes by itself, if any ever does. v may be nil.
+func (v *Version) NextExpiry() (at int64, found bool) {
+	if v == nil || !v.HasCounters() {
+		return 0, false
+	}
+	for f := range v.Counters() {
+		if next, expires := f.Counter().NextExpiry(); expires && (!found || next < at) {
+			at = next
+			found = true
+		}
+	}
+	return at, found
+}
+
+// ExpiringRows returns the rows whose scores may have changed by a time. They may repeat.
+func (v *Version) ExpiringRows(now int64) []uint32 {
+	if at, found := v.NextExpiry(); !found || at > now {
+		return nil
+	}
+	var rows []uint32
+	for f := range v.Counters() {
+		rows = f.Counter().AppendExpiring(rows, &v.IDs, now)
+	}
+	return rows
+}
+
+// Advance moves the draft's time forward, if that is later, and expires its counters.
+func (d *Draft) Advance(now int64) {
+	if now <= d.next.Now {
+		return
+	}
+	d.next.Now = now
+	if at, found := d.next.NextExpiry(); !found || at > now {
+		return
+	}
+	d.ownFields()
+	for f := range d.next.Counters() {
+		if at, found := f.Counter().NextExpiry(); found && at <= now {
+			f.Index = f.Index.Clone()
+			f.Counter().Expire(d.edit, &d.next.IDs, now)
+		}
+	}
+}
+
+// RecordOp returns the operation that writes to an item's events.
+func (d *Draft) RecordOp(id sorted.Key, name string, events sorted.Key) (mutation.Op, error) {
+	f, err := d.next.Field(name)
+	if err != nil {
+		return mutation.Op{}, err
+	}
+	if !f.Kind.Counter {
+		return mutation.Op{}, fault.Query("%q is a %s field, and only a counter has events", name, f.Kind)
+	}
+	if _, found := d.next.IDs.Row(id); !found {
+		return mutation.Op{}, fault.ErrNotFound
+	}
+	position, _ := d.next.Schema.Position(name)
+	return setOp(id, position, events), nil
+}
+
+func setOp(id sorted.Key, position int, v sorted.Key) mutation.Op {
+	return mutation.Op{Kind: mutation.Set, ID: id, Cells: []mutation.Cell{{Field: position, Value: v}}}
+}
+
+// FitCounters completes the counters of a version that is not yet shared.
+func (v *Version) FitCounters() error {
+	for f := range v.Counters() {
+		fitted, err := f.Counter().Fit(f.Def, v.items())
+		if err != nil {
+			return fmt.Errorf("field %q: %w", f.Name, err)
+		}
+		f.Index = fitted
+	}
+	return nil
+}
+
+// inheritCounters gives a version that is not yet shared the retained counters of one with the same items.
+// A retained counter never needs a rebuild, since no source could fill it.
+func (v *Version) inheritCounters(from *Version) error {
+	for i := range v.Fields {
+		if f := &v.Fields[i]; f.Retained {
+			f.Unbuilt = false
+		}
+	}
+	if v.Schema.ID != from.Schema.ID {
+		return nil // There are no items, and other ids mean nothing here.
+	}
+	for old := range from.Counters() {
+		if old.Retained {
+			v.retain(old.Def).Index = old.Index
+		}
+	}
+	return v.FitCounters()
+}
+
+// retain returns the retained counter with a definition's name. If there is none, it adds an empty one that
+// is undeclared. The version must not be shared, nor its list of those.
+func (v *Version) retain(def *field.Def) *Field {
+	if v.retained(def.Name) == nil {
+		v.Undeclared = append(v.Undeclared, Field{Def: def, Index: def.Kind.Empty(def)})
+		slices.SortFunc(v.Undeclared, func(a, b Field) int { return cmp.Compare(a.Name, b.Name) })
+	}
+	return v.retained(def.Name)
+}
+
+// Serving returns a version whose retained counters also serve those of another server's schema, which
+// can then read them at no cost. It returns v itself if they do already.
+func (v *Version) Serving(s *schema.Schema) (*Version, error) {
+	next := *v
+	next.Fields = slices.Clone(v.Fields)
+	next.Undeclared = slices.Clone(v.Undeclared)
+	changed := false
+	for i := range s.Fields {
+		def := &s.Fields[i]
+		if !def.Retained {
+			continue
+		}
+		f := next.retain(def)
+		fitted, err := f.Counter().Fit(def, next.items())
+		if err != nil {
+			return nil, err
+		}
+		changed = changed || f.Index != fitted
+		f.Index = fitted
+	}
+	if !changed {
+		return v, nil
+	}
+	return &next, nil
+}
+
+// AdoptCounters gives the time and the retained counters of the current version, which may be nil, to a
+// rebuilt one that is not yet shared. The events of the items that the rebuild lacks are dropped, unless it
+// left them out.
+func (v *Version) AdoptCounters(current *Version) error {
+	absent := v.LeftOut
+	v.LeftOut = nil
+	if current == nil {
+		return nil
+	}
+	d := v.Draft()
+	d.Advance(current.Now)
+	d.ownFields()
+	*v = *d.Commit()
+	if v.Schema.ID != current.Schema.ID {
+		return nil
+	}
+	for old := range current.Counters() {
+		if !old.Retained {
+			continue
+		}
+		f := v.retain(old.Def)
+		moved, err := old.Counter().MoveTo(f.Def, v.items(), absent, &current.IDs)
+		if err != nil {
+			return fmt.Errorf("field %q: %w", f.Name, err)
+		}
+		f.Index = moved
+	}
+	return nil
+}
+
+// Replayable returns a change that led to this version, in a form that a rebuild can repeat. An event that
+// the rebuild's source has seen too would count twice, so each becomes a Set of the item's whole history.
+// The same follows each Put, for the retained events that a Delete before it may have dropped.
+//
+// The change's cells number their fields as s does.
+func (v *Version) Replayable(c Change, s *schema.Schema) Change {
+	if !s.HasCounters() || len(c.Ops) == 0 {
+		return c
+	}
+	ops := make([]mutation.Op, 0, len(c.Ops))
+	addHistory := func(id sorted.Key, position int) {
+		if stored, found := v.Schema.Position(s.Fields[position].Name); found && v.Fields[stored].Kind.Counter {
+			history, _ := v.Fields[stored].Counter().History(&v.IDs, id)
+			ops = append(ops, setOp(id, position, history))
+		}
+	}
+	for _, op := range c.Ops {
+		if op.Kind == mutation.Set && s.Fields[op.Cells[0].Field].Kind.Counter {
+			addHistory(op.ID, op.Cells[0].Field)
+			continue
+		}
+		ops = append(ops, op)
+		for position := range s.Fields {
+			if s.Fields[position].Retained && (op.Kind == mutation.Put || op.LeftOut) {
+				addHistory(op.ID, position)
+			}
+		}
+	}
+	c.Ops = ops
+	return c
+}
