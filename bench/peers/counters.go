@@ -130,7 +130,7 @@ func counters(ctx context.Context, r run) error {
 
 // timeTopOfWeek compares the 20 highest counts, since the systems break ties differently.
 func (r run) timeTopOfWeek(ctx context.Context, w *popularity, c *engine.Collection[popular, int64]) error {
-	names := []string{"Query", "Shortlist"}
+	names := []string{"Query", "Shortlist", "p99"}
 	queries := []intsQuery{func() ([]int64, error) {
 		page, err := c.Find(ctx, engine.Query{Where: inTwoTags, Order: engine.Desc("week")})
 		for i, id := range page.IDs {
@@ -180,7 +180,7 @@ func (r run) timeOrders(ctx context.Context, c *engine.Collection[popular, int64
 		return err
 	}
 	r.printf("\n")
-	r.header("Order", "A number", "A window", "A decay")
+	r.header("Order", "A number", "p99", "A window", "A decay")
 	r.row(append([]string{"20 ids and the total"}, timeCells(times)...)...)
 	return nil
 }
@@ -188,7 +188,7 @@ func (r run) timeOrders(ctx context.Context, c *engine.Collection[popular, int64
 func (r run) timeRecords(w *popularity, c *engine.Collection[popular, int64]) error {
 	type tx = engine.Tx[popular, int64]
 	r.printf("\n")
-	r.header("Writes in a transaction", "Add", "Record")
+	r.header("Writes in a transaction", "Add", "p99", "Record")
 	for _, size := range []int{1, 1000} {
 		batch := func(write func(*tx) error) func() error {
 			return func() error {

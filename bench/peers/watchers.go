@@ -40,6 +40,12 @@ func watchers(ctx context.Context, r run) error {
 	var running sync.WaitGroup
 	defer running.Wait()
 	defer stop()
+	goroutines, _ := heapGrowth(func() error {
+		for range count {
+			running.Go(func() { <-ctx.Done() })
+		}
+		return nil
+	})
 	bytes, err := heapGrowth(func() error {
 		first := make(chan error)
 		for i := range count {
@@ -58,7 +64,7 @@ func watchers(ctx context.Context, r run) error {
 		return err
 	}
 
-	r.header("Write", "No watchers", thousands(count)+" idle watchers")
+	r.header("Write", "No watchers", "p99", thousands(count)+" idle watchers")
 	for i, calls := range [][]func() error{adds, puts} {
 		times, err := r.compare(calls...)
 		if err != nil {
@@ -66,6 +72,6 @@ func watchers(ctx context.Context, r run) error {
 		}
 		r.row(append([]string{[]string{"Add", "Put"}[i]}, timeCells(times)...)...)
 	}
-	r.printf("\nA watcher holds %s bytes of heap, with its goroutine's record and without its stack.\n", thousands(int(bytes)/count))
+	r.printf("\nA watcher holds %s bytes more heap than an idle goroutine.\n", thousands(int(bytes-goroutines)/count))
 	return nil
 }

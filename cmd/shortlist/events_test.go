@@ -35,6 +35,6 @@ func TestEventsAreExportedImportedAndShown(t *testing.T) {
 	for range 2 {
 		assert.Contains(t, succeed(t, "import", exported, "--db", empty), "the events of 2 items")
 	}
-	assert.Regexp(t, `(?s)daily +hot\n.*b +8 +[78].*007 +3 +[23]`, succeed(t, "query", "--db", empty, "--order", "-hot"))
+	assert.Regexp(t, `(?s)hot +daily\n +b +[78][.\d]* +8\n +007 +[23][.\d]* +3\n`, succeed(t, "query", "--db", empty, "--order", "-hot"))
 	assert.Regexp(t, `(?s)views +counter.*daily +window.*hot +decay`, succeed(t, "info", "--db", empty))
 }

@@ -21,7 +21,7 @@ import (
 
 // Snippets and preludes use these without an import.
 var snippetImports = []string{
-	"context", "database/sql", "errors", "fmt", "iter", "log", "log/slog", "maps", "net/http", "time",
+	"context", "database/sql", "encoding/json", "errors", "fmt", "iter", "log", "log/slog", "maps", "net/http", "time",
 	rootModule + "/engine", rootModule + "/engine/cache", rootModule + "/engine/console",
 	rootModule + "/engine/feed", rootModule + "/engine/measure", rootModule + "/engine/replica",
 	rootModule + "/engine/mirror", rootModule + "/engine/mirror/postgres",
