@@ -56,7 +56,7 @@ func Window(name string, length, step time.Duration) CounterScore {
 }
 
 // Decay orders items by the sum of amount × 2^(−age ÷ halfLife). Time alone never changes that order, however
-// old the events. It serves orders and cursors only: a condition on it is [ErrQuery].
+// old the events. It serves orders and cursors only: a range on it is [ErrQuery].
 func Decay(name string, halfLife time.Duration) CounterScore {
 	return CounterScore{counter.Measure{Name: name, IsDecay: true, Length: halfLife}}
 }

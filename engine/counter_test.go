@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"context"
 	"errors"
 	"iter"
 	"math"
@@ -12,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortlist/shortlist/engine"
+	"github.com/shortlist/shortlist/engine/cache"
 )
 
 const oneDay = 24 * time.Hour
@@ -298,4 +300,101 @@ func TestMistakesWithCountersNameTheirCause(t *testing.T) {
 		assert.ErrorIs(t, err, engine.ErrQuery)
 		assert.ErrorContains(t, err, cause)
 	}
+}
+
+func TestWritesGoOnDuringALargeExpiry(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const items = 3000
+		path := tempPath(t)
+		db := open(t, path)
+		c := defineVoted(t, db, dailyViews)
+		require.NoError(t, c.Update(func(tx *engine.Tx[voted, int]) (err error) {
+			for id := range items {
+				err = errors.Join(err, tx.Put(voted{id: id}), tx.Record(id, "views", time.Now(), 1))
+			}
+			return err
+		}))
+		time.Sleep(oneDay + time.Hour) // The expiry starts at this very moment.
+		for id := range 30 {
+			require.NoError(t, errors.Join(recordView(c, id, time.Now(), 5), c.Delete(100+id), c.Put(voted{id: items + id})))
+		}
+		time.Sleep(time.Second)
+		for range 2 {
+			summary, err := c.Summarize(t.Context(), engine.Filter{}, "daily")
+			require.NoError(t, err)
+			assert.Equal(t, engine.Summary{Count: items, Max: 5, Sum: 150, Mean: 0.05}, summary)
+			require.NoError(t, db.Close())
+			db = open(t, path)
+			c = defineVoted(t, db, dailyViews)
+		}
+	})
+}
+
+func TestANewWindowKeepsTheTotalOfStepsThatDoNotNestOrCancel(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		path := tempPath(t)
+		db := open(t, path)
+		c := defineVoted(t, db, viewsWith(engine.Window("a", time.Hour, 10*time.Minute), engine.Window("b", 2*time.Hour, 15*time.Minute), engine.Window("c", 7*oneDay, oneDay)))
+		start := time.Now()
+		time.Sleep(4 * time.Hour)
+		require.NoError(t, errors.Join(c.Put(voted{id: 1}, voted{id: 2}),
+			recordView(c, 1, start.Add(3*time.Hour+16*time.Minute), 1), recordView(c, 2, start, 5), recordView(c, 2, time.Now(), -5), db.Close()))
+		db = open(t, path)
+		defineVoted(t, db, viewsWith(engine.Window("new", 7*oneDay, time.Hour)))
+		assert.Equal(t, []string{"1", "0"}, []string{firstValue(t, db, "new", "1"), firstValue(t, db, "new", "2")})
+	})
+}
+
+func TestAnOlderReplicaKeepsWhatANewerOneNeeds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		log := new(sharedLog)
+		older, newer := log.join(t, ""), log.join(t, "")
+		defer func() { require.NoError(t, errors.Join(older.db.Close(), newer.db.Close())) }()
+		daily := engine.Window("daily", oneDay, time.Hour)
+		old := defineVoted(t, older.db, viewsWith(daily))
+		c := defineVoted(t, newer.db, engine.Tag("topic", func(v voted) int { return v.topic }), viewsWith(daily, engine.Window("weekly", 7*oneDay, time.Hour)))
+		require.NoError(t, errors.Join(c.Put(voted{id: 1, topic: 7}), recordView(c, 1, time.Now(), 100)))
+		time.Sleep(3 * oneDay)
+		require.NoError(t, recordView(old, 1, time.Now(), 1))
+		catchUp(t, newer)
+		require.Equal(t, "7", firstValue(t, newer.db, "topic", "1"))
+		require.NoError(t, old.Rebuild(t.Context(), engine.Slice([]voted{{id: 1}})))
+		catchUp(t, newer)
+		require.Equal(t, "101", firstValue(t, newer.db, "weekly", "1"))
+	})
+}
+
+func TestEventsOutliveTheirGetterAndTheirTypeOfID(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		path := tempPath(t)
+		db := open(t, path)
+		daily := engine.Window("daily", oneDay, time.Hour)
+		require.NoError(t, errors.Join(defineVoted(t, db, engine.Counter("views", votesOf, daily)).Put(voted{id: 1, votes: []event{{time.Now(), 7}}}), db.Close()))
+		db = open(t, path)
+		require.NoError(t, errors.Join(defineVoted(t, db, viewsWith(daily)).Put(voted{id: 1}), db.Close()))
+
+		db = open(t, path)
+		c, err := engine.Define(db, "voted", func(id string) string { return id }, engine.Counter[string]("views", nil, daily))
+		require.NoError(t, err)
+		require.NoError(t, c.Rebuild(t.Context(), engine.Slice([]string{"1", "x"})))
+		assert.Equal(t, []string{"7", "0"}, []string{firstValue(t, db, "daily", "1"), firstValue(t, db, "daily", "x")})
+	})
+}
+
+func TestACachedPageEndsWhenItsEventsExpire(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := defineVoted(t, engine.OpenMemory(), dailyViews)
+		require.NoError(t, errors.Join(c.Put(voted{id: 1}), recordView(c, 1, time.Now(), 1)))
+		pages, err := cache.New[int](c, cache.Options{})
+		require.NoError(t, err)
+		rows := func() []int {
+			synctest.Wait()
+			page, err := pages.Get(t.Context(), engine.Query{Where: engine.Above("daily", 0)}, func(_ context.Context, ids []int) ([]int, error) { return ids, nil })
+			require.NoError(t, err)
+			return page.Rows
+		}
+		assert.Len(t, rows(), 1)
+		time.Sleep(2 * oneDay)
+		assert.Empty(t, rows())
+	})
 }

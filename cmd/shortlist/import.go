@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,7 +30,7 @@ func importCommand() *cobra.Command {
 	var im importer
 	cmd := &cobra.Command{
 		Use:   "import FILE --db X.db",
-		Short: "Add follows, read markers and links",
+		Short: "Add follows, read markers, links and recorded events",
 		Long: `Add the follows, read markers and links that "export" printed, or the follows in a table of readers and
 authors. What the collection has is kept, so importing again changes nothing. So does a file with a bad
 line. FILE may be - for standard input. An item's events in the file replace those that it has.`,
@@ -64,6 +63,7 @@ func (im *importer) run(cmd *cobra.Command, path string, out output) error {
 		return err
 	}
 	err = im.withCollection(func(db *engine.DB, collection string) error {
+		entries = withoutUnknownCounters(out, statsOf(db, collection), entries)
 		// The entries take many transactions, so a failure partway could not be rolled back. A dry run on
 		// a copy first finds any entry that would be refused.
 		dryRun := func(copied *engine.DB) error { return addEntries(ctx, copied, collection, entries) }
@@ -86,6 +86,22 @@ func (im *importer) run(cmd *cobra.Command, path string, out output) error {
 	return nil
 }
 
+// withoutUnknownCounters leaves out, and names, the counters that a collection does not define. An export has
+// those that its last writer lacked too.
+func withoutUnknownCounters(out output, c engine.CollectionStats, entries []entry) []entry {
+	named := map[string]bool{}
+	return slices.DeleteFunc(entries, func(e entry) bool {
+		if e.Kind != eventsEntry || slices.ContainsFunc(c.Fields, func(f engine.FieldStats) bool { return f.Name == e.Field }) {
+			return false
+		}
+		if !named[e.Field] {
+			named[e.Field] = true
+			out.printf("Left out the events of %q, which the collection does not define.\n", e.Field)
+		}
+		return true
+	})
+}
+
 // withTemporaryCopy runs use on a copy of a database, and then removes the copy.
 func withTemporaryCopy(db *engine.DB, use func(*engine.DB) error) (err error) {
 	dir, err := os.MkdirTemp("", "shortlist-import-")
@@ -106,11 +122,10 @@ func addEntries(ctx context.Context, db *engine.DB, collection string, entries [
 		return err
 	}
 	byFeed := map[string][]entry{}
+	var events []engine.Events
 	for _, e := range entries {
 		if e.Kind == eventsEntry {
-			if err := cmp.Or(ctx.Err(), db.ImportEvents(collection, engine.Events{Counter: e.Field, ID: e.ID, Data: e.Events})); err != nil {
-				return fmt.Errorf("line %d: %w", e.line, err)
-			}
+			events = append(events, engine.Events{Counter: e.Field, ID: e.ID, Data: e.Events})
 			continue
 		}
 		if e.Kind != linkEntry {
@@ -129,7 +144,10 @@ func addEntries(ctx context.Context, db *engine.DB, collection string, entries [
 			return fmt.Errorf("line %d: %w", line, err)
 		}
 	}
-	return nil
+	if len(events) == 0 {
+		return nil
+	}
+	return db.ImportEvents(collection, events...)
 }
 
 // addToFeed adds the entries of one feed. If it fails, it returns the line at fault.

@@ -61,7 +61,7 @@ func New[U engine.ID, T any, K engine.ID](posts *engine.Collection[T, K], name, 
 }
 
 // Named returns a feed's follows and markers, for tools that do not have the collection's Go type.
-// Users are given as text. It knows no time field, so Page and Unread fail with [engine.ErrQuery].
+// Users are given as text. It knows no time field, so reading or watching posts fails with [engine.ErrQuery].
 // Once it has written, the stored definition is the collection's until the database is closed.
 func Named(db *engine.DB, collection, name, author string) (*Feed[string, string], error) {
 	if db == nil {

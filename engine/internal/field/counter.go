@@ -29,8 +29,13 @@ type Counter interface {
 	NextExpiry() (at int64, found bool)
 	// AppendExpiring appends the rows whose scores may have changed by a time.
 	AppendExpiring(rows []uint32, ids *sorted.Keys, now int64) []uint32
-	// Expire brings a clone's scores up to a time.
-	Expire(edit *index.Edit, ids *sorted.Keys, now int64)
+	// CountExpiring returns how many those are, at little cost.
+	CountExpiring(ids *sorted.Keys, now int64) int
+	// Expire brings the scores of some rows of a clone up to a time.
+	Expire(edit *index.Edit, ids *sorted.Keys, rows []uint32, now int64)
+	// CatchUp makes a clone, whose rows are those of from, hold what a later version's index does. Only some
+	// ids have been written in between.
+	CatchUp(edit *index.Edit, from *sorted.Keys, later Counter, to Items, written []sorted.Key)
 
 	// History returns the value of a Set that gives an item the events that it has here, and whether it has any.
 	History(ids *sorted.Keys, id sorted.Key) (key sorted.Key, found bool)
@@ -40,9 +45,9 @@ type Counter interface {
 	// Fit returns an index of the same items that serves a definition, as well as those that this one serves.
 	// An index from a builder or a snapshot must be fitted before any other use.
 	Fit(def *Def, to Items) (Counter, error)
-	// MoveTo returns an index of other items that serves just one definition. They, and some absent ids, have
-	// the events that they have here. from has this index's rows.
-	MoveTo(def *Def, to Items, absent []sorted.Key, from *sorted.Keys) (Counter, error)
+	// MoveTo is Fit for other items. They, and some absent ids, have the events that they have here. from has
+	// this index's rows, and oldID gives an id as from would have it.
+	MoveTo(def *Def, to Items, absent []sorted.Key, from *sorted.Keys, oldID func(sorted.Key) sorted.Key) (Counter, error)
 }
 
 // Items are those of one version, and its time.

@@ -84,6 +84,11 @@ func (d Def) Content() Def {
 	return d
 }
 
+// TakesSetsOf reports whether a write to one item's value under another definition means the same under this one.
+func (d *Def) TakesSetsOf(other *Def) bool {
+	return *d == *other || d.Retained && other.Retained && d.Name == other.Name
+}
+
 // MemberDefs is [Composite.Members] for a field of any kind.
 func (d *Def) MemberDefs() ([]Def, error) {
 	if composite, ok := d.Kind.Indexer.(Composite); ok {

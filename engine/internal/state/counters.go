@@ -4,14 +4,24 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/engine/internal/field"
 	"github.com/shortlist/shortlist/engine/internal/mutation"
 	"github.com/shortlist/shortlist/engine/internal/schema"
+	"github.com/shortlist/shortlist/engine/internal/value"
 	"github.com/shortlist/shortlist/sorted"
 )
+
+// A counter with a getter is like any other field. One with none is retained: no source can fill it, so it
+// is carried through each event that would otherwise empty a field.
+//
+//   - A change of schema: inheritCounters passes it on. If the new schema lacks it, it is kept as undeclared.
+//   - Another definition of it: Serving adds that definition's windows and decays to the stored ones.
+//   - A rebuild: AdoptCounters moves its events to the new rows, and Replayable keeps the writes made meanwhile.
+//   - An item that cannot be indexed: its Delete is marked LeftOut, and its events wait under its id.
 
 // Counter returns the index of a field that is a counter.
 func (f *Field) Counter() field.Counter { return f.Index.(field.Counter) }
@@ -43,50 +53,6 @@ func (v *Version) retained(name string) *Field {
 }
 
 func (v *Version) items() field.Items { return field.Items{IDs: &v.IDs, Live: v.Live, Now: v.Now} }
-
-// NextExpiry returns a time before which no score changes by itself, if any ever does. v may be nil.
-func (v *Version) NextExpiry() (at int64, found bool) {
-	if v == nil || !v.HasCounters() {
-		return 0, false
-	}
-	for f := range v.Counters() {
-		if next, expires := f.Counter().NextExpiry(); expires && (!found || next < at) {
-			at = next
-			found = true
-		}
-	}
-	return at, found
-}
-
-// ExpiringRows returns the rows whose scores may have changed by a time. They may repeat.
-func (v *Version) ExpiringRows(now int64) []uint32 {
-	if at, found := v.NextExpiry(); !found || at > now {
-		return nil
-	}
-	var rows []uint32
-	for f := range v.Counters() {
-		rows = f.Counter().AppendExpiring(rows, &v.IDs, now)
-	}
-	return rows
-}
-
-// Advance moves the draft's time forward, if that is later, and expires its counters.
-func (d *Draft) Advance(now int64) {
-	if now <= d.next.Now {
-		return
-	}
-	d.next.Now = now
-	if at, found := d.next.NextExpiry(); !found || at > now {
-		return
-	}
-	d.ownFields()
-	for f := range d.next.Counters() {
-		if at, found := f.Counter().NextExpiry(); found && at <= now {
-			f.Index = f.Index.Clone()
-			f.Counter().Expire(d.edit, &d.next.IDs, now)
-		}
-	}
-}
 
 // RecordOp returns the operation that writes to an item's events.
 func (d *Draft) RecordOp(id sorted.Key, name string, events sorted.Key) (mutation.Op, error) {
@@ -132,7 +98,8 @@ func (v *Version) inheritCounters(from *Version) error {
 		return nil // There are no items, and other ids mean nothing here.
 	}
 	for old := range from.Counters() {
-		if old.Retained {
+		// A counter that has lost its getter goes on from the events that it has.
+		if old.Retained || v.retained(old.Name) != nil && from.retained(old.Name) == nil {
 			v.retain(old.Def).Index = old.Index
 		}
 	}
@@ -188,15 +155,22 @@ func (v *Version) AdoptCounters(current *Version) error {
 	d.Advance(current.Now)
 	d.ownFields()
 	*v = *d.Commit()
-	if v.Schema.ID != current.Schema.ID {
-		return nil
+	oldID := func(id sorted.Key) sorted.Key {
+		if v.Schema.ID == current.Schema.ID {
+			return id
+		}
+		old, possible, err := value.ID(current.Schema.ID, value.Of(value.OfID(v.Schema.ID, id).String()))
+		if err != nil || !possible {
+			return sorted.Key{N: math.MaxUint64, S: "no id of any type"}
+		}
+		return old
 	}
 	for old := range current.Counters() {
 		if !old.Retained {
 			continue
 		}
 		f := v.retain(old.Def)
-		moved, err := old.Counter().MoveTo(f.Def, v.items(), absent, &current.IDs)
+		moved, err := old.Counter().MoveTo(f.Def, v.items(), absent, &current.IDs, oldID)
 		if err != nil {
 			return fmt.Errorf("field %q: %w", f.Name, err)
 		}

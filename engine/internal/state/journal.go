@@ -53,9 +53,23 @@ func (j *Journal) recordNames(op mutation.Op) {
 // overwrites reports whether an operation leaves no trace of an earlier one on the same item.
 func overwrites(op, earlier mutation.Op) bool {
 	if op.Kind != mutation.Set {
-		return true
+		// Only a real Delete drops an item's retained events, so nothing less replaces one.
+		return isRealDelete(op) || !isRealDelete(earlier)
 	}
 	return earlier.Kind == mutation.Set && earlier.Cells[0].Field == op.Cells[0].Field
+}
+
+func isRealDelete(op mutation.Op) bool { return op.Kind == mutation.Delete && !op.LeftOut }
+
+// IDs returns those of the items that have been put or left out.
+func (j *Journal) IDs() []sorted.Key {
+	var ids []sorted.Key
+	for id, ops := range j.byID {
+		if slices.ContainsFunc(ops, func(op mutation.Op) bool { return op.Kind == mutation.Put || op.LeftOut }) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }
 
 // Change returns one change with the effect of all that were recorded.

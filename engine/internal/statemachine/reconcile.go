@@ -52,7 +52,7 @@ func invalidatesFields(op mutation.Op, writer, stored *schema.Schema) bool {
 	if !found {
 		return writersDef.Retained // It is stored, but only a schema that has it can write to it.
 	}
-	return storedDef != writersDef
+	return !storedDef.TakesSetsOf(&writersDef)
 }
 
 // foldsDifferently reports whether two schemas disagree on folding the values that an operation links.
@@ -76,7 +76,7 @@ func translate(change state.Change, target *schema.Schema) []mutation.Op {
 		if op.Kind == mutation.Set {
 			def := change.Schema.Fields[op.Cells[0].Field]
 			position, found := target.Position(def.Name)
-			if !found || target.Fields[position] != def {
+			if !found || !target.Fields[position].TakesSetsOf(&def) {
 				continue
 			}
 			op.Cells = []mutation.Cell{{Field: position, Value: op.Cells[0].Value}}

@@ -108,7 +108,7 @@ func canSetScores(v *state.Version, change state.Change) bool {
 		}
 		def := change.Schema.Fields[op.Cells[0].Field]
 		f, err := v.Field(def.Name)
-		if err != nil || *f.Def != def {
+		if err != nil || !f.TakesSetsOf(&def) {
 			return false
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/shortlist/shortlist/engine/internal/codec"
+	"github.com/shortlist/shortlist/engine/internal/field"
 	"github.com/shortlist/shortlist/engine/internal/state"
 )
 
@@ -45,6 +46,12 @@ func (k *compactor) Committed(commit Commit) {
 			k.running.Committed(commit)
 		}
 		k.startIfDue()
+	case CauseExpiry:
+		if commit.Change.Now == field.NoTime {
+			k.obsolete = true // It has changed what a retained counter keeps, which no change can repeat.
+		} else if k.running != nil && !k.obsolete {
+			k.running.Committed(commit)
+		}
 	case CauseSchemaChange, CauseRebuild:
 		k.obsolete = true
 		k.startIfDue()

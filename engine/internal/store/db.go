@@ -192,7 +192,7 @@ func (db *DB) register(name string) *Collection {
 	c := &Collection{db: db, name: name, headLock: semaphore.NewWeighted(1), proposing: semaphore.NewWeighted(1)}
 	c.feeds.Store(new(map[string]string))
 	c.compactor.c = c
-	c.expirer.c = c
+	c.expirer = expirer{c: c, turn: semaphore.NewWeighted(1)}
 	c.observers = []Observer{&c.compactor, &c.expirer}
 	db.collections[name] = c
 	return c

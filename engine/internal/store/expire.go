@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/shortlist/shortlist/engine/internal/codec"
 	"github.com/shortlist/shortlist/engine/internal/field"
 	"github.com/shortlist/shortlist/engine/internal/state"
@@ -15,15 +17,17 @@ const (
 	startPatience = 500 * time.Millisecond
 	// expiryRetry is the pause after an expiry that failed.
 	expiryRetry = time.Second
-	// recheckEvery is the least time between looks at the clock during a long wait. Timers do not follow a
-	// clock that is set, or a machine that sleeps.
-	recheckEvery = time.Minute
+	// recheckEvery bounds a wait. Timers do not follow a clock that is set, or a machine that sleeps.
+	recheckEvery = 5 * time.Minute
 )
 
 // An expirer makes a collection's counters expire when they are due. It holds a timer and no goroutine, and
-// only while something is left to expire. Its fields are guarded by db.mu.
+// only while something is left to expire. Its fields from started on are guarded by db.mu.
 type expirer struct {
-	c       *Collection
+	c *Collection
+	// turn is held by the one expiry that runs at a time.
+	turn *semaphore.Weighted
+
 	started bool
 	running bool
 
@@ -101,10 +105,7 @@ func (e *expirer) arm(pause time.Duration) {
 	if !expires || e.c.db.Err() != nil {
 		return
 	}
-	wait := time.Until(time.UnixMicro(due - e.ahead))
-	if wait > recheckEvery {
-		wait = max(wait/2, recheckEvery)
-	}
+	wait := min(time.Until(time.UnixMicro(due-e.ahead)), recheckEvery)
 	e.due = due
 	e.timer = time.AfterFunc(max(wait, pause), e.wake)
 }
@@ -133,8 +134,12 @@ func (e *expirer) wake() {
 
 func (e *expirer) run() {
 	db := e.c.db
+	if e.turn.Acquire(db.life, 1) != nil {
+		return
+	}
+	defer e.turn.Release(1)
 	db.mu.Lock()
-	if e.running && db.Shared() || db.Err() != nil {
+	if db.Err() != nil {
 		db.mu.Unlock()
 		return
 	}
@@ -157,59 +162,6 @@ func (e *expirer) run() {
 		e.ahead = e.c.published.Now - time.Now().UnixMicro()
 	}
 	e.arm(time.Millisecond)
-}
-
-// expire works on the stored version, whatever the definition, so it drops no field. It first has the
-// retained counters keep what the definition needs. In a file that is open for reading, the result stays in memory.
-func (l *local) expire(_ context.Context, c *Collection) error {
-	r, err := l.installExpiry(c)
-	if err != nil || r.batch == nil {
-		return err
-	}
-	return r.batch.wait()
-}
-
-func (l *local) installExpiry(c *Collection) (receipt, error) {
-	if err := c.lockHead(); err != nil {
-		return receipt{}, err
-	}
-	defer c.unlockHead()
-	head, headClocks := c.headAndClocks()
-	if head == nil {
-		return receipt{}, nil
-	}
-	serving, err := head.Serving(c.Schema())
-	if err != nil {
-		return receipt{}, err
-	}
-	u := update{cause: CauseExpiry, change: state.Change{Now: time.Now().UnixMicro()}}
-	due, expires := serving.NextExpiry()
-	if isDue := expires && due <= u.change.Now; !isDue && serving == head {
-		return receipt{}, nil
-	}
-	u.version, err = serving.Apply(u.change)
-	if err != nil {
-		return receipt{}, err
-	}
-	switch {
-	case l.db.options.ReadOnly:
-	case serving != head:
-		u.save = saveWhole // No record could say what changed.
-	default:
-		u.save = saveRecord
-		u.record = l.db.storage.encode(u.change)
-		u.prepareClocks(head, headClocks)
-	}
-
-	l.db.mu.Lock()
-	defer l.db.mu.Unlock()
-	if err := l.db.closedOr(l.db.storage.refusal()); err != nil {
-		return receipt{}, err
-	}
-	if c.head != head {
-		return receipt{}, c.rollbackCause
-	}
-	return c.install(u), nil
 }
 
 // expire has the log say what time it is. Every replica then expires alike, whatever its own clock says.

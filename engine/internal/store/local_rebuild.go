@@ -27,7 +27,13 @@ func (l *local) rebuild(ctx context.Context, c *Collection, _ *RebuildPreconditi
 	if err != nil {
 		return l.db.closedOr(err)
 	}
-	if err := built.AdoptCounters(r.start(built)); err != nil {
+	current := r.start(built)
+	if current != nil && current.HasCounters() {
+		l.db.mu.Lock()
+		built.LeftOut = append(built.LeftOut, r.journal.IDs()...) // Their events must be there when they are put again.
+		l.db.mu.Unlock()
+	}
+	if err := built.AdoptCounters(current); err != nil {
 		return err
 	}
 	if _, err := r.catchUp(); err != nil {

@@ -1,8 +1,6 @@
 package store
 
 import (
-	"time"
-
 	"github.com/shortlist/shortlist/engine/internal/codec"
 	"github.com/shortlist/shortlist/engine/internal/link"
 	"github.com/shortlist/shortlist/engine/internal/mutation"
@@ -54,7 +52,7 @@ func newLocalAttempt(c *Collection) (*localAttempt, error) {
 	a.workspace = a
 	a.update = update{cause: CauseWrite, save: saveRecord}
 	if base.HasCounters() {
-		a.update.change.Now = time.Now().UnixMicro()
+		a.update.change.Now = timeOfWrite(base)
 		a.draft.Advance(a.update.change.Now)
 	}
 	if redefined {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -32,6 +33,7 @@ func TestHealing(t *testing.T) {
 		"an index from a backup":         anIndexFromABackup,
 		"a copy of another's file":       aCopyOfAnothersFile,
 		"a dropped collection":           aDroppedCollection,
+		"counters":                       counters,
 		"another name":                   anotherName,
 		"another database":               anotherDatabase,
 	})
@@ -227,6 +229,35 @@ func aDroppedCollection(t *testing.T, d *database) {
 	closed := d.startSite()
 	require.NoError(t, errors.Join(closed.Close(), closed.index.Drop("posts"), closed.Remove(t.Context())))
 	assert.Empty(t, d.readers())
+}
+
+func counters(t *testing.T, d *database) {
+	s := d.newSite()
+	now := time.Now()
+	s.fields = append(s.fields,
+		engine.Counter("votes", func(p post) iter.Seq2[time.Time, int] { return maps.All(map[time.Time]int{now: int(p.Score)}) },
+			engine.Window("voted", 24*time.Hour, time.Hour), engine.Decay("hot", time.Hour)),
+		engine.Counter[post]("views", nil, engine.Window("viewed", 24*time.Hour, time.Hour)))
+	s.start()
+	require.NoError(t, s.posts.Update(func(tx *engine.Tx[post, int64]) error {
+		return errors.Join(tx.Record(1, "views", now, 5), tx.Record(2, "views", now, 6), tx.Record(3, "votes", now, 1))
+	}))
+	found, err := s.Repair(s.context())
+	require.NoError(t, err)
+	require.Equal(t, []mirror.Difference{{ID: "3", Fields: []string{"votes"}}}, found)
+
+	// Post 1 is left out for a while, through a load too. Post 2 is deleted.
+	d.run(`UPDATE posts SET title = '`+strings.Repeat("x", 5000)+`' WHERE id = 1`, `DELETE FROM posts WHERE id = 2`)
+	s.catchUp()
+	d.run(`ALTER TABLE posts ADD COLUMN other INT`)
+	s.catchUp()
+	d.run(`UPDATE posts SET title = 'one', score = 11 WHERE id = 1`, `INSERT INTO posts (id, title) VALUES (2, 'two')`)
+	s.catchUp()
+	for window, want := range map[string][][]string{"viewed": {{"5"}, {"0"}, {"0"}}, "voted": {{"11"}, {"0"}, {"30"}}} {
+		values, err := s.posts.View().Values(t.Context(), window, 1, 2, 3)
+		require.NoError(t, err)
+		assert.Equal(t, want, values, window)
+	}
 }
 
 func anotherName(t *testing.T, d *database) {

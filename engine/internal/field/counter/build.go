@@ -39,20 +39,27 @@ func (b *builder) Build(_ context.Context, _ *sorted.Keys, items []uint32) (fiel
 
 func (x *counterIndex) Fit(def *field.Def, to field.Items) (field.Counter, error) {
 	l := x.layout.union(layoutOf(def))
-	if l.encoded == x.layout.encoded && x.Members().Len() == to.Live.Len() {
+	if l.encoded == x.layout.encoded && x.retained == def.Retained && x.Members().Len() == to.Live.Len() {
 		return x, nil
 	}
-	return x.reload(l, to, x.AbsentIDs(), to.IDs)
+	ofRow := func(row uint32) string { return x.histories.Get(row) }
+	return x.reload(def, to, ofRow, x.absent)
 }
 
-func (x *counterIndex) MoveTo(def *field.Def, to field.Items, absent []sorted.Key, from *sorted.Keys) (field.Counter, error) {
-	return x.reload(layoutOf(def), to, absent, from)
+func (x *counterIndex) MoveTo(def *field.Def, to field.Items, absent []sorted.Key, from *sorted.Keys, oldID func(sorted.Key) sorted.Key) (field.Counter, error) {
+	ofRow := func(row uint32) string { return x.historyOf(from, oldID(to.IDs.Key(row))) }
+	ofAbsent := make(map[sorted.Key]string, len(absent))
+	for _, id := range absent {
+		ofAbsent[id] = x.historyOf(from, oldID(id))
+	}
+	return x.reload(def, to, ofRow, ofAbsent)
 }
 
-// reload returns an index in a layout, in which some items and absent ids have the histories that they have
-// here. from has this index's rows.
-func (x *counterIndex) reload(l *layout, to field.Items, absent []sorted.Key, from *sorted.Keys) (_ field.Counter, err error) {
-	next := newIndex(l, x.retained)
+// reload returns an index of some items and absent ids, given their histories in this index's layout. It
+// serves a definition and whatever this index does, since another server may still need that.
+func (x *counterIndex) reload(def *field.Def, to field.Items, ofRow func(uint32) string, absent map[sorted.Key]string) (_ field.Counter, err error) {
+	l := x.layout.union(layoutOf(def))
+	next := newIndex(l, def.Retained)
 	next.absent = map[sorted.Key]string{}
 	var h history
 	var encoded []byte
@@ -65,9 +72,9 @@ func (x *counterIndex) reload(l *layout, to field.Items, absent []sorted.Key, fr
 		encoded, _ = h.encode(encoded) // What fitted before it was trimmed still does.
 		return string(encoded)
 	}
-	for _, id := range absent {
+	for id, kept := range absent {
 		_, present := to.IDs.Row(id)
-		if text := load(x.historyOf(from, id)); text != "" && !present {
+		if text := load(kept); text != "" && !present {
 			next.absent[id] = text
 		}
 	}
@@ -77,12 +84,7 @@ func (x *counterIndex) reload(l *layout, to field.Items, absent []sorted.Key, fr
 		if !to.Live.Contains(row) {
 			return ""
 		}
-		var text string
-		if from == to.IDs {
-			text = load(x.histories.Get(row))
-		} else {
-			text = load(x.historyOf(from, to.IDs.Key(row)))
-		}
+		text := load(ofRow(row))
 		columns.add(next, row, &h, to.Now)
 		return text
 	})

@@ -1,7 +1,7 @@
 package counter
 
 import (
-	"cmp"
+	"maps"
 	"slices"
 )
 
@@ -14,7 +14,7 @@ func convert(text string, from, to *layout, now int64) (string, error) {
 	var old history
 	old.decode(from, text)
 	old.trim(from, now)
-	events := old.events(from)
+	events := old.events(from, now)
 
 	s := newSummer(to, now)
 	for i, halfLife := range to.halfLives {
@@ -54,26 +54,26 @@ func (h *history) bucketsFor(series window, l *layout, events []event, now int64
 	return buckets
 }
 
-// events returns the history as events at the starts of their steps, oldest first. The series with the
+// events returns the history as events at the starts of their steps. The series with the
 // shortest step comes first, and each of the others adds only what those before it lack.
-func (h *history) events(l *layout) []event {
-	byTime := func(e event, at int64) int { return cmp.Compare(e.at, at) }
+func (h *history) events(l *layout, now int64) []event {
 	var events []event
 	for i, series := range l.series {
-		finer := slices.Clone(events)
+		// A step whose sum is 0 has no bucket, and may still hold events that must be offset.
+		lacking := map[int64]int64{}
 		for _, b := range h.series[i] {
-			start := b.step * series.step
-			from, _ := slices.BinarySearchFunc(finer, start, byTime)
-			to, _ := slices.BinarySearchFunc(finer, start+series.step, byTime)
-			rest := b.sum
-			for _, e := range finer[from:to] {
-				rest -= e.amount
-			}
-			if rest != 0 {
-				events = append(events, event{at: start, amount: rest})
+			lacking[b.step] = b.sum
+		}
+		for _, e := range events {
+			if step := floorDiv(e.at, series.step); step >= series.firstStep(now) {
+				lacking[step] -= e.amount
 			}
 		}
-		slices.SortStableFunc(events, func(a, b event) int { return byTime(a, b.at) })
+		for _, step := range slices.Sorted(maps.Keys(lacking)) {
+			if lacking[step] != 0 {
+				events = append(events, event{at: step * series.step, amount: lacking[step]})
+			}
+		}
 	}
 	return events
 }

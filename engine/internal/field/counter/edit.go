@@ -19,7 +19,6 @@ type editor struct {
 	ids  *sorted.Keys
 	now  int64
 
-	ownsAbsent bool
 	// Space that is reused from row to row.
 	history history
 	text    []byte
@@ -198,11 +197,11 @@ func (e *editor) deleteAbsent(id sorted.Key) {
 }
 
 func (e *editor) ownAbsent() {
-	if !e.ownsAbsent {
+	if e.absentOwner != e.edit {
 		shared := e.absent
 		e.absent = make(map[sorted.Key]string, len(shared)+1)
 		maps.Copy(e.absent, shared)
-		e.ownsAbsent = true
+		e.absentOwner = e.edit
 	}
 }
 

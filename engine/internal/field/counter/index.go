@@ -17,8 +17,9 @@ type counterIndex struct {
 
 	histories index.Texts
 	// absent has, by id, the histories of items that are left out of the index. Only a retained counter has
-	// any. They are few, so it is copied when it changes.
-	absent map[sorted.Key]string
+	// any. They are few, so a transaction that changes it copies it once, and is then its owner.
+	absent      map[sorted.Key]string
+	absentOwner *index.Edit
 
 	// scores has a set for each window of the layout, and then for each decay. Every item is in each.
 	scores []sorted.Set
@@ -87,21 +88,51 @@ func (x *counterIndex) AppendExpiring(rows []uint32, ids *sorted.Keys, now int64
 	if x.firstExpiry > now {
 		return rows
 	}
-	due := sorted.Span{}.Before(sorted.Position{Score: intScore(now + 1)})
-	x.expiries.Order(ids).Scan(due, false, func(b sorted.Block) bool {
+	x.expiries.Order(ids).Scan(dueBy(now), false, func(b sorted.Block) bool {
 		rows = append(rows, b.Rows...)
 		return true
 	})
 	return rows
 }
 
-func (x *counterIndex) Expire(edit *index.Edit, ids *sorted.Keys, now int64) {
+func dueBy(now int64) sorted.Span {
+	return sorted.Span{}.Before(sorted.Position{Score: intScore(now + 1)})
+}
+
+func (x *counterIndex) CountExpiring(ids *sorted.Keys, now int64) int {
+	return x.expiries.Order(ids).Summarize(dueBy(now)).Rows
+}
+
+func (x *counterIndex) CatchUp(edit *index.Edit, from *sorted.Keys, later field.Counter, to field.Items, written []sorted.Key) {
+	// A sorted set needs the ids of its rows. So the old rows all leave before any row has its new id.
+	e := editor{counterIndex: x, edit: edit, ids: from, now: to.Now}
+	for _, id := range written {
+		oldRow, existed := from.Row(id)
+		if newRow, exists := to.IDs.Row(id); existed && (!exists || newRow != oldRow) {
+			e.remove(oldRow)
+		}
+	}
+	e.ids = to.IDs
+	source := later.(*counterIndex)
+	for _, id := range written {
+		if row, exists := to.IDs.Row(id); exists {
+			e.setHistory(row, source.histories.Get(row))
+		}
+	}
+	x.absent = source.absent
+	x.absentOwner = nil
+	x.findFirstExpiry(to.IDs)
+}
+
+func (x *counterIndex) Expire(edit *index.Edit, ids *sorted.Keys, rows []uint32, now int64) {
 	e := editor{counterIndex: x, edit: edit, ids: ids, now: now}
-	rows := x.AppendExpiring(nil, ids, now)
-	slices.Sort(rows) // Neighbouring rows share their pages.
 	for _, row := range rows {
 		e.setHistory(row, x.histories.Get(row))
 	}
+	x.findFirstExpiry(ids)
+}
+
+func (x *counterIndex) findFirstExpiry(ids *sorted.Keys) {
 	x.firstExpiry = never
 	x.expiries.Order(ids).Scan(sorted.Span{}, false, func(b sorted.Block) bool {
 		score, _ := x.expiries.Score(b.Rows[0])
