@@ -125,7 +125,9 @@ func (v *Version) Serving(s *schema.Schema) (*Version, error) {
 	changed := false
 	for i := range s.Fields {
 		def := &s.Fields[i]
-		if !def.Retained {
+		// One that is stored with a getter becomes retained, with its events, when the schema changes.
+		stored, _ := v.Schema.Definition(def.Name)
+		if hasGetter := stored.Kind == def.Kind && !stored.Retained; !def.Retained || hasGetter {
 			continue
 		}
 		f := next.retain(def)

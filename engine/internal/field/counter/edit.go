@@ -74,11 +74,12 @@ func (e *editor) writeRetained(op *mutation.Op, position int) error {
 			e.deleteAbsent(op.ID)
 		}
 	case mutation.Delete:
-		if !op.LeftOut {
+		switch {
+		case !op.LeftOut:
 			e.deleteAbsent(op.ID)
-		} else if present {
+		case present:
 			e.setAbsent(op.ID, e.histories.Get(row))
-		} else {
+		default:
 			e.setAbsent(op.ID, e.absent[op.ID])
 		}
 		if present {
