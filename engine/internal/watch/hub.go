@@ -28,6 +28,7 @@ type Hub struct {
 	mu          sync.Mutex
 	groups      map[string]*group
 	subscribers subscribers
+	touched     touched // reused by each commit that is handled at once
 	queue       []store.Commit
 	dispatching bool // a goroutine is working through the queue
 }
@@ -80,7 +81,9 @@ func (h *Hub) Committed(commit store.Commit) {
 			g.wake()
 		}
 	case h.isQuick(commit):
-		h.subscribers.wake(touchedBy(commit, h.subscribers.fields))
+		h.touched.read(commit, h.subscribers.fields)
+		h.subscribers.wake(&h.touched)
+		h.touched.Commit = store.Commit{} // It would keep old versions in memory.
 	default:
 		h.queue = append(h.queue, commit)
 		if !h.dispatching {
@@ -108,9 +111,10 @@ func (h *Hub) dispatch() {
 		fields := h.subscribers.fields
 
 		h.mu.Unlock()
-		touched := touchedBy(commit, fields)
+		var t touched
+		t.read(commit, fields)
 		h.mu.Lock()
-		h.subscribers.wake(touched)
+		h.subscribers.wake(&t)
 	}
 	h.dispatching = false
 }

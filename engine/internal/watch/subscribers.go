@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/shortlist/shortlist/engine/internal/link"
+	"github.com/shortlist/shortlist/engine/internal/mutation"
 	"github.com/shortlist/shortlist/engine/internal/state"
 	"github.com/shortlist/shortlist/engine/internal/store"
 	"github.com/shortlist/shortlist/sorted"
@@ -109,36 +110,44 @@ type touched struct {
 	anyItem bool
 	// values are those that a written item had or has. They may repeat.
 	values []fieldValue
+
+	rows, codes []uint32 // working space
 }
 
-// touchedBy returns what an incremental commit wrote, with the values of some fields.
-func touchedBy(commit store.Commit, fields []string) touched {
+// read makes t what an incremental commit wrote, with the values of some fields. It reuses t's space.
+func (t *touched) read(commit store.Commit, fields []string) {
+	ops := commit.Change.Ops
 	expired := commit.Before.ExpiringRows(commit.After.Now)
-	t := touched{Commit: commit, anyItem: len(commit.Change.Ops)+len(expired) > 0}
-	if t.anyItem && len(fields) > 0 {
-		t.addValues(commit.Before, fields, expired)
+	t.Commit = commit
+	t.anyItem = len(ops)+len(expired) > 0
+	t.values = t.values[:0]
+	if !t.anyItem || len(fields) == 0 {
+		return
+	}
+	t.addValues(commit.Before, fields, expired)
+	if mayChangeTags := slices.ContainsFunc(ops, func(op mutation.Op) bool { return op.Kind == mutation.Put }); mayChangeTags {
 		t.addValues(commit.After, fields, nil)
 	}
-	return t
+	t.values = slices.Compact(t.values)
 }
 
 // addValues adds the values that some rows, and the items of the commit's operations, have in a version.
 func (t *touched) addValues(v *state.Version, fields []string, rows []uint32) {
+	t.rows = append(t.rows[:0], rows...)
 	for i := range t.Change.Ops {
 		if row, found := v.IDs.Row(t.Change.Ops[i].ID); found {
-			rows = append(rows, row)
+			t.rows = append(t.rows, row)
 		}
 	}
-	var codes []uint32
 	for _, name := range fields {
 		if name == "" {
-			for _, row := range rows {
+			for _, row := range t.rows {
 				t.values = append(t.values, fieldValue{key: v.IDs.Key(row)})
 			}
 		} else if tags := tagsOf(v, name); tags != nil {
-			codes = tags.AppendCodes(codes[:0], rows)
-			slices.Sort(codes)
-			for _, code := range slices.Compact(codes) {
+			t.codes = tags.AppendCodes(t.codes[:0], t.rows)
+			slices.Sort(t.codes)
+			for _, code := range slices.Compact(t.codes) {
 				t.values = append(t.values, fieldValue{field: name, key: tags.Postings().Values.Key(code)})
 			}
 		}
@@ -146,7 +155,7 @@ func (t *touched) addValues(v *state.Version, fields []string, rows []uint32) {
 }
 
 // wake wakes the groups whose answers a commit may have changed.
-func (s *subscribers) wake(t touched) {
+func (s *subscribers) wake(t *touched) {
 	if t.anyItem {
 		for g := range s.anyItem {
 			g.wake()
@@ -161,7 +170,7 @@ func (s *subscribers) wake(t touched) {
 }
 
 // wake looks only at the follows after the commit. A reader whose follows it changed is woken anyway.
-func (f *feedSubscribers) wake(id feedID, t touched) {
+func (f *feedSubscribers) wake(id feedID, t *touched) {
 	links := link.ID{Kind: link.Follows, Name: id.name}
 	for _, op := range t.Change.Links {
 		switch {
