@@ -14,7 +14,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
 MODULE_TESTS := $(addprefix test/,$(PURE) $(NATIVE))
 MODULE_LINTS := $(addprefix lint/,. $(MODULES))
-.PHONY: test test/root test/race test/purego $(MODULE_TESTS) lint $(MODULE_LINTS) build dist install-test api fuzz bench cliffs sweep soak
+.PHONY: test test/root test/race test/purego $(MODULE_TESTS) lint $(MODULE_LINTS) build dist install-test api fuzz bench compare cliffs sweep soak
 
 # Every test. What cannot run for lack of a compiler, a server or data is named, and fails if CI is set.
 # The manual's commands come last, when what they build has been compiled.
@@ -87,6 +87,13 @@ fuzz:
 
 bench:
 	go run -C bench/peers -tags $(TAGS) .
+
+# Times the working tree against a commit, in turns: make compare COMMIT=329ad01 BENCH='Lists|Add'
+COMMIT ?= HEAD
+BENCH ?= Lists
+ROUNDS ?= 6
+compare:
+	bench/compare.sh '$(COMMIT)' '$(BENCH)' $(ROUNDS) $(FLAGS)
 
 cliffs:
 	go run ./engine/internal/cliffs

@@ -2,8 +2,6 @@ package bench
 
 import (
 	"flag"
-	"math/rand/v2"
-	"path/filepath"
 	"sync"
 	"testing"
 
@@ -55,44 +53,26 @@ func BenchmarkLists(b *testing.B) {
 	}
 }
 
-func BenchmarkRebuild(b *testing.B) {
-	c := build(b, open(b, filepath.Join(b.TempDir(), "bench.db")))
-	b.ReportAllocs()
-	for b.Loop() {
-		require.NoError(b, c.Rebuild(b.Context(), engine.Slice(petitions())))
+// BenchmarkHardPages measures the pages that depend on how the rows lie, with random ids, so that no order
+// follows the rows.
+func BenchmarkHardPages(b *testing.B) {
+	randomID := func(p workload.Petition) [16]byte { return workload.RandomUUID(p.ID) }
+	c, err := engine.Define(engine.OpenMemory(), "petitions", randomID, workload.PetitionFields()...)
+	require.NoError(b, err)
+	require.NoError(b, c.Rebuild(b.Context(), workload.PetitionSource(*items)))
+	for _, page := range workload.HardPages(*items) {
+		q := page.Query
+		find(b, page.Name, c, q)
+		q.SkipTotal = true
+		find(b, page.Name+"-no-total", c, q)
 	}
 }
 
-func BenchmarkRestore(b *testing.B) {
-	path := filepath.Join(b.TempDir(), "bench.db")
-	db := open(b, path)
-	build(b, db)
-	require.NoError(b, db.Close())
-	b.ReportAllocs()
-	for b.Loop() {
-		db, err := engine.Open(path)
-		require.NoError(b, err)
-		require.NoError(b, db.Close())
+// BenchmarkMixed measures selective queries whose values keep changing.
+func BenchmarkMixed(b *testing.B) {
+	var queries []engine.Query
+	for _, shape := range workload.Mixed(10_000) {
+		queries = append(queries, shape.Query())
 	}
-}
-
-// BenchmarkPut measures transactions of 1,000 items, without the disk.
-func BenchmarkPut(b *testing.B) {
-	random, next := rand.New(rand.NewPCG(2, 2)), int64(*items)
-	for name, id := range map[string]func() int64{
-		"new":     func() int64 { next++; return next },
-		"replace": func() int64 { return 1 + random.Int64N(int64(*items)) },
-	} {
-		b.Run(name, func(b *testing.B) {
-			c, maker := build(b, engine.OpenMemory()), workload.NewPetitionMaker(*items, 2)
-			batch := make([]workload.Petition, 1000)
-			b.ReportAllocs()
-			for b.Loop() {
-				for i := range batch {
-					batch[i] = maker.Make(id())
-				}
-				require.NoError(b, c.Put(batch...))
-			}
-		})
-	}
+	find(b, "lists", build(b, engine.OpenMemory()), queries...)
 }

@@ -43,9 +43,7 @@ func (v View[K]) find(ctx context.Context, q *expr.Query) (Page[K], error) {
 	}
 	page := Page[K]{IDs: make([]K, len(result.Rows)), Total: result.Total, Next: result.Next}
 	version := seam.Open(v).Version
-	for i, row := range result.Rows {
-		value.StoreID(&page.IDs[i], version.Schema.ID, version.IDs.Key(row))
-	}
+	value.StoreIDs(page.IDs, version.Schema.ID, &version.IDs, result.Rows)
 	if result.Facets != nil {
 		page.Facets = make(map[string][]ValueCount, len(result.Facets))
 		for i, counts := range result.Facets {

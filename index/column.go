@@ -42,10 +42,18 @@ var emptyFrame frame
 
 // ColumnOf returns the column in which row i has values[i].
 func ColumnOf(values []uint64) Column {
+	return ColumnFrom(len(values), func(dst []uint64, first uint32) { copy(dst, values[first:]) })
+}
+
+// ColumnFrom returns a column of so many rows. It calls fill for one stretch of them after another, to set
+// dst[i] to the number of row first+i.
+func ColumnFrom(rows int, fill func(dst []uint64, first uint32)) Column {
 	var c Column
 	e := new(Edit)
-	for start := 0; start < len(values); start += frameRows {
-		part := values[start:min(start+frameRows, len(values))]
+	space := make([]uint64, min(rows, frameRows))
+	for start := 0; start < rows; start += frameRows {
+		part := space[:min(frameRows, rows-start)]
+		fill(part, uint32(start))
 		*c.frames.Edit(e, uint32(start/frameRows)) = pack(part, slices.Min(part))
 	}
 	return c

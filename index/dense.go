@@ -75,6 +75,15 @@ func (d *Dense) CountAmong(rows []uint32) int {
 	return count
 }
 
+// CountAscending is CountAmong for rows that ascend. It is faster if many of them share each page.
+func (d *Dense) CountAscending(rows []uint32) int {
+	const minRowsPerPage = 32 // A change of page costs a branch that cannot be predicted.
+	if len(rows) < minRowsPerPage*len(d.pages) {
+		return d.CountAmong(rows)
+	}
+	return countAscending(d.pages, rows)
+}
+
 // CountBetween returns how many rows of the set lie in [first, last], which must not be empty.
 func (d *Dense) CountBetween(first, last uint32) int {
 	word := func(w uint32) uint64 { return d.page(int(w / pageWords))[w%pageWords] }
@@ -122,14 +131,26 @@ func wordBetween(w, first, last uint32) uint64 {
 func (d *Dense) AppendRows(dst []uint32) []uint32 {
 	end := len(dst)
 	dst = slices.Grow(dst, d.count+expandSlack)
-	var mask wordMask
+	rowsPerPage := d.count / int(d.last/pageRows-d.first/pageRows+1)
 	for i, p := range d.pages {
 		if p != emptyPage {
-			nonzeroWords(&mask, p)
-			end += expand(dst[end:cap(dst)], p, &mask, uint32(i)*pageRows)
+			end += listPage(dst[end:cap(dst)], p, uint32(i)*pageRows, rowsPerPage)
 		}
 	}
 	return dst[:end]
+}
+
+// listPage writes to dst the rows of a page that starts at row base, and returns how many. dst must have
+// room for them and for expandSlack more. expected is about how many there are.
+func listPage(dst []uint32, p *page, base uint32, expected int) int {
+	// With fewer rows than this, nearly every word has one at most, and a plain loop is well predicted.
+	const fewRows = 32
+	var mask wordMask
+	nonzeroWords(&mask, p)
+	if expected < fewRows {
+		return expandGo(dst, p, &mask, base)
+	}
+	return expand(dst, p, &mask, base)
 }
 
 // AppendBetween appends the rows that lie in [first, last], in ascending order.

@@ -21,11 +21,12 @@ func TestEachKernelIsGuardedByEveryFeatureThatItUses(t *testing.T) {
 	instructions := map[string]*regexp.Regexp{
 		"HasAVX2":   regexp.MustCompile(`\bY\d`),
 		"HasBMI1":   regexp.MustCompile(`\b(TZCNT|BLSR|BLSI|BEXTR|ANDN)[LQ]\b`),
-		"HasBMI2":   regexp.MustCompile(`\b(SHRX|SHLX|SARX|BZHI|PDEP|PEXT)[LQ]\b`),
+		"HasBMI2":   regexp.MustCompile(`\b(SHRX|SHLX|SARX|RORX|BZHI|PDEP|PEXT)[LQ]\b`),
 		"HasPOPCNT": regexp.MustCompile(`\bPOPCNT[LQ]\b`),
 	}
 	assembly, err := os.ReadFile("kernel_amd64.s")
 	require.NoError(t, err)
+	assembly = regexp.MustCompile(`//.*`).ReplaceAll(assembly, nil)
 	macros := regexp.MustCompile(`(?m)^#define (\w+)(?:.*\\\n)*.*`)
 	definitions := macros.FindAllStringSubmatch(string(assembly), -1)
 	callers := namesInEachFunction(t, "kernel_amd64.go")
@@ -34,8 +35,8 @@ func TestEachKernelIsGuardedByEveryFeatureThatItUses(t *testing.T) {
 	require.NotEmpty(t, kernels)
 	for _, code := range kernels {
 		kernel, _, _ := strings.Cut(code, "(")
-		for _, macro := range definitions {
-			if strings.Contains(code, macro[1]) {
+		for _, macro := range slices.Backward(definitions) { // a macro uses only earlier ones
+			if regexp.MustCompile(`\b` + macro[1] + `\b`).MatchString(code) {
 				code += "\n" + macro[0]
 			}
 		}

@@ -18,6 +18,12 @@ type page [pageWords]uint64
 // A wordMask has one bit for each word of a page.
 type wordMask [pageWords / 64]uint64
 
+const (
+	lowBitOfEachByte = 0x0101010101010101
+	// Multiplying by gatherLowBits moves the low bit of each byte into the top byte.
+	gatherLowBits = 0x0102040810204080
+)
+
 // The functions below are the kernels in portable Go. They define what each kernel does, and are the
 // fallback where the assembly cannot run. Tests compare the assembly with them.
 
@@ -50,6 +56,42 @@ func uniteGo(dst, src *page) {
 	}
 }
 
+// compareGo counts the rows of src whose number is at least the given one, or else those whose number is
+// below it, and stores them in dst unless it is nil. dst may be src. Only so many low bits of
+// the numbers are compared, and the given one must have a bit among them.
+func compareGo(dst, src *page, stripes *[pageStripes]*stripe, number, width int, atLeast bool) int {
+	var invert uint64
+	if !atLeast {
+		invert = math.MaxUint64
+	}
+	lowest := bits.TrailingZeros(uint(number))
+	count := 0
+	for i, sliced := range stripes {
+		// reached has the rows whose bits so far make at least what the number's do.
+		reached := sliced[lowest]
+		for bit := lowest + 1; bit < width; bit++ {
+			if number>>bit&1 == 1 {
+				for j, slice := range &sliced[bit] {
+					reached[j] &= slice
+				}
+			} else {
+				for j, slice := range &sliced[bit] {
+					reached[j] |= slice
+				}
+			}
+		}
+		for j, word := range &reached {
+			w := i*stripeWords + j
+			kept := src[w] & (word ^ invert)
+			if dst != nil {
+				dst[w] = kept
+			}
+			count += bits.OnesCount64(kept)
+		}
+	}
+	return count
+}
+
 // nonzeroWordsGo sets mask to have a bit for each word of p that is not zero.
 func nonzeroWordsGo(mask *wordMask, p *page) {
 	for m := range mask {
@@ -68,6 +110,14 @@ func probeGo(pages []*page, rows []uint32) (hits uint64) {
 		hits = 2*hits + uint64(bitAt(pages, rows[i]))
 	}
 	return hits
+}
+
+// countAscendingGo returns how many of some ascending rows the pages hold.
+func countAscendingGo(pages []*page, rows []uint32) (count int) {
+	for _, row := range rows {
+		count += bitAt(pages, row)
+	}
+	return count
 }
 
 // expandSlack is how far expand may write beyond the rows that it finds.

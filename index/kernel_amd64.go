@@ -27,12 +27,26 @@ func unite(dst, src *page) {
 	uniteGo(dst, src)
 }
 
+func compare(dst, src *page, stripes *[pageStripes]*stripe, number, width int, atLeast bool) int {
+	if cpu.X86.HasAVX2 {
+		return compareAVX2(dst, src, stripes, number, width, atLeast)
+	}
+	return compareGo(dst, src, stripes, number, width, atLeast)
+}
+
 func nonzeroWords(mask *wordMask, p *page) {
 	if cpu.X86.HasAVX2 {
 		nonzeroWordsAVX2(mask, p)
 		return
 	}
 	nonzeroWordsGo(mask, p)
+}
+
+func countAscending(pages []*page, rows []uint32) int {
+	if cpu.X86.HasBMI2 && len(rows) > 0 {
+		return countAscendingBMI2(pages, rows)
+	}
+	return countAscendingGo(pages, rows)
 }
 
 // bitPositions[b] lists the positions of the set bits of b in ascending order, one in each byte,
@@ -118,6 +132,12 @@ func compressAVX2(dst, rows []uint32, hits uint64) (count int)
 
 //go:noescape
 func intersectAVX2(dst *page, all, none []*page) int
+
+//go:noescape
+func compareAVX2(dst, src *page, stripes *[pageStripes]*stripe, number, width int, atLeast bool) int
+
+//go:noescape
+func countAscendingBMI2(pages []*page, rows []uint32) (count int)
 
 //go:noescape
 func uniteAVX2(dst, src *page)

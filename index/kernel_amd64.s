@@ -4,6 +4,7 @@
 #include "textflag.h"
 
 #define PAGE_BYTES 2048
+#define STRIPE_BYTES 256
 
 // The number of bits in each value of a nibble.
 DATA nibbleBits<>+0(SB)/8, $0x0302020102010100
@@ -24,14 +25,35 @@ GLOBL lowNibble<>(SB), RODATA|NOPTR, $1
 #define ANDNOT(at, y) VMOVDQU at(R10), Y8; VPANDN y, Y8, y
 #define OR(at, y)     VPOR at(R10), y, y
 
-// ADD3 adds three vectors bit by bit, leaving the ones in a and the twos in b.
+// ADD3 adds three vectors bit by bit, leaving the ones in a and the twos in b. The new a waits on the old
+// for only one instruction.
 #define ADD3(a, b, c) \
-	VPXOR a, b, Y8; VPAND a, b, b; VPXOR Y8, c, a; VPAND Y8, c, c; VPOR b, c, b
+	VPXOR b, c, Y8; VPAND b, c, b; VPAND a, Y8, c; VPXOR a, Y8, a; VPOR b, c, b
 
 // TALLY adds the number of set bits in each byte of y to the bytes of Y9.
 #define TALLY(y) \
 	VPSRLW $4, y, Y8; VPAND Y14, y, y; VPAND Y14, Y8, Y8; \
 	VPSHUFB y, Y13, y; VPSHUFB Y8, Y13, Y8; VPADDB y, Y9, Y9; VPADDB Y8, Y9, Y9
+
+// Bits are counted by carry-save adders, which leave one vector to tally for each eight. Y10, Y11 and Y12
+// hold the ones, twos and fours that are left over. The bytes of Y9 count the eights, at most 64 each.
+#define START_COUNT \
+	VBROADCASTI128 nibbleBits<>(SB), Y13; VPBROADCASTB lowNibble<>(SB), Y14; \
+	VPXOR Y9, Y9, Y9; VPXOR Y10, Y10, Y10; VPXOR Y11, Y11, Y11; VPXOR Y12, Y12, Y12
+
+// COUNT adds the set bits of Y0 to Y7 to the count, and spoils them.
+#define COUNT \
+	ADD3(Y10, Y0, Y1); ADD3(Y10, Y2, Y3); ADD3(Y11, Y0, Y2); \
+	ADD3(Y10, Y4, Y5); ADD3(Y10, Y6, Y7); ADD3(Y11, Y4, Y6); \
+	ADD3(Y12, Y0, Y4); TALLY(Y0)
+
+// END_COUNT puts the count of one page in AX.
+#define END_COUNT \
+	VPXOR Y1, Y1, Y1; VPSADBW Y1, Y9, Y0; VPSLLQ $3, Y0, Y0; VPXOR Y9, Y9, Y9; \
+	TALLY(Y12); VPADDB Y9, Y9, Y9; TALLY(Y11); VPADDB Y9, Y9, Y9; TALLY(Y10); \
+	VPSADBW Y1, Y9, Y9; VPADDQ Y9, Y0, Y0; \
+	VEXTRACTI128 $1, Y0, X1; VPADDQ X1, X0, X0; VPSRLDQ $8, X0, X1; VPADDQ X1, X0, X0; \
+	VMOVQ X0, AX; VZEROUPPER
 
 // func intersectAVX2(dst *page, all, none []*page) int
 TEXT ·intersectAVX2(SB), NOSPLIT, $0-64
@@ -40,11 +62,8 @@ TEXT ·intersectAVX2(SB), NOSPLIT, $0-64
 	MOVQ all_len+16(FP), R8
 	MOVQ none_base+32(FP), DX
 	MOVQ none_len+40(FP), R9
-	VBROADCASTI128 nibbleBits<>(SB), Y13
-	VPBROADCASTB lowNibble<>(SB), Y14
-	VPXOR Y10, Y10, Y10 // zero
-	VPXOR Y11, Y11, Y11 // the count, in four lanes
-	XORQ AX, AX         // offset of the stripe
+	START_COUNT
+	XORQ AX, AX // offset of the stripe
 
 stripe:
 	MOVQ (SI), R10
@@ -80,33 +99,73 @@ store:
 	EACH(STORE)
 
 count:
-	// Carry-save adders leave four vectors to tally instead of eight:
-	// fours in Y3, twos in Y1, ones in Y0 and Y7. A byte's total is at most 64.
-	ADD3(Y0, Y1, Y2)
-	ADD3(Y0, Y3, Y4)
-	ADD3(Y0, Y5, Y6)
-	ADD3(Y1, Y3, Y5)
-	VPXOR Y9, Y9, Y9
-	TALLY(Y3)
-	VPADDB Y9, Y9, Y9
-	TALLY(Y1)
-	VPADDB Y9, Y9, Y9
-	TALLY(Y0)
-	TALLY(Y7)
-	VPSADBW Y10, Y9, Y9
-	VPADDQ  Y9, Y11, Y11
-
-	ADDQ $256, AX
+	COUNT
+	ADDQ $STRIPE_BYTES, AX
 	CMPQ AX, $PAGE_BYTES
 	JLT  stripe
 
-	VEXTRACTI128 $1, Y11, X0
-	VPADDQ  X0, X11, X0
-	VPSRLDQ $8, X0, X1
-	VPADDQ  X1, X0, X0
-	VMOVQ   X0, AX
-	VZEROUPPER
+	END_COUNT
 	MOVQ AX, ret+56(FP)
+	RET
+
+// FROM replaces y with the bits at R10 that it lacks.
+#define FROM(at, y) VPANDN at(R10), y, y
+
+// func compareAVX2(dst, src *page, stripes *[pageStripes]*stripe, number, width int, atLeast bool) int
+TEXT ·compareAVX2(SB), NOSPLIT, $0-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ stripes+16(FP), DX
+	MOVQ number+24(FP), R8
+	BSFQ R8, R9 // the number's lowest bit
+	START_COUNT
+	XORQ AX, AX // offset of the stripe
+
+stripe:
+	MOVQ   R9, CX
+	IMUL3Q $STRIPE_BYTES, R9, R10
+	ADDQ   (DX), R10
+	EACH(LOAD)
+
+nextBit:
+	INCQ CX
+	CMPQ CX, width+32(FP)
+	JEQ  keep
+	ADDQ $STRIPE_BYTES, R10
+	BTQ  CX, R8
+	JCC  zeroBit
+	EACH(AND)
+	JMP  nextBit
+
+zeroBit:
+	EACH(OR)
+	JMP nextBit
+
+keep:
+	LEAQ (SI)(AX*1), R10
+	CMPB atLeast+40(FP), $0
+	JEQ  below
+	EACH(AND)
+	JMP  store
+
+below:
+	EACH(FROM)
+
+store:
+	TESTQ DI, DI
+	JZ    count
+	LEAQ  (DI)(AX*1), R10
+	EACH(STORE)
+
+count:
+	COUNT
+	ADDQ $8, DX
+	ADDQ $STRIPE_BYTES, AX
+	CMPQ AX, $PAGE_BYTES
+	JLT  stripe
+
+	END_COUNT
+	MOVQ AX, ret+48(FP)
 	RET
 
 // func uniteAVX2(dst, src *page)
@@ -127,8 +186,13 @@ stripe:
 	VZEROUPPER
 	RET
 
-// ZEROS shifts into the top of AX one bit for each zero word of a vector.
-#define ZEROS(at, y) VPCMPEQQ at(R10), Y10, y; VMOVMSKPD y, BX; ORL BX, AX; RORL $4, AX
+#define ZEROS(at, y) VPCMPEQQ at(R10), Y10, y
+
+// Packing works within each half of a vector, so it leaves the bytes of 32 words in pairs, with the even
+// pairs in the low half. After the middle quarters are swapped, this puts each half in order.
+DATA wordOrder<>+0(SB)/8, $0x0b0a030209080100
+DATA wordOrder<>+8(SB)/8, $0x0f0e07060d0c0504
+GLOBL wordOrder<>(SB), RODATA|NOPTR, $16
 
 // func nonzeroWordsAVX2(mask *wordMask, p *page)
 TEXT ·nonzeroWordsAVX2(SB), NOSPLIT, $0-16
@@ -136,14 +200,24 @@ TEXT ·nonzeroWordsAVX2(SB), NOSPLIT, $0-16
 	MOVQ  p+8(FP), R10
 	LEAQ  PAGE_BYTES(R10), SI
 	VPXOR Y10, Y10, Y10
+	VBROADCASTI128 wordOrder<>(SB), Y11
 
 stripe:
-	XORL AX, AX
 	EACH(ZEROS)
+	VPACKSSDW Y1, Y0, Y0
+	VPACKSSDW Y3, Y2, Y2
+	VPACKSSDW Y5, Y4, Y4
+	VPACKSSDW Y7, Y6, Y6
+	VPACKSSDW Y2, Y0, Y0
+	VPACKSSDW Y6, Y4, Y4
+	VPACKSSWB Y4, Y0, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VPSHUFB   Y11, Y0, Y0
+	VPMOVMSKB Y0, AX
 	NOTL AX
 	MOVL AX, (DI)
 	ADDQ $4, DI
-	ADDQ $256, R10
+	ADDQ $STRIPE_BYTES, R10
 	CMPQ R10, SI
 	JNE  stripe
 	VZEROUPPER
@@ -182,6 +256,56 @@ shift:
 
 done:
 	MOVQ AX, hits+48(FP)
+	RET
+
+// COUNT_ROW adds to a register the bit of the row at an offset from SI, which lies in the page at DX.
+#define COUNT_ROW(at, sum) MOVL at(SI), R9; RORXL $6, R9, BX; MOVBLZX BL, BX; MOVQ (DX)(BX*8), BX; BTQ R9, BX; ADCQ $0, sum
+
+// func countAscendingBMI2(pages []*page, rows []uint32) (count int)
+//
+// Four rows at a time are tested against one page, for as long as the last of them lies in it.
+TEXT ·countAscendingBMI2(SB), NOSPLIT, $0-56
+	MOVQ pages_base+0(FP), DI
+	MOVQ pages_len+8(FP), R8
+	MOVQ rows_base+24(FP), SI
+	MOVQ rows_len+32(FP), CX
+	LEAQ (SI)(CX*4), CX // the end of the rows
+	LEAQ -16(CX), R12   // the last place from which there are four
+	XORL AX, AX
+	XORL R11, R11
+
+page:
+	CMPQ SI, CX
+	JCC  done
+	MOVL (SI), R10
+	MOVL R10, DX
+	SHRL $14, DX
+	CMPQ DX, R8
+	JCC  done
+	MOVQ (DI)(DX*8), DX
+	ORL  $(const_pageRows-1), R10 // the page's last row
+
+four:
+	CMPQ SI, R12
+	JHI  one
+	CMPL 12(SI), R10
+	JHI  one
+	COUNT_ROW(0, AX); COUNT_ROW(4, R11); COUNT_ROW(8, AX); COUNT_ROW(12, R11)
+	ADDQ $16, SI
+	JMP  four
+
+one:
+	CMPQ SI, CX
+	JCC  done
+	CMPL (SI), R10
+	JHI  page
+	COUNT_ROW(0, AX)
+	ADDQ $4, SI
+	JMP  one
+
+done:
+	ADDQ R11, AX
+	MOVQ AX, count+48(FP)
 	RET
 
 // NEXT_ROW writes the row of the lowest bit of the word in AX, which starts at row BX, and clears

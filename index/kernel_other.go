@@ -8,9 +8,15 @@ func intersect(dst *page, all, none []*page) int { return intersectGo(dst, all, 
 
 func unite(dst, src *page) { uniteGo(dst, src) }
 
+func compare(dst, src *page, stripes *[pageStripes]*stripe, number, width int, atLeast bool) int {
+	return compareGo(dst, src, stripes, number, width, atLeast)
+}
+
 func nonzeroWords(mask *wordMask, p *page) { nonzeroWordsGo(mask, p) }
 
 func probe(pages []*page, rows []uint32) uint64 { return probeGo(pages, rows) }
+
+func countAscending(pages []*page, rows []uint32) int { return countAscendingGo(pages, rows) }
 
 func expand(dst []uint32, p *page, mask *wordMask, base uint32) int {
 	return expandGo(dst, p, mask, base)

@@ -15,8 +15,7 @@ type Scratch struct {
 	buffers []*page // result.pages[i] is either emptyPage or buffers[i]
 	owned   int     // how many of the buffers are not nil
 
-	all, none []*page  // the operands of one call of the intersect kernel
-	rows      []uint32 // space to list the rows of a Roaring bitmap
+	rows []uint32 // space to list the rows of a Roaring bitmap
 }
 
 // Reset empties the set.
@@ -40,10 +39,28 @@ func (s *Scratch) Dense() *Dense {
 	return &s.result
 }
 
+// Take returns the rows as a persistent set, and leaves the Scratch empty.
+func (s *Scratch) Take() Set {
+	d := s.Dense()
+	defer s.Reset()
+	if !d.hasDensity(denseFrom) {
+		s.rows = d.AppendRows(s.rows[:0])
+		return Of(s.rows)
+	}
+	pages := slices.Clone(d.pages[:d.last/pageRows+1])
+	for i, p := range pages {
+		if p != emptyPage {
+			s.buffers[i] = nil // The set now owns the page.
+			s.owned--
+		}
+	}
+	return Set{bitmap: &bitmapSet{Dense: Dense{pages: pages, summary: d.summary}}}
+}
+
 // Bytes estimates the heap held by the Scratch, including what it keeps for later uses.
 func (s *Scratch) Bytes() int {
 	const rowBytes, pointerBytes = 4, 8
-	pointers := cap(s.result.pages) + cap(s.buffers) + cap(s.all) + cap(s.none)
+	pointers := cap(s.result.pages) + cap(s.buffers)
 	return s.owned*int(unsafe.Sizeof(page{})) + pointers*pointerBytes + cap(s.rows)*rowBytes
 }
 
@@ -89,6 +106,16 @@ func (s *Scratch) AddRows(rows []uint32) {
 	}
 }
 
+// RemoveRows removes rows given in any order.
+func (s *Scratch) RemoveRows(rows []uint32) {
+	s.stale = true
+	for _, row := range rows {
+		if p := s.result.page(int(row / pageRows)); p != emptyPage {
+			p[row/64%pageWords] &^= 1 << (row % 64)
+		}
+	}
+}
+
 // AddBetween adds every row in [first, last].
 func (s *Scratch) AddBetween(first, last uint32) {
 	s.stale = true
@@ -110,76 +137,19 @@ func (s *Scratch) AddBetween(first, last uint32) {
 // fullPage is a page with every row. It must not be changed.
 var fullPage = (*page)(slices.Repeat([]uint64{math.MaxUint64}, pageWords))
 
-// Intersect makes the set hold the rows that are in every set of all and in no set of none, in one
-// pass over the words. The Scratch's own Dense may be among them. An empty all gives no rows.
-func (s *Scratch) Intersect(all, none []*Dense) {
-	pages := commonPages(all)
-	count := 0
-	for i := range pages {
-		found := 0
-		mayMatch := s.loadOperands(i, all, none)
-		if mayMatch {
-			found = intersect(s.writablePage(i), s.all, s.none)
-		}
-		if found == 0 && i < len(s.result.pages) {
-			s.result.pages[i] = emptyPage
-		}
-		count += found
-	}
+// finish ends a pass that has written or dropped so many pages, and found so many rows in them.
+func (s *Scratch) finish(pages, count int) {
 	s.result.pages = s.result.pages[:min(pages, len(s.result.pages))]
 	s.result.count = count
 	s.stale = false
 	s.result.tighten()
-	s.forgetOperands()
 }
 
-// Count returns how many rows Intersect would find. It stores nothing and leaves the set as it is.
-func (s *Scratch) Count(all, none []*Dense) int {
-	count := 0
-	for i := range commonPages(all) {
-		mayMatch := s.loadOperands(i, all, none)
-		if mayMatch {
-			count += intersect(nil, s.all, s.none)
-		}
+// dropPage empties page i.
+func (s *Scratch) dropPage(i int) {
+	if i < len(s.result.pages) {
+		s.result.pages[i] = emptyPage
 	}
-	s.forgetOperands()
-	return count
-}
-
-// commonPages returns the number of pages in the shortest of the sets, or 0 if there are no sets.
-func commonPages(all []*Dense) int {
-	if len(all) == 0 {
-		return 0
-	}
-	pages := len(all[0].pages)
-	for _, d := range all[1:] {
-		pages = min(pages, len(d.pages))
-	}
-	return pages
-}
-
-// loadOperands puts page i of each set in s.all and s.none. It returns false instead if a set of all
-// has no rows in that page, so that the intersection has none either.
-func (s *Scratch) loadOperands(i int, all, none []*Dense) bool {
-	s.all, s.none = s.all[:0], s.none[:0]
-	for _, d := range all {
-		if d.pages[i] == emptyPage {
-			return false
-		}
-		s.all = append(s.all, d.pages[i])
-	}
-	for _, d := range none {
-		if p := d.page(i); p != emptyPage {
-			s.none = append(s.none, p)
-		}
-	}
-	return true
-}
-
-// forgetOperands keeps an idle Scratch from holding other sets' pages alive.
-func (s *Scratch) forgetOperands() {
-	clear(s.all[:cap(s.all)])
-	clear(s.none[:cap(s.none)])
 }
 
 // writablePage returns page i of the set for writing. If that was emptyPage, the page returned holds

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"iter"
 	"slices"
 	"unsafe"
 
@@ -16,6 +17,8 @@ const (
 	rowsPerContainer = 32
 	// From one row in 32, words cost at most twice a Roaring array and intersect 90 times faster.
 	denseFrom = 32
+	// From one row in 64, they cost at most four times. That is worth it for the few large sets of a tag.
+	denseIfAskedFrom = 64
 )
 
 // containerBits is how many low bits of a row select it within one Roaring container.
@@ -125,6 +128,26 @@ func (s Set) AppendRows(dst []uint32) []uint32 {
 	return dst
 }
 
+// Batches yields the rows in ascending order, some at a time. A batch is valid until the next, and may be
+// changed. A large set is read in far less memory than AppendRows needs.
+func (s Set) Batches(space *[]uint32) iter.Seq[[]uint32] {
+	return func(yield func([]uint32) bool) {
+		d := s.Dense()
+		if d == nil {
+			*space = s.AppendRows((*space)[:0])
+			yield(*space)
+			return
+		}
+		*space = slices.Grow((*space)[:0], pageRows+expandSlack)
+		rows := (*space)[:cap(*space)]
+		for i, p := range d.pages {
+			if p != emptyPage && !yield(rows[:listPage(rows, p, uint32(i)*pageRows, pageRows)]) {
+				return
+			}
+		}
+	}
+}
+
 // AppendBetween appends the rows that lie in [first, last], in ascending order.
 func (s Set) AppendBetween(dst []uint32, first, last uint32) []uint32 {
 	switch {
@@ -184,6 +207,13 @@ func (s *Set) Remove(e *Edit, row uint32) {
 	s.convertIfNeeded()
 }
 
+// PreferDense holds the set as words from half the density at which it otherwise would.
+func (s *Set) PreferDense() {
+	if b := s.bitmap; b != nil && b.sparse != nil && b.hasDensity(denseIfAskedFrom) {
+		s.bitmap = newDense(s.AppendRows(nil), b.summary)
+	}
+}
+
 // convertIfNeeded rebuilds a set whose size or density no longer suits its form.
 func (s *Set) convertIfNeeded() {
 	var fits bool
@@ -193,7 +223,7 @@ func (s *Set) convertIfNeeded() {
 	case b.sparse != nil:
 		fits = b.count > rowsPerContainer && !b.hasDensity(denseFrom)
 	default:
-		fits = b.hasDensity(2 * denseFrom)
+		fits = b.hasDensity(2 * denseIfAskedFrom)
 	}
 	if !fits {
 		*s = Of(s.AppendRows(nil))

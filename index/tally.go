@@ -60,12 +60,7 @@ func (f *frame) tally(counts []int32, words *[frameWords]uint64) {
 // takeFullBytes counts the slots of each byte of words that has all eight bits set, and clears those
 // bytes. The caller counts the slots that remain.
 func (t *pairTally) takeFullBytes(f *frame, words *[frameWords]uint64) {
-	const (
-		lowBitOfEachByte = 0x0101010101010101
-		// Multiplying by gatherLowBits moves the low bit of each byte into the top byte.
-		gatherLowBits = 0x0102040810204080
-		topByte       = 0xff << 56
-	)
+	const topByte = 0xff << 56
 	var fullBytes uint64 // a bit for each of the 64 bytes of words
 	for w, word := range words {
 		// AND the eight bits of each byte together, into its low bit.

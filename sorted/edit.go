@@ -7,20 +7,30 @@ import (
 	"github.com/shortlist/shortlist/index"
 )
 
-// load fills an empty order with rows that are already sorted. It does not keep the slice.
-func (o Order) load(rows []uint32) {
+// load fills an empty order with so many rows. fill must set dst to the rows from a position in the order on.
+func (o Order) load(rows int, fill func(dst []uint32, from int)) {
+	const groupRows = maxGroupBlocks * maxBlockRows
 	e := new(index.Edit)
 	var bound Position // the first block's is the zero Position
-	for part := range slices.Chunk(rows, maxGroupBlocks*maxBlockRows) {
-		blocks := make([]block, 0, (len(part)-1)/maxBlockRows+1)
-		for blockRows := range slices.Chunk(part, maxBlockRows) {
-			if blockRows[0] != rows[0] {
+	for start := 0; start < rows; start += groupRows {
+		end := min(start+groupRows, rows)
+		blocks := make([]block, 0, (end-start-1)/maxBlockRows+1)
+		for from := start; from < end; from += maxBlockRows {
+			blockRows := make([]uint32, min(maxBlockRows, end-from))
+			fill(blockRows, from)
+			if from > 0 {
 				bound = o.bound(blockRows[0])
 			}
-			blocks = append(blocks, newBlock(e, bound, slices.Clone(blockRows)))
+			blocks = append(blocks, newBlock(e, bound, blockRows))
 		}
 		o.tree.put(e, newGroup(e, blocks))
 	}
+	o.cutBands()
+}
+
+// loadRows is load for rows that are at hand in order. It does not keep the slice.
+func (o Order) loadRows(rows []uint32) {
+	o.load(len(rows), func(dst []uint32, from int) { copy(dst, rows[from:]) })
 }
 
 // bound returns a row's position for use as the bound of a block. It copies the key's string, which
@@ -33,6 +43,7 @@ func (o Order) bound(row uint32) Position {
 
 // insert adds a row to the order. The columns must already give the row the position p.
 func (o Order) insert(e *index.Edit, row uint32, p Position) {
+	o.tree.bands.place(e, row, p)
 	g := o.tree.editGroup(e, p)
 	i := g.findBlock(p)
 	rows := g.blocks[i].Rows
@@ -51,6 +62,7 @@ func (o Order) insert(e *index.Edit, row uint32, p Position) {
 		o.replaceBlocks(e, g, i, 1, slices.Concat(rows[:at], []uint32{row}, rows[at:]))
 	}
 	o.tree.rebalance(e, g)
+	o.keepBandsEven(p)
 }
 
 // replaceBlocks replaces the n blocks from index i with one that holds the rows, or with two if they
@@ -93,4 +105,5 @@ func (o Order) remove(e *index.Edit, row uint32, p Position) {
 		o.replaceBlocks(e, g, i, 2, slices.Concat(g.blocks[i].Rows, g.blocks[i+1].Rows))
 	}
 	o.tree.rebalance(e, g)
+	o.keepBandsEven(p)
 }

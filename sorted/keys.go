@@ -24,22 +24,35 @@ type Keys struct {
 
 // LoadKeys returns the Keys in which row i has keys[i]. They must be in strictly ascending order.
 func LoadKeys(keys []Key) (Keys, error) {
-	numbers := make([]uint64, len(keys))
-	rows := make([]uint32, len(keys))
-	for i, key := range keys {
-		if i > 0 && keys[i-1].Compare(key) >= 0 {
-			return Keys{}, errors.New("keys are not in ascending order")
+	return KeysFrom(len(keys), func(row uint32) Key { return keys[row] })
+}
+
+// KeysFrom is LoadKeys for the keys of so many rows. It may ask for each more than once.
+func KeysFrom(rows int, key func(row uint32) Key) (Keys, error) {
+	k := Keys{rows: uint32(rows), ordered: uint32(rows)}
+	var previous Key
+	ascending, hasTexts := true, false
+	k.numbers = index.ColumnFrom(rows, func(dst []uint64, first uint32) {
+		for i := range dst {
+			row := first + uint32(i)
+			next := key(row)
+			ascending = ascending && (row == 0 || previous.Compare(next) < 0)
+			hasTexts = hasTexts || next.S != ""
+			dst[i] = next.N
+			previous = next
 		}
-		numbers[i] = key.N
-		rows[i] = uint32(i)
+	})
+	if !ascending {
+		return Keys{}, errors.New("keys are not in ascending order")
 	}
-	k := Keys{
-		numbers: index.ColumnOf(numbers),
-		texts:   index.TextsOf(len(keys), func(row uint32) string { return keys[row].S }),
-		rows:    uint32(len(keys)),
-		ordered: uint32(len(keys)),
+	if hasTexts {
+		k.texts = index.TextsOf(rows, func(row uint32) string { return key(row).S })
 	}
-	k.Order().load(rows)
+	k.Order().load(rows, func(dst []uint32, from int) {
+		for i := range dst {
+			dst[i] = uint32(from + i)
+		}
+	})
 	return k, nil
 }
 
@@ -54,6 +67,9 @@ func (k *Keys) Order() Order { return Order{tree: &k.tree, keys: k} }
 
 // Key returns the key of a row that has one.
 func (k *Keys) Key(row uint32) Key { return Key{N: k.numbers.Get(row), S: k.texts.Get(row)} }
+
+// Gather returns the N of each row's key, reusing the space of buf.
+func (k *Keys) Gather(buf []uint64, rows []uint32) []uint64 { return k.numbers.Gather(buf, rows) }
 
 // Rank returns a number that orders a row as its key does, except that rows with the same rank
 // need [Keys.Compare].

@@ -9,12 +9,17 @@ const (
 	maxInterpolations = 4
 	// minNarrowedRows is the length below which a block is not worth narrowing before a binary search.
 	minNarrowedRows = 16
+	// maxScannedKeys is the number of keys up to which all are simply compared, as the two of a flag are.
+	maxScannedKeys = 4
 )
 
 // Row returns the row of a key.
 func (k *Keys) Row(key Key) (row uint32, found bool) {
 	if k.tree.groups == nil {
 		return 0, false
+	}
+	if k.rows <= maxScannedKeys {
+		return k.scan(key)
 	}
 	if row, held, known := k.searchOrdered(key); known {
 		if held && (k.free.Len() == 0 || !k.free.Contains(row)) {
@@ -30,6 +35,16 @@ func (k *Keys) Row(key Key) (row uint32, found bool) {
 	i := k.Order().search(rows, p)
 	if i < len(rows) && k.Key(rows[i]) == key {
 		return rows[i], true
+	}
+	return 0, false
+}
+
+// scan looks for a key in every row.
+func (k *Keys) scan(key Key) (row uint32, found bool) {
+	for row := range k.rows {
+		if k.Key(row) == key && (k.free.Len() == 0 || !k.free.Contains(row)) {
+			return row, true
+		}
 	}
 	return 0, false
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strconv"
@@ -31,7 +30,9 @@ func conditions(ctx context.Context, r run) error {
 		func() ([][]string, error) {
 			return withIDs(ctx, r, "String ids", plain, petitions, func(id int64) string { return "petition-" + strconv.FormatInt(id, 10) })
 		},
-		func() ([][]string, error) { return withIDs(ctx, r, "Random UUIDs", plain, petitions, randomUUID) },
+		func() ([][]string, error) {
+			return withIDs(ctx, r, "Random UUIDs", plain, petitions, workload.RandomUUID)
+		},
 		func() ([][]string, error) { return r.aged(ctx) },
 		func() ([][]string, error) { return r.cold(plain) },
 	}
@@ -54,12 +55,6 @@ func conditions(ctx context.Context, r run) error {
 		}
 	}
 	return nil
-}
-
-// randomUUID returns 16 bytes that look random, and are always the same for one id.
-func randomUUID(id int64) [16]byte {
-	hash := sha256.Sum256(strconv.AppendInt(nil, id, 10))
-	return [16]byte(hash[:16])
 }
 
 // withIDs returns a column for an index whose ids come from idOf and, if Redis is a peer, a column for

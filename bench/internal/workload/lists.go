@@ -5,6 +5,7 @@
 package workload
 
 import (
+	"crypto/sha256"
 	"iter"
 	"math/rand/v2"
 	"strconv"
@@ -163,4 +164,34 @@ func (s Shape) Query() engine.Query {
 		conditions = append(conditions, engine.Is(tag.Field, tag.Value))
 	}
 	return engine.Query{Where: engine.And(conditions...), Order: engine.Desc(s.Score), Offset: s.Offset, Limit: PageSize}
+}
+
+// RandomUUID returns 16 bytes that look random, and are always the same for one id.
+func RandomUUID(id int64) [16]byte {
+	hash := sha256.Sum256(strconv.AppendInt(nil, id, 10))
+	return [16]byte(hash[:16])
+}
+
+// A NamedQuery is a query that only Shortlist runs.
+type NamedQuery struct {
+	Name  string
+	Query engine.Query
+}
+
+// HardPages returns the broad shape for a collection of n petitions, and then the pages that are hardest
+// beside it: a deep one, one whose matches lie at the far end of the order, and one under a range that
+// holds the middle half of another score.
+func HardPages(n int) []NamedQuery {
+	shapes := Shapes(n)
+	maker := NewPetitionMaker(n, 1)
+	from := maker.Make(int64(n / 4)).Created
+	to := maker.Make(int64(n - n/4)).Created
+	wide := shapes[0].Query()
+	wide.Where = engine.And(wide.Where, engine.AtLeast("created", from), engine.Below("created", to))
+	return []NamedQuery{
+		{"broad", shapes[0].Query()},
+		{"deep", shapes[4].Query()},
+		{"far-end", shapes[5].Query()},
+		{"wide-range", wide},
+	}
 }

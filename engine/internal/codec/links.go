@@ -85,7 +85,7 @@ func readGraph(d *wire.Decoder) link.Graph {
 	values := d.Keys(nil)
 	out := make([][]uint32, len(values))
 	for node := 0; node < len(out) && d.Err() == nil; node++ {
-		out[node] = d.Set(len(values))
+		out[node] = d.Set(len(values)).AppendRows(nil)
 	}
 	if d.Err() != nil {
 		return link.Graph{}

@@ -19,8 +19,8 @@ type Index interface {
 	// Apply performs a batch of writes on a clone. It changes shared memory only through the edit.
 	// After an error the clone is dropped.
 	Apply(edit *index.Edit, batch Batch) error
-	// Write writes the content for a snapshot. It leaves out whatever can be derived, so that the layout
-	// in memory stays free to change.
+	// Write writes the content for a snapshot. It leaves out whatever is quick to derive, so that the
+	// layout in memory stays free to change.
 	Write(w *wire.Writer, ids *sorted.Keys)
 	// Bytes estimates the heap held by the index.
 	Bytes() int

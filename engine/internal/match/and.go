@@ -23,6 +23,8 @@ type And struct {
 	// fused is set if the matches are found by starting with one pass over all the children that are
 	// bitmaps. Otherwise they are found by starting from the smallest child.
 	fused bool
+	// listed is set if that pass should leave so few rows that it lists them at once.
+	listed bool
 
 	operands []*index.Dense // working space
 }

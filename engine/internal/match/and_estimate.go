@@ -41,6 +41,7 @@ func (a *And) Estimate(env *exec.Env) Estimate {
 	e.Size = sizeOfShare(env, left)
 	a.words = e.Words()
 	e.FindCost, a.fused = a.cheapestStart(e.PassCost())
+	a.listed = a.fused && a.bitmapsShare()*float64(tuning.ListAtOnceDensity) < 1
 	return e
 }
 
@@ -70,14 +71,23 @@ func (a *And) cheapestStart(pass tuning.Cost) (cost tuning.Cost, fused bool) {
 // fusedCost is the cost of one pass over all the children that are bitmaps, and of applying the others.
 func (a *And) fusedCost(pass tuning.Cost) tuning.Cost {
 	cost := tuning.StorePasses * pass
+	for child := range a.children {
+		if child.isBitmap() {
+			cost += pass
+		}
+	}
+	return cost + a.applyCost(a.bitmapsShare(), true, (*Node).isBitmap)
+}
+
+// bitmapsShare estimates the share of all items that pass the children that are bitmaps.
+func (a *And) bitmapsShare() float64 {
 	share := 1.0
 	for child, want := range a.children {
 		if child.isBitmap() {
-			cost += pass
 			share *= passingShare(child, want)
 		}
 	}
-	return cost + a.applyCost(share, true, (*Node).isBitmap)
+	return share
 }
 
 // applyCost is the cost of applying the children that are not yet done to some candidates. Those are a

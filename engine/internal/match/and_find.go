@@ -66,7 +66,12 @@ func (a *And) findFromBitmaps() Rows {
 			child.MaterializeBitmap()
 		}
 	}
-	candidates := a.intersectBitmaps()
+	var candidates Rows
+	if a.listed {
+		candidates = a.listBitmaps()
+	} else {
+		candidates = a.intersectBitmaps()
+	}
 	for child, want := range a.children {
 		if !child.isBitmap() {
 			a.apply(&candidates, child, want)
@@ -80,6 +85,15 @@ func (a *And) intersectBitmaps() Rows {
 	b := a.env.Borrow()
 	b.Bitmap.Intersect(a.bitmaps())
 	return Rows{Bitmap: b.Bitmap.Dense(), buffer: b}
+}
+
+// listBitmaps is intersectBitmaps for a result that is wanted as a list.
+func (a *And) listBitmaps() Rows {
+	b := a.env.Borrow()
+	required, excluded := a.bitmaps()
+	b.Rows = b.Bitmap.AppendIntersection(b.Rows, required, excluded)
+	a.env.Work.RowsListed += len(b.Rows)
+	return Rows{List: b.Rows, buffer: b}
 }
 
 // bitmaps returns the operands of a fused pass, and counts the work of reading them.

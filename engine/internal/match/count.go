@@ -12,17 +12,22 @@ func (n *Node) Count() int {
 	if n.TryCount() {
 		return n.Size
 	}
-	and := n.and()
-	if and == nil || !and.allBitmaps() {
+	if !n.CountsInOnePass() {
 		n.Materialize()
 		return n.Size
 	}
 	b := n.env.Borrow()
-	n.Size = b.Bitmap.Count(and.bitmaps())
+	n.Size = b.Bitmap.Count(n.and().bitmaps())
 	n.Exact = true
 	n.env.Release(b)
 	n.env.Note("count %d matches in one fused pass", n.Size)
 	return n.Size
+}
+
+// CountsInOnePass reports whether Count can count the matches without finding them.
+func (n *Node) CountsInOnePass() bool {
+	and := n.and()
+	return and != nil && and.allBitmaps()
 }
 
 // TryCount makes the node's size exact if that needs no rows to be read, and reports whether it is.
@@ -62,7 +67,7 @@ func (n *Node) CountIn(set index.Set, b *exec.Buffer) int {
 		b.Rows = set.AppendRows(b.Rows[:0])
 	}
 	n.env.Work.RowsProbed += len(b.Rows)
-	return bitmap.CountAmong(b.Rows)
+	return bitmap.CountAscending(b.Rows)
 }
 
 // seeksIn reports whether CountIn reads only the part of a sparse set within the node's bounds. Seeking

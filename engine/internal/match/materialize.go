@@ -66,8 +66,8 @@ func (n *Node) find() Rows {
 		return and.find()
 	}
 	n.Refine()
-	if r, ok := n.condition.(*scoreRange); ok && r.byComplement {
-		return r.findByComplement(env)
+	if r, ok := n.condition.(*scoreRange); ok && r.byBands {
+		return r.findByBands(env)
 	}
 
 	b := env.Borrow()

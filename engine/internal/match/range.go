@@ -47,8 +47,8 @@ type scoreRange struct {
 
 	// Estimate sets the rest.
 	first, last uint32 // no match lies outside these rows
-	// byComplement is set if the matches are cheaper to find from the rows outside the range.
-	byComplement bool
+	// byBands is set if the matches are cheaper to find from the order's bands than to list.
+	byBands bool
 }
 
 func (r *scoreRange) Reset() { *r = scoreRange{} }
@@ -99,41 +99,12 @@ func (r *scoreRange) Estimate(env *exec.Env) Estimate {
 		e.ProbeCost += memberCost * env.Share(e.Size)
 	}
 
-	complementCost := tuning.ComplementSeeks*tuning.SeekOrder + tuning.ComplementPasses*e.PassCost()
-	if members.Dense() == nil || complementCost >= e.FindCost {
-		return e
-	}
-	complementCost += float64(r.rowsOutside(env, e.Size)) * tuning.ListRow
-	if complementCost < e.FindCost {
-		r.byComplement = true
+	if cost := r.bandsCost(env, &e); cost < e.FindCost {
+		r.byBands = true
 		e.Form = AsBitmap
-		e.FindCost = complementCost
+		e.FindCost = cost
 	}
 	return e
-}
-
-// rowsOutside estimates how many rows with a score outside the range lie within its bounds.
-func (r *scoreRange) rowsOutside(env *exec.Env, size int) int {
-	members := r.scores.Members()
-	first, last := members.Bounds()
-	if float64(r.last-r.first) >= float64(last-first)*tuning.WideRangeShare {
-		return members.Len() - size
-	}
-	rows := 0
-	for span := range r.outside {
-		rows += r.scores.Order(env.IDs).RowsNear(span, r.first, r.last)
-	}
-	return rows
-}
-
-// outside yields the stretches of the order on either side of the range.
-func (r *scoreRange) outside(yield func(sorted.Span) bool) {
-	if r.within.Low > 0 && !yield(SpanOf(value.Range{High: r.within.Low - 1})) {
-		return
-	}
-	if r.within.High < math.MaxUint64 {
-		yield(SpanOf(value.Range{Low: r.within.High + 1, High: math.MaxUint64}))
-	}
 }
 
 func (r *scoreRange) Filter(env *exec.Env, dst, rows []uint32, want bool) []uint32 {
@@ -162,18 +133,17 @@ func (r *scoreRange) AppendRows(env *exec.Env, dst []uint32) []uint32 {
 }
 
 func (r *scoreRange) AddTo(env *exec.Env, dst *index.Scratch) {
-	if r.byComplement {
-		rows := r.findByComplement(env)
+	if r.byBands {
+		rows := r.findByBands(env)
 		rows.moveTo(env, dst)
 		return
 	}
 	r.addSpan(env, dst, SpanOf(r.within))
 }
 
-// addSpan adds the rows of a span to a bitmap. It may leave out any that lie outside the range's bounds.
+// addSpan adds the rows of a span to a bitmap.
 func (r *scoreRange) addSpan(env *exec.Env, dst *index.Scratch, span sorted.Span) {
-	inBounds := func(first, last uint32) bool { return max(first, r.first) <= min(last, r.last) }
-	r.scores.Order(env.IDs).ScanRows(span, false, inBounds, func(b sorted.Block) bool {
+	r.scores.Order(env.IDs).Scan(span, false, func(b sorted.Block) bool {
 		if hasNoGaps(b) {
 			dst.AddBetween(b.First, b.Last)
 			return true
@@ -182,21 +152,4 @@ func (r *scoreRange) addSpan(env *exec.Env, dst *index.Scratch, span sorted.Span
 		env.Work.RowsListed += len(b.Rows)
 		return !env.Stopped()
 	})
-}
-
-// findByComplement takes the scored rows within the range's bounds, and subtracts those whose score is
-// outside the range. That is quick when the range is wide, or the scores roughly follow the rows.
-func (r *scoreRange) findByComplement(env *exec.Env) Rows {
-	result := env.Borrow()
-	outside := env.Borrow()
-	defer env.Release(outside)
-	for span := range r.outside {
-		r.addSpan(env, &outside.Bitmap, span)
-	}
-	result.Bitmap.AddBetween(r.first, r.last)
-	required := []*index.Dense{result.Bitmap.Dense(), r.scores.Members().Dense()}
-	excluded := []*index.Dense{outside.Bitmap.Dense()}
-	result.Bitmap.Intersect(required, excluded)
-	env.Work.WordsRead += (len(required) + len(excluded)) * wordsBetween(r.first, r.last)
-	return Rows{Bitmap: result.Bitmap.Dense(), buffer: result}
 }

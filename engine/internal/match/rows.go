@@ -1,6 +1,7 @@
 package match
 
 import (
+	"math"
 	"slices"
 
 	"github.com/shortlist/shortlist/engine/internal/exec"
@@ -91,7 +92,10 @@ func (r *Rows) estimate() Estimate {
 		e.Form = AsBitmap
 		e.First, e.Last = r.Bitmap.Bounds()
 	case len(r.List) > 0:
-		e.First, e.Last = slices.Min(r.List), slices.Max(r.List)
+		e.First = math.MaxUint32
+		for _, row := range r.List {
+			e.First, e.Last = min(e.First, row), max(e.Last, row)
+		}
 	}
 	return e
 }

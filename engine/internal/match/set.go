@@ -26,6 +26,14 @@ func OfSet(env *exec.Env, set index.Set) *Node {
 	return n
 }
 
+// OfBitmap returns the prepared node for a bitmap of live rows, which must not change while the node is in use.
+func OfBitmap(env *exec.Env, rows *index.Dense) *Node {
+	n := New(env, nil)
+	n.rows.Bitmap = rows
+	n.materialized = true
+	return n.Prepare()
+}
+
 // AddSet adds a stored set to a bitmap, and counts the work.
 func AddSet(env *exec.Env, dst *index.Scratch, set index.Set) {
 	dst.Add(set)

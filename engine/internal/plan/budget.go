@@ -16,15 +16,18 @@ type budget struct {
 
 var unlimited = budget{trial: math.Inf(1), alternative: math.Inf(1)}
 
+// budgetAgainst returns the budget of a walk that looks cheaper than the alternative.
+func budgetAgainst(alternative tuning.Cost) budget {
+	return budget{trial: alternative * tuning.TrialShare, alternative: alternative}
+}
+
 // budgetFor returns the budget of a walk along the path, given its estimate and that of the alternative.
 // Even a walk that looks worse gets a short trial, because the matches may crowd the start of the order.
 func (p *path) budgetFor(walking, alternative tuning.Cost) (b budget, worthwhile bool) {
-	b.alternative = alternative
 	if walking < alternative {
-		b.trial = alternative * tuning.TrialShare
-		return b, true
+		return budgetAgainst(alternative), true
 	}
-	b.trial = alternative*tuning.LongShotShare - p.wasted*tuning.WastePenalty
+	b = budget{trial: alternative*tuning.LongShotShare - p.wasted, alternative: alternative}
 	return b, b.trial > tuning.MinTrialSeeks*tuning.SeekOrder
 }
 
@@ -33,30 +36,14 @@ func (p *path) budgetFor(walking, alternative tuning.Cost) (b budget, worthwhile
 // After its trial, a walk must be on course to end for less than the alternative. The margin that it needs
 // grows with what it has spent, because the matches may also end in a gap.
 func (w *walker) promising() bool {
-	n := w.matches
-	onTrial := w.spent <= w.budget.trial
-	// Enough matches give a rate to go by, and so may show early that a scan would be faster.
-	mayPreferScan := w.passed.matches >= tuning.ConvincingMatches && !n.Materialized()
-	if onTrial && (!mayPreferScan || w.budget == unlimited) {
-		return true
-	}
-
-	rows, rest := w.projection()
-	if mayPreferScan && rest > tuning.SwitchToScanFinds*n.FindCost {
-		scanning := n.FindCost + w.path.passingCost(rows)
-		if rest > tuning.SwitchToScanMargin*scanning {
-			return false
-		}
-	}
-	w.path.barren = !onTrial && w.spent*tuning.SunkCostShare+rest >= w.budget.alternative
-	return !w.path.barren
+	return w.spent <= w.budget.trial || w.spent*tuning.SunkCostShare+w.projection() < w.budget.alternative
 }
 
-// projection returns how many more rows the walk will pass, and at what cost, going by its rate so far.
-// The estimate of the matches counts for as much as having seen one of them.
-func (w *walker) projection() (rows float64, cost tuning.Cost) {
+// projection returns what the rest of the walk will cost, going by its rate so far. The estimate of the
+// matches counts for as much as having seen one of them.
+func (w *walker) projection() tuning.Cost {
 	estimatedGap := float64(w.path.length) / w.path.expectedMatches(w.matches)
-	rowsPerMatch := (float64(w.passed.rows) + estimatedGap) / float64(w.passed.matches+1)
-	rows = min(float64(w.path.length-w.passed.rows), w.out.Needed()*rowsPerMatch)
-	return rows, rows * w.spent / float64(w.passed.rows-w.resumedAt)
+	rowsPerMatch := (float64(w.passedRows) + estimatedGap) / float64(w.passedMatches+1)
+	rows := min(float64(w.path.length-w.passedRows), w.out.Needed()*rowsPerMatch)
+	return rows * w.spent / float64(w.passedRows)
 }

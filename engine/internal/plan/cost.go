@@ -6,6 +6,7 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/collect"
 	"github.com/shortlist/shortlist/engine/internal/match"
 	"github.com/shortlist/shortlist/engine/internal/tuning"
+	"github.com/shortlist/shortlist/index"
 )
 
 // sortCost is the cost of keeping the best of some candidates for a collector, once their keys are read.
@@ -44,22 +45,24 @@ func (s *search) walkCost() tuning.Cost {
 	return s.path.expectedRows(s.matches, s.out) * s.path.filter(s.matches).ProbeCost
 }
 
-// scanCost is the cost of a scan, once the matches are found. The blocks that hold the page are tested
-// row by row, and those before them are only passed.
-func (s *search) scanCost() tuning.Cost {
-	rows := s.path.expectedRows(s.matches, s.out)
-	rowsPerMatch := float64(s.path.length) / s.path.expectedMatches(s.matches)
-	tested := min(rows, float64(s.out.Limit())*min(float64(tuning.BatchRows), rowsPerMatch))
-	return tuning.SeekOrder + s.path.passingCost(rows-tested) + tested*tuning.ProbeDense + bitmapCost(s.matches)
+// isTrivial reports whether a pick costs so little that no other plan is worth considering.
+func isTrivial(out *collect.Collector, n *match.Node) bool {
+	return n.FindCost+pickCost(out, n, 1) < tuning.TrivialPickSeeks*tuning.SeekOrder
 }
 
-// finishCost is the cost of the better of a pick and a scan, once the matches are found.
+// finishCost is the cost of [search.finish] once the matches are found, if they are spread evenly. That is
+// a pick, a scan from the start of the order, or a pass over the bands and a scan from the nearest.
 func (s *search) finishCost() tuning.Cost {
-	picking := pickCost(s.out, s.matches, s.path.share)
-	// Pricing a scan may sample the order, so it is skipped when even the cheapest scan would lose.
-	cheapestScan := tuning.SeekOrder + s.path.expectedRows(s.matches, s.out)*tuning.NarrowRow
-	if picking < cheapestScan {
-		return picking
-	}
-	return min(s.scanCost(), picking)
+	n := s.matches
+	rows := s.path.expectedRows(n, s.out)
+	pageRows := rows * float64(s.out.Limit()) / max(1, s.out.Needed())
+	fromStart := rows * tuning.ProbeDense
+	fromBand := tuning.BandPasses*n.PassCost() + (s.path.bandRows/2+pageRows)*tuning.ProbeDense
+	return min(pickCost(s.out, n, s.path.share), tuning.SeekOrder+bitmapCost(n)+min(fromStart, fromBand))
+}
+
+// bisectionCost is what the bands may add to that, if the matches are not spread evenly.
+func (s *search) bisectionCost() tuning.Cost {
+	n := s.matches
+	return min(pickCost(s.out, n, s.path.share), index.SliceBits*tuning.BandPasses*n.PassCost())
 }

@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"math"
-
 	"github.com/shortlist/shortlist/engine/internal/collect"
 	"github.com/shortlist/shortlist/engine/internal/match"
 	"github.com/shortlist/shortlist/engine/internal/order"
@@ -12,12 +10,12 @@ import (
 )
 
 // A path is the access path of a search: the stretch of a stored order in which all the matches lie.
-// It also remembers what the walks along it have learnt, so that the next one need not repeat them.
 type path struct {
 	order      sorted.Order
 	span       sorted.Span
 	descending bool
 	length     int     // the rows in the span, at most
+	bandRows   float64 // the rows in each band of the order, about
 	share      float64 // of the matches, that are expected to have a place in the order
 
 	// bound is the range of scores in the filter that the span stands for, or nil.
@@ -25,18 +23,7 @@ type path struct {
 	// residual is the filter without that range. It is nil until it is needed.
 	residual *match.Node
 
-	skipped progress    // by the walks that were given up
-	wasted  tuning.Cost // by all of those
-	barren  bool        // the last of them was given up for lack of matches
-
-	rowCost tuning.Cost // of passing one row with the matches at hand as a bitmap; 0 until it is needed
-}
-
-// A progress is a stretch from the start of a path.
-type progress struct {
-	rows    int
-	matches int    // among those rows
-	lastRow uint32 // if there are any
+	wasted tuning.Cost // by the walks that were given up
 }
 
 // newPath returns the path for a node's rows in an ordering, which must be by id or stored.
@@ -46,6 +33,9 @@ func newPath(n *match.Node, o *order.Ordering) path {
 	if scores != nil {
 		p.order = scores.Order(o.IDs)
 		p.length = scores.Members().Len()
+	}
+	p.bandRows = float64(p.length) / float64(p.order.Bands().Len())
+	if scores != nil {
 		p.share = shareAmong(n, scores.Members(), scores)
 		if bound, within := n.RangeOn(scores); bound != nil {
 			p.bound = bound
@@ -85,14 +75,6 @@ func (p *path) beyond(position sorted.Position) sorted.Span {
 	return p.span.After(position)
 }
 
-// ahead returns the part of the span that no walk has skipped.
-func (p *path) ahead() sorted.Span {
-	if p.skipped.rows == 0 {
-		return p.span
-	}
-	return p.beyond(p.order.Position(p.skipped.lastRow))
-}
-
 // filter returns what a row on the path must pass to be one of a node's.
 func (p *path) filter(n *match.Node) *match.Node {
 	if p.bound == nil || n.Materialized() {
@@ -107,24 +89,8 @@ func (p *path) filter(n *match.Node) *match.Node {
 // expectedMatches returns how many of a node's rows are expected on the path.
 func (p *path) expectedMatches(n *match.Node) float64 { return max(1, p.share*float64(n.Size)) }
 
-// expectedRows returns how many more rows a walk would pass to fill a collector, if a node's rows were
+// expectedRows returns how many rows a walk would pass to fill a collector, if a node's rows were
 // spread evenly along the path.
 func (p *path) expectedRows(n *match.Node, out *collect.Collector) float64 {
-	skipped := float64(p.skipped.matches)
-	matchesAhead := max(1, p.expectedMatches(n)-skipped)
-	return float64(p.length-p.skipped.rows) * min(1, (out.Needed()-skipped)/matchesAhead)
-}
-
-// passingCost returns the cost of passing some rows of the path, with the matches at hand as a bitmap.
-// It is far lower where the order follows the rows, which a sample of the path's blocks shows.
-func (p *path) passingCost(rows float64) tuning.Cost {
-	if rows*tuning.ProbeDense < tuning.SampleFromSeeks*tuning.SeekOrder {
-		return rows * tuning.ProbeDense // too little to be worth a sample
-	}
-	if p.rowCost == 0 {
-		sample, _ := p.order.Head(p.span, p.descending, 0, math.MaxUint32, min(int(rows), tuning.SampleRows))
-		scattered := float64(sample.Scattered) / float64(max(1, sample.Rows))
-		p.rowCost = scattered*tuning.DistantRow + (1-scattered)*tuning.NarrowRow
-	}
-	return rows * p.rowCost
+	return float64(p.length) * min(1, out.Needed()/p.expectedMatches(n))
 }

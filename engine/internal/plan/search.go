@@ -34,17 +34,12 @@ func collectStored(out *collect.Collector, n *match.Node, o order.Ordering) {
 		return
 	}
 	s := newSearch(out, n, o)
-	if s.tryOtherPlans() {
-		return
+	if !s.tryOtherPlans() {
+		s.finish()
 	}
-	if scores := o.Stored(); scores != nil && !env.Covers(scores.Members()) {
-		n.Materialize()
-		n = match.Both(n, match.OfSet(env, scores.Members()))
-	}
-	pick(out, n, &o)
 }
 
-// tryOtherPlans runs the plans that may beat a pick, and reports whether one of them finished.
+// tryOtherPlans runs the plans that may beat finish, and reports whether one of them finished.
 func (s *search) tryOtherPlans() bool {
 	n := s.matches
 	switch n.Env().Force {
@@ -52,20 +47,16 @@ func (s *search) tryOtherPlans() bool {
 		if n.IsEverything() {
 			return s.walk(exec.Walk, unlimited)
 		}
-		trivial := n.FindCost+pickCost(s.out, n, 1) < tuning.TrivialPickSeeks*tuning.SeekOrder
-		return !trivial && s.choose()
+		return !isTrivial(s.out, n) && s.choose()
 	case exec.Walk:
 		return s.walk(exec.Walk, unlimited)
-	case exec.Scan:
-		n.MaterializeBitmap()
-		return s.walk(exec.Scan, unlimited)
 	case exec.Head:
 		n.Refine()
 		if n.SeekSource() == nil {
 			n.Materialize()
 		}
 		return s.tryHead(math.Inf(1))
-	case exec.Pick:
+	case exec.Pick, exec.Scan:
 	}
 	return false
 }
@@ -76,6 +67,9 @@ func (s *search) tryOtherPlans() bool {
 // Estimates are wrong when the conditions are correlated with each other or with the order. So a walk is
 // tried before each step, on a budget that the cost of the step sets. That bounds the whole search at a
 // few times the cost of the best plan. choose reports whether the search is finished.
+//
+// No walk is tried before the last step unless it looks cheaper. A query that wants the total takes that
+// step at once, and one that does not must not cost more.
 func (s *search) choose() bool {
 	s.estimate()
 	// The conditions that are bitmaps already are merged first, and then those that are cheap to make one.
@@ -86,7 +80,7 @@ func (s *search) choose() bool {
 	if s.tryHead(min(tuning.SeekOrder+s.walking, s.otherwise)) {
 		return true
 	}
-	return s.tryMaterializing() || s.tryScan()
+	return s.tryMaterializing()
 }
 
 func (s *search) estimate() {
@@ -140,28 +134,11 @@ func (s *search) tryMaterializing() (finished bool) {
 	if n.Materialized() {
 		return false
 	}
-	b, worthwhile := s.path.budgetFor(tuning.SeekOrder+s.walking, s.otherwise)
-	if worthwhile && s.walk(exec.Walk, b) {
+	if tuning.SeekOrder+s.walking < s.otherwise && s.walk(exec.Walk, budgetAgainst(s.otherwise+s.bisectionCost())) {
 		return true
 	}
 	n.Materialize()
 	return n.Size == 0 || s.tryHead(s.finishCost())
-}
-
-// tryScan follows the order with all the matches at hand, for as long as that may beat a pick.
-func (s *search) tryScan() (finished bool) {
-	scanning := s.scanCost()
-	picking := pickCost(s.out, s.matches, s.path.share)
-	b, worthwhile := s.path.budgetFor(scanning, picking)
-	if s.path.barren {
-		b.trial = min(b.trial, picking*tuning.RetryTrialShare)
-	}
-	tooCostlyToTry := scanning >= picking && bitmapCost(s.matches) > b.trial
-	if !worthwhile || tooCostlyToTry {
-		return false
-	}
-	s.matches.MaterializeBitmap()
-	return s.walk(exec.Scan, b)
 }
 
 func (s *search) walk(plan exec.Plan, b budget) (finished bool) {

@@ -20,19 +20,17 @@ type walker struct {
 	path    path        // a copy, which keeps its owner off the heap
 	budget  budget
 
-	offset    int      // the matches that lie before the page
-	passed    progress // from the start of the path
-	resumedAt int      // the rows that earlier walks had passed
-	spent     tuning.Cost
-	inGap     bool // the last rows had no matches
-	gaveUp    bool
+	passedRows, passedMatches int
+	spent                     tuning.Cost
+	inGap                     bool // the last rows had no matches
+	gaveUp                    bool
 
 	batchRows int      // how many rows to test next
 	hits      []uint32 // space for the matches of one batch
 }
 
 // walk fills a collector from a path. If it runs out of budget first, it undoes what it added and
-// returns false. The path then remembers how far the next walk may skip.
+// returns false.
 func walk(plan exec.Plan, out *collect.Collector, n *match.Node, p *path, b budget) (finished bool) {
 	env := n.Env()
 	space := env.Borrow()
@@ -40,26 +38,21 @@ func walk(plan exec.Plan, out *collect.Collector, n *match.Node, p *path, b budg
 	space.Rows = slices.Grow(space.Rows, tuning.BatchRows)
 	filter := p.filter(n)
 	w := walker{
-		env:       env,
-		out:       out,
-		matches:   n,
-		filter:    filter,
-		path:      *p,
-		budget:    b,
-		offset:    out.Offset(),
-		passed:    p.skipped,
-		resumedAt: p.skipped.rows,
-		hits:      space.Rows,
+		env:     env,
+		out:     out,
+		matches: n,
+		filter:  filter,
+		path:    *p,
+		budget:  b,
+		hits:    space.Rows,
 	}
 	w.batchRows = w.firstBatchRows()
 
 	mark := out.Mark()
 	walkedBefore := env.Work.RowsWalked
-	out.Skip(p.skipped.matches)
-	skippedBlocks := p.order.ScanRows(p.ahead(), p.descending, n.MayHold, w.visit)
+	skippedBlocks := p.order.ScanRows(p.span, p.descending, n.MayHold, w.visit)
 	env.Work.BlocksSkipped += skippedBlocks
 	walked := env.Work.RowsWalked - walkedBefore
-	*p = w.path
 
 	if w.gaveUp {
 		out.Rollback(mark)
@@ -84,7 +77,7 @@ func (w *walker) visit(b sorted.Block) bool {
 	count, counted := w.countBlock(b)
 	if counted && w.out.Skip(count) {
 		w.env.Work.BlocksSkipped++
-		w.advance(b.Rows, count)
+		w.advance(len(b.Rows), count)
 	} else {
 		w.test(b.Rows)
 	}
@@ -136,27 +129,19 @@ func (w *walker) test(rows []uint32) {
 			slices.Reverse(hits)
 		}
 		w.out.Add(hits)
-		w.advance(batch, len(hits))
+		w.advance(len(batch), len(hits))
 	}
 }
 
-// advance moves past some neighbouring rows that held so many matches, and decides whether to give up.
-func (w *walker) advance(rows []uint32, matches int) {
-	w.passed.rows += len(rows)
-	w.passed.matches += matches
-	if w.path.descending {
-		w.passed.lastRow = rows[0]
-	} else {
-		w.passed.lastRow = rows[len(rows)-1]
-	}
+// advance moves past so many rows and matches, and decides whether to give up.
+func (w *walker) advance(rows, matches int) {
+	w.passedRows += rows
+	w.passedMatches += matches
 	w.inGap = matches == 0
-	if w.passed.matches <= w.offset {
-		w.path.skipped = w.passed // none of it is on the page, so no later walk need see it again
-	}
 	w.gaveUp = !w.done() && !w.promising()
 }
 
 // done reports whether the page is full, or there can be no more matches.
 func (w *walker) done() bool {
-	return w.out.Full() || w.matches.Exact && w.passed.matches == w.matches.Size
+	return w.out.Full() || w.matches.Exact && w.passedMatches == w.matches.Size
 }

@@ -13,7 +13,7 @@ import (
 // A Builder collects items field by field, and then makes every index in bulk.
 type Builder struct {
 	schema  *schema.Schema
-	ids     bulk.List[sorted.Key] // in order of arrival
+	ids     bulk.Keys // in order of arrival
 	fields  []field.Builder
 	leftOut []sorted.Key
 	now     int64
@@ -52,13 +52,13 @@ func (b *Builder) LeaveOut(id sorted.Key) { b.leftOut = append(b.leftOut, id) }
 
 // Build returns the version, with its rows numbered in order of id. The Builder must not be used again.
 func (b *Builder) Build(ctx context.Context) (*Version, error) {
-	ids, items := bulk.SortDistinct(b.ids.Slice())
-	b.ids = bulk.List[sorted.Key]{}
-	v, err := WithIDs(b.schema, ids)
+	ids, items, err := b.ids.Sorted()
 	if err != nil {
 		return nil, err
 	}
-	err = inParallel(len(b.fields), func(position int) error {
+	b.ids = bulk.Keys{}
+	v := WithIDs(b.schema, ids)
+	err = InParallel(len(b.fields), func(position int) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}

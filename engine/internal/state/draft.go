@@ -147,7 +147,7 @@ func (d *Draft) applyToFields(batch field.Batch) error {
 			d.fieldEdits[position] = new(index.Edit)
 		}
 	}
-	return inParallel(len(d.next.Fields), func(position int) error { return d.applyToField(position, batch) })
+	return InParallel(len(d.next.Fields), func(position int) error { return d.applyToField(position, batch) })
 }
 
 // applyToUndeclared tells the counters that the schema lacks of the items that come and go.

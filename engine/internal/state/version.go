@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/shortlist/shortlist/engine/internal/bulk"
 	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/engine/internal/field"
 	"github.com/shortlist/shortlist/engine/internal/link"
@@ -63,14 +62,14 @@ func Empty(s *schema.Schema) *Version {
 	return v
 }
 
-// WithIDs returns a version in which row i has ids[i]. The ids must ascend. The caller must give each of
-// its fields an index.
-func WithIDs(s *schema.Schema, ids []sorted.Key) (*Version, error) {
-	keys, err := sorted.LoadKeys(ids)
-	if err != nil {
-		return nil, err
+// WithIDs returns a version with an item in every row of some ids. The caller must give each of its fields
+// an index.
+func WithIDs(s *schema.Schema, ids sorted.Keys) *Version {
+	var live index.Scratch
+	if ids.Len() > 0 {
+		live.AddBetween(0, uint32(ids.Len()-1))
 	}
-	return &Version{Schema: s, IDs: keys, Live: index.Of(bulk.Sequence(len(ids))), Fields: fieldsOf(s)}, nil
+	return &Version{Schema: s, IDs: ids, Live: live.Take(), Fields: fieldsOf(s)}
 }
 
 // fieldsOf returns a schema's fields, with no indexes yet.
@@ -123,9 +122,9 @@ func (v *Version) Redefine(s *schema.Schema) (*Version, error) {
 	return next, next.inheritCounters(v)
 }
 
-// inParallel works on several fields at once. It takes half the processors, so that a server keeps
+// InParallel works on several fields at once. It takes half the processors, so that a server keeps
 // answering, but both where there are only two.
-func inParallel(fields int, work func(position int) error) error {
+func InParallel(fields int, work func(position int) error) error {
 	var group errgroup.Group
 	group.SetLimit(max(2, runtime.GOMAXPROCS(0)/2))
 	for position := range fields {

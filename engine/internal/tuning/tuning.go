@@ -53,24 +53,22 @@ const (
 	CountPasses float64 = 3 // 6 ×0.72; 5 ×0.99
 	// CombinePasses makes a bitmap from two others, or from a list and back.
 	CombinePasses float64 = 4 // 86 ×1.05; 104 ×0.95
-	// ComplementPasses finds a range from the rows outside it.
-	ComplementPasses float64 = 8 // 12 ×0.91; 17 ×1.03
+	// BandPasses counts the rows of a bitmap that lie below a band.
+	BandPasses float64 = 5
+	// RangePasses finds the rows of some whole bands.
+	RangePasses float64 = 12
 )
 
 // The costs of following an order, and of sorting.
 const (
 	// SeekOrder finds the ends of a span.
 	SeekOrder Cost = 300 // 134 ×1.07; 148 ×0.96
-	// ComplementSeeks is how many seeks it takes to find a range from the rows outside it.
-	ComplementSeeks float64 = 4 // 7 ×0.89; 13 ×1.02
+	// EdgeSeeks is how many seeks it takes to round one end of a range to a band.
+	EdgeSeeks float64 = 3
 	// StepBlock visits one block.
 	StepBlock Cost = 30 // 17 ×1.05; 26 ×1.01
 	// CountWord counts one word of a bitmap under a block, outside a vector kernel.
 	CountWord Cost = 1 // 15 ×1.01; 19 ×1.00
-	// DistantRow passes over a row that is so far along the order that it is not in the cache.
-	DistantRow Cost = 1.7 // 15 ×0.92; 27 ×1.42
-	// NarrowRow passes over a row in a block that a few words of a bitmap cover.
-	NarrowRow Cost = 0.1 // 6 ×0.93; 6 ×1.04
 	// SummedRow passes over a row in a whole group of blocks, by the group's summary.
 	SummedRow Cost = 0.003 // 2 ×0.91; 5 ×1.04
 	// PickRow fetches a row's sort key and compares it with the threshold.
@@ -101,12 +99,12 @@ const (
 const (
 	// ListDensity says that matches are found as a list when at most one row in so many is one.
 	ListDensity int = 32 // 47 ×1.35; 66 ×1.03
+	// ListAtOnceDensity is the same for a fused pass, which lists its rows instead of storing its words.
+	ListAtOnceDensity int = 512
 	// FuseAbovePasses is how many passes an AND must cost from its smallest child before a fused pass is priced.
 	FuseAbovePasses float64 = 3 // all ×0.99; all ×0.99
 	// CorrelatedShare is the least share of candidates that a word's further trigrams are taken to keep.
 	CorrelatedShare float64 = 0.7 // 3 ×0.88; 19 ×1.21
-	// WideRangeShare is the share of all rows from which a range's bounds are taken to hold every scored row.
-	WideRangeShare float64 = 31.0 / 32 // 10 ×1.70; all ×1.03
 	// GuessListFrom is the length from which the sizes of a list's sets are guessed at first.
 	GuessListFrom int = 48 // 29 ×0.95; 38 ×1.02
 	// LazyListFrom is the length from which a list's values are not even looked up at first, and the
@@ -131,27 +129,27 @@ const (
 	// TrivialPickSeeks is the cost, in seeks, below which a pick runs with no other plan considered.
 	TrivialPickSeeks float64 = 4 // 1 ×0.97; 11 ×1.09
 	// TrialShare is the trial of a walk that looks cheaper than the alternative, as a share of that.
-	TrialShare float64 = 0.5 // 55 ×0.90; 47 ×1.08
+	TrialShare float64 = 0.125 // 55 ×0.90; 47 ×1.08
 	// LongShotShare is the same for a walk that looks dearer.
 	LongShotShare float64 = 0.2 // 277 ×0.91; 360 ×1.11
-	// WastePenalty is the share of what earlier walks wasted that is taken off such a trial.
-	WastePenalty float64 = 0.5 // 38 ×1.00; 38 ×0.98
 	// MinTrialSeeks is the shortest such trial that is worth starting, in seeks.
 	MinTrialSeeks float64 = 4 // 108 ×1.11; 106 ×0.94
 	// RefineTrialShare limits the trial before a step that only improves the estimates, as a share of that step.
 	RefineTrialShare float64 = 0.25 // 70 ×0.98; 15 ×1.04
 	// RefineTrialWalks limits the same trial, as a multiple of the walk's estimate.
 	RefineTrialWalks float64 = 4 // all ×0.99; all ×0.99
-	// RetryTrialShare limits the trial of a scan after a walk found too few matches, as a share of a pick.
-	RetryTrialShare float64 = 0.25 // 13 ×1.11; 9 ×1.02
 	// SunkCostShare is the share of what a walk has spent that counts against going on.
 	SunkCostShare float64 = 2.0 / 3 // 7 ×0.76; 35 ×1.18
-	// ConvincingMatches is how many matches a walk must have met before its rate can call for a scan.
-	ConvincingMatches int = 32 // 22 ×0.95; 32 ×1.04
-	// SwitchToScanFinds is how many times the cost of finding all matches the rest of the walk must then cost.
-	SwitchToScanFinds float64 = 2 // 3 ×0.89; 7 ×1.23
-	// SwitchToScanMargin is how many times the cost of the whole scan it must cost too.
-	SwitchToScanMargin float64 = 1.5 // 6 ×0.63; 25 ×1.31
+)
+
+// The search over an order's bands.
+const (
+	// BandGuesses is how many of its steps may assume that the matches are spread evenly.
+	BandGuesses int = 2
+	// GuessMargin is the part of a band by which a guess falls short, since a scan can only go forward.
+	GuessMargin float64 = 0.1
+	// ScanBands is the most bands that it scans on a guess.
+	ScanBands float64 = 1.25
 )
 
 // How a walk proceeds.
@@ -164,10 +162,6 @@ const (
 	FirstBatchExtra float64 = 16 // 350 ×0.98; 339 ×1.00
 	// GapBlockSpread lets a scan in a gap count the words under a block that spans up to so many times its rows.
 	GapBlockSpread int = 16 // 4 ×1.02; 4 ×1.00
-	// SampleFromSeeks is the cost, in seeks, from which a scan is priced by a sample of the order's blocks.
-	SampleFromSeeks float64 = 16 // 3 ×1.01; 1 ×1.32
-	// SampleRows is the most rows in that sample.
-	SampleRows int = 16384 // 1 ×1.27; 1 ×1.00
 )
 
 // The head plan, and picks.

@@ -77,3 +77,21 @@ func StoreID[K any](dst *K, t Type, key sorted.Key) bool {
 	}
 	return true
 }
+
+// StoreIDs sets ids[i] to the id of rows[i], which must fit.
+func StoreIDs[K any](ids []K, t Type, keys *sorted.Keys, rows []uint32) {
+	plain, ok := any(ids).([]int64) // the commonest type is read a batch at a time
+	if !ok {
+		for i, row := range rows {
+			StoreID(&ids[i], t, keys.Key(row))
+		}
+		return
+	}
+	var space [32]uint64
+	for start := 0; start < len(rows); start += len(space) {
+		batch := rows[start:min(start+len(space), len(rows))]
+		for i, n := range keys.Gather(space[:], batch) {
+			plain[start+i] = int64(n ^ signBit)
+		}
+	}
+}

@@ -4,9 +4,10 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"unsafe"
 
-	"github.com/RoaringBitmap/roaring/v2"
-
+	"github.com/shortlist/shortlist/engine/internal/bulk"
+	"github.com/shortlist/shortlist/index"
 	"github.com/shortlist/shortlist/sorted"
 )
 
@@ -21,7 +22,9 @@ type Decoder struct {
 	rest []byte
 	err  error
 
-	bitmap roaring.Bitmap // working space for sets
+	// Working space for sets.
+	rows     []uint32
+	portable index.Portable
 }
 
 // NewDecoder returns a decoder for some data.
@@ -40,6 +43,9 @@ func (d *Decoder) Fail(err error) {
 
 // More reports whether there is anything left to read. After an error there is not.
 func (d *Decoder) More() bool { return len(d.rest) > 0 }
+
+// Len returns how many bytes are left to read.
+func (d *Decoder) Len() int { return len(d.rest) }
 
 // End returns the first error, or one for bytes that are left over.
 func (d *Decoder) End() error {
@@ -110,6 +116,12 @@ func (d *Decoder) Bytes() []byte {
 // Text reads a string.
 func (d *Decoder) Text() string { return string(d.Bytes()) }
 
+// BorrowText is Text with no copy. The result must not be kept, since it is part of the input.
+func (d *Decoder) BorrowText() string {
+	b := d.Bytes()
+	return unsafe.String(unsafe.SliceData(b), len(b))
+}
+
 // Rest reads all that is left. The result is part of the input, not a copy.
 func (d *Decoder) Rest() []byte {
 	rest := d.rest
@@ -135,4 +147,42 @@ func (d *Decoder) Keys(after func()) []sorted.Key {
 		}
 	}
 	return keys
+}
+
+// Renumbered reads what [Writer.Renumber] wrote.
+func (d *Decoder) Renumbered() sorted.Keys {
+	var list bulk.Keys
+	previous := uint64(IntegerZero)
+	for range d.Elements {
+		key := d.Key(previous)
+		list.Append(key)
+		previous = key.N
+	}
+	keys, err := sorted.KeysFrom(list.Len(), list.At)
+	d.Fail(err)
+	return keys
+}
+
+// Section returns a decoder for the next so many bytes, which another goroutine may use.
+func (d *Decoder) Section(size int) *Decoder {
+	if size > len(d.rest) {
+		d.Fail(errShort)
+		return &Decoder{err: d.err}
+	}
+	section := &Decoder{Format: d.Format, rest: d.rest[:size]}
+	d.rest = d.rest[size:]
+	return section
+}
+
+// Trailer takes what [Writer.Trailer] wrote off the end of the data, and returns a decoder for it.
+func (d *Decoder) Trailer() *Decoder {
+	end := len(d.rest) - trailerSizeBytes
+	if end < 0 || uint64(binary.BigEndian.Uint32(d.rest[end:])) > uint64(end) {
+		d.Fail(errShort)
+		return &Decoder{err: d.err}
+	}
+	start := end - int(binary.BigEndian.Uint32(d.rest[end:]))
+	trailer := &Decoder{Format: d.Format, rest: d.rest[start:end]}
+	d.rest = d.rest[:start]
+	return trailer
 }

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/RoaringBitmap/roaring/v2"
-
 	"github.com/shortlist/shortlist/index"
 )
 
@@ -18,77 +16,62 @@ var ErrNoSuchRow = errors.New("a set holds a row that does not exist")
 
 // Set writes a set of rows, renumbered.
 func (w *Writer) Set(set index.Set) {
-	w.rows = set.AppendRows(w.rows[:0])
-	for i, row := range w.rows {
-		w.rows[i] = w.renumbered[row]
+	w.Count(set.Len())
+	if set.Len() <= maxListedRows {
+		w.writeGaps(w.renumberedRows(set))
+		return
 	}
-	w.Count(len(w.rows))
-	if len(w.rows) <= maxListedRows {
-		w.writeGaps()
-	} else {
-		w.writeBitmap()
+	if w.renumbered != nil {
+		w.sorter.AddRows(w.renumberedRows(set))
+		set = w.sorter.Take()
 	}
+	encoded, err := w.portable.Encode(set)
+	if err != nil {
+		w.err = err
+	}
+	w.Bytes(encoded)
 }
 
-func (w *Writer) writeGaps() {
-	slices.Sort(w.rows)
+// renumberedRows returns a set's rows in no order. They are valid until the next call.
+func (w *Writer) renumberedRows(set index.Set) []uint32 {
+	w.rows = set.AppendRows(w.rows[:0])
+	for i, row := range w.rows {
+		w.rows[i] = w.Row(row)
+	}
+	return w.rows
+}
+
+func (w *Writer) writeGaps(rows []uint32) {
+	slices.Sort(rows)
 	next := uint32(0)
-	for _, row := range w.rows {
+	for _, row := range rows {
 		w.Uint(uint64(row - next))
 		next = row + 1
 	}
 }
 
-func (w *Writer) writeBitmap() {
-	if !slices.IsSorted(w.rows) {
-		w.sorter.Reset()
-		w.sorter.AddRows(w.rows)
-		w.rows = w.sorter.Dense().AppendRows(w.rows[:0])
-	}
-	var bitmap roaring.Bitmap
-	bitmap.AddMany(w.rows)
-	bitmap.RunOptimize()
-	w.portable.Reset()
-	_, err := bitmap.WriteTo(&w.portable)
-	if err != nil {
-		w.err = err
-	}
-	w.Bytes(w.portable.Bytes())
-}
-
-// Set reads the ascending rows of a set, which must all be below limit.
-func (d *Decoder) Set(limit int) []uint32 {
+// Set reads a set, whose rows must all be below limit.
+func (d *Decoder) Set(limit int) index.Set {
 	size := d.Below(limit + 1)
 	if size <= maxListedRows {
-		return d.readGaps(size, limit)
+		return index.Of(d.readGaps(size, limit))
 	}
-	rows, err := d.readBitmap(size, limit)
+	set, err := d.portable.Decode(d.Bytes(), limit)
 	d.Fail(err)
-	return rows
+	if set.Len() != size {
+		d.Fail(errors.New("a set is not of its stated size"))
+	}
+	return set
 }
 
+// readGaps returns rows that are valid until the next call.
 func (d *Decoder) readGaps(size, limit int) []uint32 {
-	rows := make([]uint32, size)
+	d.rows = d.rows[:0]
 	next := 0
-	for i := 0; i < size && d.err == nil; i++ {
+	for len(d.rows) < size && d.err == nil {
 		next += d.Below(limit - next)
-		rows[i] = uint32(next)
+		d.rows = append(d.rows, uint32(next))
 		next++
 	}
-	return rows
-}
-
-func (d *Decoder) readBitmap(size, limit int) ([]uint32, error) {
-	bitmap := &d.bitmap
-	if err := bitmap.UnmarshalBinary(d.Bytes()); err != nil {
-		return nil, err
-	}
-	// Decoding checks little, and an invalid bitmap can send Roaring into an endless loop.
-	if err := bitmap.Validate(); err != nil {
-		return nil, err
-	}
-	if bitmap.GetCardinality() != uint64(size) || uint64(bitmap.Maximum()) >= uint64(limit) {
-		return nil, ErrNoSuchRow
-	}
-	return bitmap.ToArray(), nil
+	return d.rows
 }

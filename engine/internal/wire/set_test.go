@@ -19,7 +19,7 @@ func TestASetWithARowPastTheLastItemIsRefused(t *testing.T) {
 		w.Set(index.Of(rows[1:]))
 
 		d := NewDecoder(w.Encoder)
-		assert.Equal(t, rows[1:], d.Set(size+1))
+		assert.Equal(t, rows[1:], d.Set(size+1).AppendRows(nil))
 		require.NoError(t, d.End())
 
 		d = NewDecoder(w.Encoder)

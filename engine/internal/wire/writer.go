@@ -1,8 +1,8 @@
 package wire
 
 import (
-	"bytes"
 	"context"
+	"encoding/binary"
 	"io"
 
 	"github.com/shortlist/shortlist/engine/internal/bulk"
@@ -24,12 +24,13 @@ type Writer struct {
 	out io.Writer
 	err error
 
-	renumbered []uint32 // by row
+	flushed    int      // the bytes passed on
+	renumbered []uint32 // by row; nil if every row keeps its number
 
 	// Working space for sets.
 	rows     []uint32
 	sorter   index.Scratch
-	portable bytes.Buffer
+	portable index.Portable
 }
 
 // NewWriter returns a Writer that passes its bytes to out, until ctx ends.
@@ -52,8 +53,21 @@ func (w *Writer) Flush() error {
 	if w.err == nil {
 		_, w.err = w.out.Write(w.Encoder)
 	}
+	w.flushed += len(w.Encoder)
 	w.Encoder = w.Encoder[:0]
 	return w.err
+}
+
+// Offset returns how many bytes have been encoded in all.
+func (w *Writer) Offset() int { return w.flushed + len(w.Encoder) }
+
+// trailerSizeBytes is the size of the number that follows a trailer.
+const trailerSizeBytes = 4
+
+// Trailer ends the data with something that is known only then, and that a reader needs early.
+func (w *Writer) Trailer(trailer Encoder) {
+	w.Encoder = append(w.Encoder, trailer...)
+	w.Encoder = binary.BigEndian.AppendUint32(w.Encoder, uint32(len(trailer)))
 }
 
 // Keys writes some keys in order. After each comes whatever after writes for its row.
@@ -73,6 +87,11 @@ func (w *Writer) Keys(keys *sorted.Keys, after func(row uint32)) {
 
 // Renumber writes some keys in order. From now on their positions in that list stand for their rows.
 func (w *Writer) Renumber(keys *sorted.Keys) {
+	if keys.RanksDiffer() && keys.Len() == keys.Rows() {
+		w.renumbered = nil
+		w.Keys(keys, func(uint32) {})
+		return
+	}
 	w.renumbered = make([]uint32, keys.Rows())
 	next := uint32(0)
 	w.Keys(keys, func(row uint32) {
@@ -82,4 +101,9 @@ func (w *Writer) Renumber(keys *sorted.Keys) {
 }
 
 // Row returns the number that stands for a row.
-func (w *Writer) Row(row uint32) uint32 { return w.renumbered[row] }
+func (w *Writer) Row(row uint32) uint32 {
+	if w.renumbered == nil {
+		return row
+	}
+	return w.renumbered[row]
+}

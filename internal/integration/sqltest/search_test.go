@@ -54,7 +54,7 @@ func loadRecords(t *testing.T, records []record) *sql.DB {
 	db := startPostgres(t)
 	execute(t, db, `CREATE FUNCTION fold(text) RETURNS text IMMUTABLE RETURN normalize(translate(replace(
 			regexp_replace(lower(normalize($1, NFKD) COLLATE "und-x-icu"), '[\u0300-\u036f\u064b-\u065f\ufe00-\ufe0f\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]', '', 'g'),
-			'ß', 'ss'), 'ς‘’‚‹›ʻʼ′“”„«»', $$σ''''''''"""""$$), NFC);
+			'ß', 'ss'), 'ς‘’‚‹›ʻʼ′“”„‟«»', $$σ''''''''""""""$$), NFC);
 		CREATE TABLE records (id BIGINT, title TEXT COLLATE "C", grp TEXT COLLATE "C", tags TEXT[] COLLATE "C")`)
 	var ids []int64
 	var titles, groups, tags []string

@@ -8,6 +8,7 @@ import (
 
 	"github.com/shortlist/shortlist/engine/internal/bulk"
 	"github.com/shortlist/shortlist/engine/internal/field"
+	"github.com/shortlist/shortlist/engine/internal/field/postings"
 	"github.com/shortlist/shortlist/engine/internal/field/tag"
 	"github.com/shortlist/shortlist/engine/internal/mutation"
 	"github.com/shortlist/shortlist/sorted"
@@ -73,7 +74,7 @@ func (b *builder) Build(_ context.Context, _ *sorted.Keys, items []uint32) (fiel
 			c.items[code] = toRows(c.items[code], rowOf)
 		}
 		values, rows := c.dictionary.SortedWithRows(c.items)
-		return tags.Load(len(items), values, rows)
+		return tags.Load(len(items), values, postings.SetsOf(rows))
 	})
 }
 

@@ -46,5 +46,9 @@ func (indexer) Read(_ context.Context, def *field.Def, d *wire.Decoder, ids *sor
 	if err := d.Err(); err != nil {
 		return nil, err
 	}
-	return load(def, ids, rows, scores)
+	set, err := sorted.Load(ids, rows, scores)
+	if err != nil {
+		return nil, err
+	}
+	return newIndex(def, set), nil
 }

@@ -25,6 +25,9 @@ func (x *tagIndex) Condition(env *exec.Env, f *expr.Filter) (*match.Node, error)
 }
 
 func (x *tagIndex) equalTo(env *exec.Env, values []value.Value) (*match.Node, error) {
+	if len(values) == 1 {
+		return x.equalToOne(env, values[0])
+	}
 	list := exec.Alloc[keyList](env)
 	list.dictionary = &x.postings.Values
 	var err error
@@ -33,6 +36,22 @@ func (x *tagIndex) equalTo(env *exec.Env, values []value.Value) (*match.Node, er
 		return nil, err
 	}
 	return x.AnyIn(env, list), nil
+}
+
+// equalToOne is equalTo for the commonest condition of all, which needs no lists.
+func (x *tagIndex) equalToOne(env *exec.Env, v value.Value) (*match.Node, error) {
+	key, present, err := value.Tag(x.def.Type, x.def.Fold, v)
+	if err != nil {
+		return nil, err
+	}
+	code, found := x.postings.Values.Row(key)
+	if !present || !found {
+		return match.Nothing(env), nil
+	}
+	if set := x.postings.Set(code); set.Dense() != nil {
+		return match.OfSet(env, set), nil
+	}
+	return x.AnyOf(env, []uint32{code}), nil
 }
 
 func (x *tagIndex) inRange(env *exec.Env, relation value.Relation, bound value.Value) (*match.Node, error) {

@@ -42,6 +42,9 @@ func (x *tagIndex) replace(edit *index.Edit, w field.Write, cells []mutation.Cel
 	for _, code := range after {
 		if _, had := slices.BinarySearch(before, code); !had {
 			x.postings.Add(edit, code, w.Row)
+			if !x.multiValued {
+				x.postings.PreferDense(edit, code)
+			}
 		}
 	}
 	for _, code := range before {

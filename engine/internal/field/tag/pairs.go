@@ -3,6 +3,7 @@ package tag
 import (
 	"slices"
 
+	"github.com/shortlist/shortlist/engine/internal/field/postings"
 	"github.com/shortlist/shortlist/index"
 	"github.com/shortlist/shortlist/sorted"
 )
@@ -18,13 +19,13 @@ type pairSet struct {
 func pairKey(row, code uint32) sorted.Key { return sorted.Key{N: uint64(row)<<32 | uint64(code)} }
 
 // pairsOf returns the set for the rows of each code.
-func pairsOf(rowsByCode [][]uint32) pairSet {
+func pairsOf(p *postings.Index) pairSet {
 	var pairs []sorted.Key
-	for code, rows := range rowsByCode {
+	eachBatch(p, func(code uint32, rows []uint32) {
 		for _, row := range rows {
-			pairs = append(pairs, pairKey(row, uint32(code)))
+			pairs = append(pairs, pairKey(row, code))
 		}
-	}
+	})
 	slices.SortFunc(pairs, sorted.Key.Compare)
 	keys, _ := sorted.LoadKeys(pairs) // they are distinct, and now ascend
 	return pairSet{keys: keys, inUse: true}

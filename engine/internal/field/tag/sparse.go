@@ -41,25 +41,25 @@ const (
 // NewSparse returns an index with no values.
 func NewSparse(def *field.Def) Sparse { return Sparse{tagIndex{def: def, setsOnly: true}} }
 
-// Load fills an empty index for so many items, in which values[i] has the rows rows[i]. The values
-// ascend, and so do the rows of each, of which there is at least one. It returns the sum of the sets' sizes.
-func (s *Sparse) Load(items int, values []sorted.Key, rows [][]uint32) (cells int, err error) {
-	cells, err = s.loadSets(values, rows)
+// Load fills an empty index for so many items, in which values[i] has the rows of sets[i]. The values
+// ascend, and each has a row. It returns the sum of the sets' sizes.
+func (s *Sparse) Load(items int, values []sorted.Key, sets []index.Set) (cells int, err error) {
+	cells, err = s.loadSets(values, sets)
 	if err != nil {
 		return 0, err
 	}
 	s.multiValued = cells > s.members.Len()
-	s.setLayout(s.bestLayout(items), items, rows)
+	s.Convert(items)
 	return cells, nil
 }
 
 // Read is Load for what Write wrote.
 func (s *Sparse) Read(d *wire.Decoder, items int) (cells int, err error) {
-	values, rows, err := readSets(s.def, d, items)
+	values, sets, err := readSets(s.def, d, items)
 	if err != nil {
 		return 0, err
 	}
-	return s.Load(items, values, rows)
+	return s.Load(items, values, sets)
 }
 
 // Add gives a row a value, and reports whether the row lacked it.
@@ -71,7 +71,7 @@ func (s *Sparse) Add(edit *index.Edit, row uint32, key sorted.Key) bool {
 		}
 		s.multiValued = true
 		if s.HasColumn() {
-			s.setLayout(inSets, 0, nil)
+			s.setLayout(inSets, 0)
 		}
 	}
 	s.postings.Add(edit, code, row)
@@ -146,13 +146,7 @@ func (s *Sparse) InitRows(edit *index.Edit, rows []uint32) {
 func (s *Sparse) NeedsConverting(rows int) bool { return s.bestLayout(rows) != s.layout() }
 
 // Convert gives the index the best layout for so many rows.
-func (s *Sparse) Convert(rows int) {
-	rowsByCode := make([][]uint32, s.postings.Values.Rows())
-	for code := range rowsByCode {
-		rowsByCode[code] = s.postings.Set(uint32(code)).AppendRows(nil)
-	}
-	s.setLayout(s.bestLayout(rows), rows, rowsByCode)
-}
+func (s *Sparse) Convert(rows int) { s.setLayout(s.bestLayout(rows), rows) }
 
 func (s *Sparse) layout() layout {
 	switch {
@@ -164,16 +158,16 @@ func (s *Sparse) layout() layout {
 	return inSets
 }
 
-// setLayout builds what a layout needs for so many rows, from the rows of each code.
-func (s *Sparse) setLayout(l layout, rows int, rowsByCode [][]uint32) {
+// setLayout builds what a layout needs for so many rows.
+func (s *Sparse) setLayout(l layout, rows int) {
 	s.setsOnly = l != inColumn
 	s.column = index.Column{}
 	s.pairs = pairSet{}
 	switch l {
 	case inColumn:
-		s.column = columnOf(rows, rowsByCode)
+		s.column = columnOf(rows, &s.postings)
 	case inPairs:
-		s.pairs = pairsOf(rowsByCode)
+		s.pairs = pairsOf(&s.postings)
 	case inSets:
 	}
 }

@@ -13,22 +13,21 @@ import (
 )
 
 type builder struct {
-	column bulk.Column[string]
+	texts bulk.List[string] // by item
 }
 
 func (b *builder) Add(cells []mutation.Cell, _ []mutation.NamedCell) error {
-	for i := range cells {
-		b.column.Values.Append(cells[i].Value.S)
+	text := ""
+	if len(cells) > 0 {
+		text = cells[0].Value.S
 	}
-	b.column.EndItem()
+	b.texts.Append(text)
 	return nil
 }
 
 func (b *builder) Build(ctx context.Context, ids *sorted.Keys, items []uint32) (field.Index, error) {
-	texts := index.TextsOf(len(items), func(row uint32) string {
-		text, _ := b.column.First(items[row])
-		return text
-	})
+	texts := index.TextsOf(len(items), func(row uint32) string { return b.texts.At(int(items[row])) })
+	b.texts = bulk.List[string]{}
 	return load(ctx, ids, texts)
 }
 
@@ -36,27 +35,21 @@ func (b *builder) Build(ctx context.Context, ids *sorted.Keys, items []uint32) (
 func load(ctx context.Context, ids *sorted.Keys, texts index.Texts) (field.Index, error) {
 	x := &textIndex{texts: texts}
 	inverter := newInverter()
-	var members []uint32
-	var prefixes, trigrams []uint64
+	var trigrams []uint64
 	for row := range uint32(ids.Len()) {
 		if row%tuning.CheckEvery == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		text := x.texts.Get(row)
-		if text == "" {
-			continue
-		}
-		members = append(members, row)
-		prefixes = append(prefixes, value.TextScore(text))
-		trigrams = appendTrigrams(trigrams[:0], text)
+		trigrams = appendTrigrams(trigrams[:0], x.texts.Get(row))
 		inverter.add(row, trigrams)
 	}
 
+	x.prefixes = sorted.SetFrom(ids, func(row uint32) (uint64, bool) {
+		text := x.texts.Get(row)
+		return value.TextScore(text), text != ""
+	})
+
 	var err error
-	x.prefixes, err = sorted.Load(ids, members, prefixes)
-	if err != nil {
-		return nil, err
-	}
 	x.trigrams, err = inverter.finish()
 	if err != nil {
 		return nil, err

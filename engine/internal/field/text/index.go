@@ -52,8 +52,10 @@ func (x *textIndex) replace(edit *index.Edit, row uint32, text string) {
 		}
 	}
 	for _, trigram := range before {
-		if _, kept := slices.BinarySearch(after, trigram); !kept {
-			code, _ := x.trigrams.Values.Row(sorted.Key{N: trigram})
+		if _, kept := slices.BinarySearch(after, trigram); kept {
+			continue
+		}
+		if code, found := x.trigrams.Values.Row(sorted.Key{N: trigram}); found {
 			x.trigrams.Remove(edit, code, row)
 		}
 	}

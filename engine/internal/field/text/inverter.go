@@ -5,6 +5,7 @@ import (
 
 	"github.com/shortlist/shortlist/engine/internal/bulk"
 	"github.com/shortlist/shortlist/engine/internal/field/postings"
+	"github.com/shortlist/shortlist/index"
 	"github.com/shortlist/shortlist/sorted"
 )
 
@@ -125,9 +126,10 @@ func (v *inverter) finish() (postings.Index, error) {
 		trigrams[code].N = state.trigram
 	}
 	trigrams, codes := bulk.SortDistinct(trigrams)
-	rows := make([][]uint32, len(trigrams))
+	sets := make([]index.Set, len(trigrams))
 	for i, code := range codes {
-		rows[i] = v.rows[code]
+		sets[i] = index.Of(v.rows[code])
+		v.rows[code] = nil
 	}
-	return postings.Load(trigrams, rows)
+	return postings.Load(trigrams, sets)
 }
