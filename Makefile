@@ -14,11 +14,11 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
 MODULE_TESTS := $(addprefix test/,$(PURE) $(NATIVE))
 MODULE_LINTS := $(addprefix lint/,. $(MODULES))
-.PHONY: test test/root test/race test/purego $(MODULE_TESTS) lint $(MODULE_LINTS) build dist install-test api fuzz bench compare cliffs sweep soak
+.PHONY: test test/root test/race test/purego test/arm64 $(MODULE_TESTS) lint $(MODULE_LINTS) build dist install-test api fuzz bench compare cliffs sweep soak
 
 # Every test. What cannot run for lack of a compiler, a server or data is named, and fails if CI is set.
 # The manual's commands come last, when what they build has been compiled.
-test: test/root test/race test/purego $(filter-out %/releasetest,$(MODULE_TESTS))
+test: test/root test/race test/purego test/arm64 $(filter-out %/releasetest,$(MODULE_TESTS))
 	@$(MAKE) --no-print-directory test/$(INTEGRATION)/releasetest
 
 without_compilers = @echo "SKIP $(1): it needs a C and a C++ compiler"; test -z "$$CI"
@@ -33,6 +33,14 @@ test/race:
 
 test/purego:
 	go test -tags purego -short -run 'Agree' ./index ./engine
+
+# The NEON kernels, under an emulator unless this is their processor.
+QEMU_ARM64 := $(shell command -v qemu-aarch64)
+without_emulator = @echo "SKIP the arm64 kernels: they need qemu-aarch64"; test -z "$$CI"
+test/arm64:
+ifneq ($(shell go env GOARCH),arm64)
+	$(if $(QEMU_ARM64),GOARCH=arm64 CGO_ENABLED=0 go test -exec $(QEMU_ARM64) ./index ./engine/internal/plan,$(without_emulator))
+endif
 
 # The nested modules run verbosely, to name any test that skips.
 test/engine/replica: FLAGS = $(RACE)
@@ -55,6 +63,8 @@ $(MODULE_LINTS):
 build:
 	CGO_ENABLED=0 go build ./...
 	CGO_ENABLED=0 GOOS=windows GOARCH=arm64 go build ./index ./persist ./engine ./engine/mirror
+	GOARCH=arm64 go vet ./index
+	GOARCH=riscv64 go build ./index
 
 # Static binaries of the tool, each packed with the licences and the manual; and the last commit's source.
 dist:

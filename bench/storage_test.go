@@ -3,6 +3,7 @@ package bench
 import (
 	"math/rand/v2"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -86,6 +87,20 @@ func BenchmarkAdd(b *testing.B) {
 	}
 	b.Run("memory", func(b *testing.B) { add(b, engine.OpenMemory()) })
 	b.Run("durable", func(b *testing.B) { add(b, open(b, filepath.Join(b.TempDir(), "bench.db"))) })
+	b.Run("durable-64", func(b *testing.B) {
+		c := build(b, open(b, filepath.Join(b.TempDir(), "bench.db")))
+		b.SetParallelism(max(1, 64/runtime.GOMAXPROCS(0)))
+		b.ResetTimer()
+		b.RunParallel(func(pb *testing.PB) {
+			random := rand.New(rand.NewPCG(rand.Uint64(), 3))
+			for pb.Next() {
+				if err := addScores(c, random, 1); err != nil {
+					b.Error(err)
+					return
+				}
+			}
+		})
+	})
 }
 
 // BenchmarkPut measures transactions of 1,000 items, without the disk.

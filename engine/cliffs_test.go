@@ -25,11 +25,11 @@ func TestMisleadingQueriesDoLittleWork(t *testing.T) {
 		{"dense conditions that exclude each other", parse(t, "active:true active:false rating>1 labels:l0,l1"), engine.Query{Order: engine.Desc("score")}, 2500, 10_000},
 		{"the same, cut into groups", parse(t, "active:true active:false rating>1"), engine.Query{Order: engine.Asc("size").Then(engine.Desc("score"))}, 6000, 40_000},
 		{"a long list beside a small set", engine.And(engine.IDs(1, 2, 3), engine.Is("size", sizes...)), engine.Query{Order: engine.Desc("score")}, 10, 0},
-		{"matches that crowd the start", parse(t, "(score>=495 OR size:290) (score>=494 OR labels:l39) rating<3"), engine.Query{Order: engine.Desc("score")}, 1500, 0},
+		{"matches that crowd the start", parse(t, "(score>=250 OR size:290) (score>=200 OR labels:l39) title~e"), engine.Query{Order: engine.Desc("score")}, 1500, 0},
 		{"two NOTs", parse(t, "active NOT (old OR NOT size:290)"), engine.Query{Order: engine.Desc("score")}, 700, 0},
-		{"a range of scores that follow the rows", parse(t, "created>2026-01-20 created<2026-02-20 active"), engine.Query{Offset: 40_000}, 3500, 20_000},
-		{"a range that the route implies", parse(t, "score>0 active"), engine.Query{Order: engine.Desc("score"), Offset: 10_000}, 15_500, 0},
-		{"an offset beyond all that have the score", parse(t, "rating>0 active"), engine.Query{Order: engine.Desc("slot"), Offset: 50_000}, 55_000, 60_000},
+		{"a range of scores that follow the rows", parse(t, "created>2026-01-20 created<2026-02-20 active"), engine.Query{Offset: 40_000}, 3500, 70_000},
+		{"a range that the route implies", parse(t, "score>0 active"), engine.Query{Order: engine.Desc("score"), Offset: 10_000}, 5000, 50_000},
+		{"an offset beyond all that have the score", parse(t, "rating>0 active"), engine.Query{Order: engine.Desc("slot"), Offset: 50_000}, 11_000, 75_000},
 	} {
 		c.query.Where, c.query.SkipTotal = c.where, true
 		e, err := many().Explain(t.Context(), c.query)

@@ -31,7 +31,11 @@ func TestDamagedCopies(t *testing.T) {
 	require.NoError(t, db.Close())
 	sound, page, random := read(t, path), os.Getpagesize(), rand.New(rand.NewPCG(1, 2))
 	used := (len(bytes.TrimRight(sound, "\x00")) + page - 1) / page
-	somePage := func(file []byte) []byte { return file[random.IntN(used)*page:][:page] }
+	// Most of the write-ahead log was never written, and damage to it would prove nothing.
+	written := slices.DeleteFunc(sequence(used, func(i int) int { return i }), func(i int) bool {
+		return bytes.Count(sound[i*page:][:page], []byte{0}) == page
+	})
+	somePage := func(file []byte) []byte { return file[written[random.IntN(len(written))]*page:][:page] }
 
 	copies := 150
 	if testing.Short() {

@@ -23,7 +23,7 @@ type storageStep struct {
 	effect func(ids []int) []int
 }
 
-// storageSteps pass through every kind of commit: log, checkpoint, rebuild, sweep and drop.
+// storageSteps pass through every kind of commit: log, write-ahead log, checkpoint, rebuild, sweep and drop.
 func storageSteps(t *testing.T) []storageStep {
 	// Long values make a snapshot of several transactions out of few items.
 	bulky := func(first int) (items []entry, ids []int) {
@@ -41,9 +41,9 @@ func storageSteps(t *testing.T) []storageStep {
 	putOne := func(id int) storageStep { return put([]entry{{ID: id}}, []int{id}) }
 	items, ids := bulky(2000)
 	return []storageStep{
-		putOne(1), put(bulky(1000)), putOne(1500),
+		putOne(1), putOne(2), putOne(3), putOne(4), putOne(5), put(bulky(1000)), putOne(1500),
 		{func(_ *engine.DB, c *entries) error { return c.Rebuild(t.Context(), engine.Slice(items)) }, func([]int) []int { return ids }},
-		putOne(3000),
+		putOne(3000), putOne(3001),
 		{func(db *engine.DB, _ *entries) error { return db.Drop("entries") }, func([]int) []int { return []int{} }},
 	}
 }
@@ -150,6 +150,23 @@ func TestWritesAreSyncedBeforeTheyReturn(t *testing.T) {
 	})
 }
 
+func TestASmallCommitIsOneWriteAndOneSync(t *testing.T) {
+	withDisk(t, func(d *disk) {
+		c := define(t, open(t, tempPath(t)))
+		for id := range 3 {
+			require.NoError(t, c.Put(entry{ID: id}))
+		}
+		var calls []string
+		d.set(func(call string) unix.Errno {
+			calls = append(calls, call)
+			return 0
+		})
+		require.NoError(t, add(c, 1, 1))
+		d.set(nil)
+		assert.Equal(t, []string{"write", "sync"}, calls)
+	})
+}
+
 func TestConcurrentCommitsShareASyncAndFailTogether(t *testing.T) {
 	withDisk(t, func(d *disk) {
 		path := tempPath(t)
@@ -187,7 +204,7 @@ func TestConcurrentCommitsShareASyncAndFailTogether(t *testing.T) {
 			return 0
 		})
 		assert.EqualValues(t, writers, succeeded.Load())
-		assert.LessOrEqual(t, syncs.Load(), int64(8), "a commit of its own takes two")
+		assert.LessOrEqual(t, syncs.Load(), int64(8))
 
 		// The transactions behind one that fails were built on it, so none of them may be kept.
 		full := true

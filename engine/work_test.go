@@ -57,7 +57,7 @@ func TestPlansDoLittleWork(t *testing.T) {
 		{"broad without a total", "active color:red", engine.Query{Order: engine.Desc("score"), SkipTotal: true}, "walk", 300, 0},
 		{"rare starts from the smallest set", "active color:red size:290", engine.Query{Order: engine.Desc("score")}, "pick", 600, 0},
 		{"far end skips blocks", "active old", engine.Query{Order: engine.Desc("created")}, "walk", 1500, 2000},
-		{"deep in the order of ids counts blocks", "active color:red", engine.Query{Offset: 50_000}, "scan", 1100, 7000},
+		{"deep in the order of ids counts blocks", "active color:red", engine.Query{Offset: 50_000}, "scan", 1100, 31_000},
 		{"deep with no filter", "", engine.Query{Order: engine.Asc("score"), Offset: 150_000}, "walk", 1024, 0},
 		{"a range of the order bounds the walk", "active score<-400", engine.Query{Order: engine.Desc("score"), SkipTotal: true}, "walk", 200, 0},
 		{"two bounds are one range", "score>=10 active score<11", engine.Query{Order: engine.Desc("rating")}, "pick", 700, 0},
@@ -88,9 +88,9 @@ func TestAWalkGivesUpWhenTheMatchesSitAtTheFarEnd(t *testing.T) {
 	c, q := holding(t, all...), engine.Query{Where: parse(t, "active tag:low"), Order: engine.Desc("score"), SkipTotal: true}
 	e, err := c.Explain(t.Context(), q)
 	require.NoError(t, err)
-	assert.Equal(t, "pick", e.Plan, e)
+	assert.Equal(t, "scan", e.Plan, e)
 	assert.Contains(t, e.Steps[0], "give up")
-	assert.Less(t, e.Work.RowsWalked, items/4, e)
+	assert.Less(t, e.Work.RowsWalked, items/32, e)
 	assert.Equal(t, []engine.SetSize{{Condition: "tag:low", Size: 4000}, {Condition: "active", Size: 50_000}}, e.Sets)
 	assert.Len(t, find(t, c, q).IDs, 20)
 }

@@ -153,17 +153,23 @@ func pack(values []uint64, base uint64) frame {
 	}
 	packed := make([]byte, size)
 	var (
-		pending uint64 // the bits that do not yet make a whole byte
+		pending uint64 // the bits that do not yet make a whole word
 		filled  uint   // how many bits are pending
-		at      uint   // the byte of packed at which they start
 	)
+	rest := packed
 	for _, value := range values {
-		pending |= (value - base) << filled
-		binary.LittleEndian.PutUint64(packed[at:], pending)
+		offset := value - base
+		pending |= offset << (filled % 64)
 		filled += width
-		at += filled / 8
-		pending >>= filled &^ 7 // drop the whole bytes, which are now stored
-		filled %= 8
+		if filled >= 64 {
+			binary.LittleEndian.PutUint64(rest, pending)
+			rest = rest[8:]
+			filled -= 64
+			pending = offset >> (width - filled)
+		}
+	}
+	if filled > 0 {
+		binary.LittleEndian.PutUint64(rest, pending)
 	}
 	return frame{packed: packed, base: base, width: uint8(width), used: true}
 }

@@ -14,17 +14,35 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/cpu"
 )
 
 // A virtual machine may offer any mix of features, so none implies another.
 func TestEachKernelIsGuardedByEveryFeatureThatItUses(t *testing.T) {
-	instructions := map[string]*regexp.Regexp{
-		"HasAVX2":   regexp.MustCompile(`\bY\d`),
-		"HasBMI1":   regexp.MustCompile(`\b(TZCNT|BLSR|BLSI|BEXTR|ANDN)[LQ]\b`),
-		"HasBMI2":   regexp.MustCompile(`\b(SHRX|SHLX|SARX|RORX|BZHI|PDEP|PEXT)[LQ]\b`),
-		"HasPOPCNT": regexp.MustCompile(`\bPOPCNT[LQ]\b`),
+	checkGuards(t, "kernel_amd64.s")
+	checkGuards(t, "kernel_avx512_amd64.s")
+}
+
+// Each kernel that this processor can run is tested, and not only the one that it prefers.
+func init() {
+	if cpu.X86.HasAVX2 {
+		wordKernels["avx2"] = wordKernel{intersectAVX2, uniteAVX2, nonzeroWordsAVX2, compareAVX2}
 	}
-	assembly, err := os.ReadFile("kernel_amd64.s")
+	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512VPOPCNTDQ && cpu.X86.HasAVX2 {
+		wordKernels["avx512"] = wordKernel{intersectAVX512, uniteAVX2, nonzeroWordsAVX512, compareAVX512}
+	}
+}
+
+func checkGuards(t *testing.T, path string) {
+	instructions := map[string]*regexp.Regexp{
+		"HasAVX2":            regexp.MustCompile(`\bY\d`),
+		"HasAVX512F":         regexp.MustCompile(`\bZ\d`),
+		"HasAVX512VPOPCNTDQ": regexp.MustCompile(`\bVPOPCNT`),
+		"HasBMI1":            regexp.MustCompile(`\b(TZCNT|BLSR|BLSI|BEXTR|ANDN)[LQ]\b`),
+		"HasBMI2":            regexp.MustCompile(`\b(SHRX|SHLX|SARX|RORX|BZHI|PDEP|PEXT)[LQ]\b`),
+		"HasPOPCNT":          regexp.MustCompile(`\bPOPCNT[LQ]\b`),
+	}
+	assembly, err := os.ReadFile(path)
 	require.NoError(t, err)
 	assembly = regexp.MustCompile(`//.*`).ReplaceAll(assembly, nil)
 	macros := regexp.MustCompile(`(?m)^#define (\w+)(?:.*\\\n)*.*`)

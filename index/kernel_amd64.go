@@ -10,9 +10,13 @@ import (
 )
 
 // Each kernel here runs its assembly if the processor allows, and otherwise the Go fallback in
-// kernel.go, which also documents it.
+// kernel.go, which also documents it. AVX-512 is used only where it has VPOPCNTDQ. The earlier processors
+// that lack it also slow their clocks for wide vectors.
 
 func intersect(dst *page, all, none []*page) int {
+	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512VPOPCNTDQ && cpu.X86.HasAVX2 {
+		return intersectAVX512(dst, all, none)
+	}
 	if cpu.X86.HasAVX2 {
 		return intersectAVX2(dst, all, none)
 	}
@@ -28,6 +32,9 @@ func unite(dst, src *page) {
 }
 
 func compare(dst, src *page, stripes *[pageStripes]*stripe, number, width int, atLeast bool) int {
+	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512VPOPCNTDQ && cpu.X86.HasAVX2 {
+		return compareAVX512(dst, src, stripes, number, width, atLeast)
+	}
 	if cpu.X86.HasAVX2 {
 		return compareAVX2(dst, src, stripes, number, width, atLeast)
 	}
@@ -35,6 +42,10 @@ func compare(dst, src *page, stripes *[pageStripes]*stripe, number, width int, a
 }
 
 func nonzeroWords(mask *wordMask, p *page) {
+	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512VPOPCNTDQ {
+		nonzeroWordsAVX512(mask, p)
+		return
+	}
 	if cpu.X86.HasAVX2 {
 		nonzeroWordsAVX2(mask, p)
 		return
@@ -147,3 +158,12 @@ func nonzeroWordsAVX2(mask *wordMask, p *page)
 
 //go:noescape
 func probe(pages []*page, rows []uint32) (hits uint64)
+
+//go:noescape
+func intersectAVX512(dst *page, all, none []*page) int
+
+//go:noescape
+func compareAVX512(dst, src *page, stripes *[pageStripes]*stripe, number, width int, atLeast bool) int
+
+//go:noescape
+func nonzeroWordsAVX512(mask *wordMask, p *page)

@@ -4,15 +4,7 @@ package index
 
 import "strings"
 
-func intersect(dst *page, all, none []*page) int { return intersectGo(dst, all, none) }
-
-func unite(dst, src *page) { uniteGo(dst, src) }
-
-func compare(dst, src *page, stripes *[pageStripes]*stripe, number, width int, atLeast bool) int {
-	return compareGo(dst, src, stripes, number, width, atLeast)
-}
-
-func nonzeroWords(mask *wordMask, p *page) { nonzeroWordsGo(mask, p) }
+// These kernels have assembly only for amd64.
 
 func probe(pages []*page, rows []uint32) uint64 { return probeGo(pages, rows) }
 

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"maps"
 	"math/bits"
 	"math/rand/v2"
 	"slices"
@@ -23,15 +24,22 @@ func drawPage(t *rapid.T) *page {
 	return p
 }
 
+// A wordKernel is one processor's kernels for whole pages.
+type wordKernel struct {
+	intersect    func(dst *page, all, none []*page) int
+	unite        func(dst, src *page)
+	nonzeroWords func(mask *wordMask, p *page)
+	compare      func(dst, src *page, stripes *[pageStripes]*stripe, number, width int, atLeast bool) int
+}
+
+// wordKernels are all that can run here. The tests for each architecture add theirs.
+var wordKernels = map[string]wordKernel{
+	"chosen": {intersect, unite, nonzeroWords, compare},
+	"go":     {intersectGo, uniteGo, nonzeroWordsGo, compareGo},
+}
+
 func TestKernelsAgreeWithWordArithmetic(t *testing.T) {
-	kernels := map[string]struct {
-		intersect    func(dst *page, all, none []*page) int
-		unite        func(dst, src *page)
-		nonzeroWords func(mask *wordMask, p *page)
-	}{
-		"chosen": {intersect, unite, nonzeroWords},
-		"go":     {intersectGo, uniteGo, nonzeroWordsGo},
-	}
+	t.Log("kernels:", slices.Sorted(maps.Keys(wordKernels)))
 	rapid.Check(t, func(t *rapid.T) {
 		all := rapid.SliceOfN(rapid.Custom(drawPage), 1, 4).Draw(t, "all")
 		none := rapid.SliceOfN(rapid.Custom(drawPage), 0, 3).Draw(t, "none")
@@ -55,7 +63,7 @@ func TestKernelsAgreeWithWordArithmetic(t *testing.T) {
 			}
 		}
 
-		for name, k := range kernels {
+		for name, k := range wordKernels {
 			require.Equal(t, count, k.intersect(nil, all, none), name)
 			inPlace := *all[0]
 			require.Equal(t, count, k.intersect(&inPlace, append([]*page{&inPlace}, all[1:]...), none), name)
@@ -68,6 +76,46 @@ func TestKernelsAgreeWithWordArithmetic(t *testing.T) {
 			k.unite(&inPlace, other)
 			require.Equal(t, wantUnion, inPlace, name)
 		}
+	})
+}
+
+func TestComparisonsAgreeWithTheNumbers(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		numbers := make([]uint8, pageRows)
+		for row := range numbers {
+			numbers[row] = uint8(random.IntN(1 << SliceBits))
+		}
+		sliced, src := BitSlicesOf(numbers), drawPage(t)
+		width := 1 + random.IntN(SliceBits)
+		number := 1 + random.IntN(1<<width-1)
+		atLeast := rapid.Bool().Draw(t, "at least")
+
+		var want page
+		count := 0
+		for row, n := range numbers {
+			if src[row/64]>>(row%64)&1 == 1 && (int(n)%(1<<width) >= number) == atLeast {
+				want[row/64] |= 1 << (row % 64)
+				count++
+			}
+		}
+		stripes := &sliced.page(0).stripes
+		for name, k := range wordKernels {
+			require.Equal(t, count, k.compare(nil, src, stripes, number, width, atLeast), name)
+			inPlace := *src
+			require.Equal(t, count, k.compare(&inPlace, &inPlace, stripes, number, width, atLeast), name)
+			require.Equal(t, want, inPlace, name)
+		}
+	})
+}
+
+func TestCountAscendingAgreesWithGo(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		pages := rapid.SliceOfN(rapid.Custom(drawPage), 0, 3).Draw(t, "pages")
+		nearEdge := rapid.Uint32Range(pageRows-9, pageRows+9)
+		rows := rapid.SliceOfN(rapid.OneOf(rapid.Uint32Range(0, 4*pageRows), nearEdge, rapid.Uint32()), 0, 200).Draw(t, "rows")
+		slices.Sort(rows)
+		require.Equal(t, countAscendingGo(pages, rows), countAscending(pages, rows))
 	})
 }
 

@@ -50,8 +50,7 @@ func (s *Scratch) Take() Set {
 	pages := slices.Clone(d.pages[:d.last/pageRows+1])
 	for i, p := range pages {
 		if p != emptyPage {
-			s.buffers[i] = nil // The set now owns the page.
-			s.owned--
+			pages[i] = new(*p) // Pages that are allocated in turn lie together, and a pass reads them faster.
 		}
 	}
 	return Set{bitmap: &bitmapSet{Dense: Dense{pages: pages, summary: d.summary}}}

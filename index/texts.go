@@ -66,21 +66,10 @@ func (t *Texts) Sift(dst, rows []uint32, needle string, want bool) []uint32 {
 	dst = dst[:len(rows)]
 	kept := 0
 	for len(rows) > 0 {
-		// Texts are rarely in the cache. Finding a batch and reading both ends of each before
-		// searching any lets the processor wait for them all at once.
 		batch := rows[:min(batchRows, len(rows))]
 		rows = rows[len(batch):]
 		var texts [batchRows]string
-		var ends byte
-		for i, row := range batch {
-			texts[i] = t.Get(row)
-		}
-		for _, text := range texts[:len(batch)] {
-			if text != "" {
-				ends += text[0] + text[len(text)-1]
-			}
-		}
-		runtime.KeepAlive(ends) // keeps the compiler from dropping the reads
+		t.getBatch(texts[:len(batch)], batch)
 		var hits uint64
 		for i, text := range texts[:len(batch)] {
 			if textContains(text, needle) == want {
@@ -90,6 +79,35 @@ func (t *Texts) Sift(dst, rows []uint32, needle string, want bool) []uint32 {
 		kept += compress(dst[kept:], batch, hits)
 	}
 	return dst[:kept]
+}
+
+// getBatch sets texts[i] to the string of rows[i], and brings them into the cache. There are up to 64 rows.
+//
+// Each step misses the cache for each row. A short loop for each step lets the processor wait for many of
+// those misses at once.
+func (t *Texts) getBatch(texts []string, rows []uint32) {
+	var blocks [batchRows]textBlock
+	var touched byte
+	for i, row := range rows {
+		blocks[i] = t.blocks.Get(row / textBlockRows)
+	}
+	for i, row := range rows {
+		if block := blocks[i]; block != "" {
+			touched += block[row%textBlockRows*offsetBytes]
+		}
+	}
+	for i, row := range rows {
+		texts[i] = blocks[i].get(row % textBlockRows)
+		if texts[i] == "" {
+			texts[i] = t.Get(row)
+		}
+	}
+	for _, text := range texts {
+		if text != "" {
+			touched += text[0] + text[len(text)-1]
+		}
+	}
+	runtime.KeepAlive(touched) // keeps the compiler from dropping the reads
 }
 
 // Set gives a row a string.

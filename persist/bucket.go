@@ -7,7 +7,7 @@ import (
 	"go.etcd.io/bbolt"
 )
 
-// A bucket names one of the file's four bbolt buckets. Large, small and often-changed values are kept
+// A bucket names one of the file's bbolt buckets. Large, small and often-changed values are kept
 // apart because bbolt rewrites a whole leaf to change any value in it.
 type bucket string
 
@@ -17,8 +17,10 @@ const (
 	catalogBucket   bucket = "shortlist.collections"
 	snapshotsBucket bucket = "shortlist.snapshots"
 	logBucket       bucket = "shortlist.log"
+	walBucket       bucket = "shortlist.wal"
 )
 
+// buckets are those that every file has.
 var buckets = [...]bucket{metaBucket, catalogBucket, snapshotsBucket, logBucket}
 
 // chunkBytes is the most data in one value.
@@ -40,7 +42,12 @@ func (b bucket) put(tx *bbolt.Tx, key []byte, parts ...[]byte) error {
 	for _, part := range parts {
 		size += len(part)
 	}
-	value := make([]byte, 0, size)
+	return b.putIn(make([]byte, 0, size), tx, key, parts...)
+}
+
+// putIn is put with the space for the copy, which must be left alone until the transaction ends.
+func (b bucket) putIn(space []byte, tx *bbolt.Tx, key []byte, parts ...[]byte) error {
+	value := space[:0]
 	for _, part := range parts {
 		value = append(value, part...)
 	}

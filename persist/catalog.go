@@ -11,8 +11,8 @@ import (
 )
 
 // format is the number of the layout that this package writes. It is stored in files, and the layout that
-// a number stands for must never change. Format 1 differs only in what snapshots and records may hold, so
-// a file of that format is read as it is, and takes this number with its first commit.
+// a number stands for must never change. Format 1 differs only in what snapshots and records may hold, and
+// in never having a write-ahead log. So a file of that format is read as it is, and takes this number with its first commit.
 const format = 2
 
 // These are the keys of metaBucket. They are stored in files, and must never change.
@@ -121,7 +121,12 @@ func (f *File) readCatalog(tx *bbolt.Tx) (err error) {
 // The caller holds f.mu.
 func (f *File) commit(write func(tx *bbolt.Tx, changed map[string]entry) error) error {
 	changed := map[string]entry{}
-	err := f.update(func(tx *bbolt.Tx) error {
+	var salt []byte
+	err := f.update(func(tx *bbolt.Tx) (err error) {
+		salt, err = f.takeInFrames(tx)
+		if err != nil {
+			return err
+		}
 		if err := write(tx, changed); err != nil {
 			return err
 		}
@@ -151,6 +156,9 @@ func (f *File) commit(write func(tx *bbolt.Tx, changed map[string]entry) error) 
 		return err
 	}
 	f.format = format
+	if salt != nil {
+		f.restartFrames(salt)
+	}
 	for name, e := range changed {
 		if e == (entry{}) {
 			delete(f.catalog, name)

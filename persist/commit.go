@@ -21,6 +21,12 @@ type Edit struct {
 func (f *File) Commit(edits map[string]Edit, note []byte) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if frame := f.frameFor(edits, note); frame != nil {
+		if f.wal.hasRoomFor(frame) {
+			return f.appendFrame(frame)
+		}
+		defer func() { f.wal.wanted = true }()
+	}
 	return f.commit(func(tx *bbolt.Tx, changed map[string]entry) error {
 		for name, edit := range edits {
 			e := f.catalog[name]
@@ -64,5 +70,8 @@ func (f *File) Note() (note []byte, err error) {
 			return err
 		})
 	})
+	if err == nil && f.wal.note != nil {
+		return slices.Clone(f.wal.note), nil
+	}
 	return note, err
 }

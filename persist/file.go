@@ -45,6 +45,7 @@ type File struct {
 	path    string // absolute, because the working folder may change
 	format  int    // the number that the file has
 	catalog map[string]entry
+	wal     wal
 	lastID  uint64          // the highest id given to a snapshot or a log
 	writing map[uint64]bool // the ids of the snapshots being written
 }
@@ -55,6 +56,11 @@ func (f *File) Close() error {
 	defer f.mu.Unlock()
 	if errors.Is(f.broken, fs.ErrClosed) {
 		return nil
+	}
+	if f.wal.appendable && !f.wal.isEmpty() {
+		// Damage to the last frame cannot be told from a torn write, so a closed file is left with none.
+		// If this fails, the frames still hold the commits.
+		_ = f.commit(func(*bbolt.Tx, map[string]entry) error { return nil })
 	}
 	f.broken = fs.ErrClosed
 	if f.panicked {

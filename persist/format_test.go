@@ -15,6 +15,8 @@ func TestStoredConstantsNeverChange(t *testing.T) {
 		[]bucket{"shortlist.meta", "shortlist.collections", "shortlist.snapshots", "shortlist.log"},
 		[]bucket{metaBucket, catalogBucket, snapshotsBucket, logBucket})
 	assert.Equal(t, []string{"format", "collections", "note"}, []string{formatKey, countKey, noteKey})
+	assert.Equal(t, []string{"shortlist.wal", "frames", "salt"}, []string{string(walBucket), walKey, saltKey})
+	assert.Equal(t, []int{4096, 12}, []int{blockBytes, frameHeaderBytes})
 	assert.Equal(t, []byte{0, 1}, []byte{recordEnds, recordContinues})
 }
 

@@ -29,6 +29,12 @@ func (r *chunkRange) append(tx *bbolt.Tx, record []byte) error {
 	return nil
 }
 
+// extend moves the end of r as append would.
+func (r *chunkRange) extend(record []byte) {
+	r.Bytes += uint64(len(record))
+	r.Next += uint64((len(record) + chunkBytes - 1) / chunkBytes)
+}
+
 // ReadLog visits the records written since a collection's snapshot, in order. A record is valid
 // only until visit returns. visit must not use the File, which is locked.
 func (f *File) ReadLog(name string, visit func(record []byte) error) error {
@@ -36,7 +42,7 @@ func (f *File) ReadLog(name string, visit func(record []byte) error) error {
 	defer f.mu.Unlock()
 	var record []byte
 	err := f.view(func(tx *bbolt.Tx) error {
-		return logBucket.read(tx, f.catalog[name].Log, func(chunk []byte) error {
+		return logBucket.read(tx, f.storedLog(name), func(chunk []byte) error {
 			if len(chunk) < 2 { // the flag, and at least one byte of the record
 				return corrupt("a log record is empty")
 			}
@@ -49,8 +55,16 @@ func (f *File) ReadLog(name string, visit func(record []byte) error) error {
 			return visit(whole)
 		})
 	})
-	if err == nil && len(record) > 0 {
+	if err != nil {
+		return err
+	}
+	if len(record) > 0 {
 		return corrupt("the log ends inside a record")
 	}
-	return err
+	for _, record := range f.wal.records[name] {
+		if err := visit(record); err != nil {
+			return err
+		}
+	}
+	return nil
 }

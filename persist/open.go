@@ -61,6 +61,9 @@ func open(path string, readOnly bool) (*File, error) {
 	if err == nil {
 		err = f.view(f.readCatalog)
 	}
+	if err == nil {
+		err = f.view(f.readFrames)
+	}
 	if err != nil {
 		return nil, errors.Join(err, f.Close())
 	}

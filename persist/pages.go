@@ -92,6 +92,20 @@ func readHeaderAt(file *os.File, offset int64) (h header, err error) {
 	return h, nil
 }
 
+// firstValueAt returns where in a file the first value of a leaf lies, given the leaf's offset.
+func firstValueAt(file *os.File, leaf int64) (start, size int64, err error) {
+	var raw [pageHeaderBytes + elementBytes]byte
+	if _, err := file.ReadAt(raw[:], leaf); err != nil {
+		return 0, 0, err
+	}
+	if native.Uint16(raw[pageKindOffset:]) != leafPage || native.Uint16(raw[pageCountOffset:]) != 1 {
+		return 0, 0, corrupt("the page at byte %d should be a leaf with one value", leaf)
+	}
+	first := raw[pageHeaderBytes:]
+	keyOffset, keySize, valueSize := native.Uint32(first[4:]), native.Uint32(first[8:]), native.Uint32(first[12:])
+	return leaf + pageHeaderBytes + int64(keyOffset) + int64(keySize), int64(valueSize), nil
+}
+
 // An element is one key of a branch or leaf page. Its slices point into the page.
 type element struct {
 	key    []byte

@@ -1,6 +1,7 @@
 package persist
 
 import (
+	"hash/crc32"
 	"slices"
 
 	"go.etcd.io/bbolt"
@@ -16,6 +17,7 @@ type Snapshot struct {
 	file    *File
 	chunks  chunkRange
 	pending []byte // written, but not yet stored; less than stepBytes between calls
+	values  []byte // space for the chunks of one transaction
 }
 
 // NewSnapshot starts a snapshot.
@@ -47,10 +49,13 @@ func (s *Snapshot) Write(p []byte) (int, error) {
 }
 
 func (s *Snapshot) putPending(tx *bbolt.Tx) error {
+	s.values = slices.Grow(s.values, len(s.pending)+(len(s.pending)/chunkBytes+1)*crc32.Size)
+	space := s.values[:cap(s.values)]
 	for chunk := range slices.Chunk(s.pending, chunkBytes) {
-		if err := snapshotsBucket.put(tx, chunkKey(s.chunks.ID, s.chunks.Next), chunk); err != nil {
+		if err := snapshotsBucket.putIn(space, tx, chunkKey(s.chunks.ID, s.chunks.Next), chunk); err != nil {
 			return err
 		}
+		space = space[len(chunk)+crc32.Size:]
 		s.chunks.Next++
 		s.chunks.Bytes += uint64(len(chunk))
 	}

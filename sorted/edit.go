@@ -1,6 +1,7 @@
 package sorted
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ func (o Order) load(rows int, fill func(dst []uint32, from int)) {
 	var bound Position // the first block's is the zero Position
 	for start := 0; start < rows; start += groupRows {
 		end := min(start+groupRows, rows)
-		blocks := make([]block, 0, (end-start-1)/maxBlockRows+1)
+		blocks := make([]*block, 0, (end-start-1)/maxBlockRows+1)
 		for from := start; from < end; from += maxBlockRows {
 			blockRows := make([]uint32, min(maxBlockRows, end-from))
 			fill(blockRows, from)
@@ -47,7 +48,7 @@ func (o Order) insert(e *index.Edit, row uint32, p Position) {
 	g := o.tree.editGroup(e, p)
 	i := g.findBlock(p)
 	rows := g.blocks[i].Rows
-	at := o.search(rows, p)
+	at := o.searchRow(rows, row, p.Score)
 	if len(rows) < maxBlockRows {
 		g.editRows(e, i, func(b *Block) {
 			b.Rows = slices.Insert(b.Rows, at, row)
@@ -63,6 +64,30 @@ func (o Order) insert(e *index.Edit, row uint32, p Position) {
 	}
 	o.tree.rebalance(e, g)
 	o.keepBandsEven(p)
+}
+
+// searchRow is [Order.search] for the position of a row with a score. Each read of a column is likely to miss
+// the cache. So it reads no key if the rows tell their order, and no score once it is among ties.
+func (o Order) searchRow(rows []uint32, row uint32, score uint64) int {
+	low, high := 0, len(rows)
+	var tieBelow, tieAbove bool
+	middle := high - 1 // new ids and times mostly come last
+	for low < high {
+		order := 0
+		if !tieBelow || !tieAbove {
+			order = cmp.Compare(o.score(rows[middle]), score)
+		}
+		tied := order == 0
+		if order < 0 || tied && o.keys.Compare(rows[middle], row) < 0 {
+			low = middle + 1
+			tieBelow = tied
+		} else {
+			high = middle
+			tieAbove = tied
+		}
+		middle = (low + high) / 2
+	}
+	return low
 }
 
 // replaceBlocks replaces the n blocks from index i with one that holds the rows, or with two if they

@@ -103,6 +103,14 @@ func TestVersionsAgreeWithModel(t *testing.T) {
 			for range amount.Draw(t, "put") {
 				v.put(e, newKey(), newScore())
 			}
+			var rows []uint32
+			var scores []uint64
+			for range amount.Draw(t, "put at once") {
+				key, score := newKey(), newScore()
+				row, _ := v.keys.Add(e, key)
+				rows, scores, v.model[key] = append(rows, row), append(scores, score), score
+			}
+			v.set.PutAll(e, &v.keys, rows, scores)
 			v.remove(e, newKey())
 			e.Done()
 			versions = append(versions, &v)
@@ -113,6 +121,10 @@ func TestVersionsAgreeWithModel(t *testing.T) {
 			require.Equal(t, len(want), v.keys.Len())
 			require.Equal(t, len(want), v.set.Members().Len())
 			require.True(t, slices.Equal(want, scan(t, order, Span{}, descending)))
+
+			requireSoundBands(t, order)
+			afresh := SetFrom(&v.keys, v.set.Score)
+			require.True(t, slices.Equal(want, scan(t, afresh.Order(&v.keys), Span{}, descending)))
 
 			byKey := scan(t, v.keys.Order(), Span{}, descending)
 			require.Len(t, byKey, len(want))

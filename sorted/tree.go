@@ -13,7 +13,7 @@ import (
 const (
 	maxBlockRows   = 512
 	maxGroupBlocks = 32
-	treeDegree     = 16
+	treeDegree     = 6 // low, because every write copies a path of nodes
 
 	// A block or group that falls below a quarter of its maximum is merged with a neighbour.
 	minBlockRows   = maxBlockRows / 4
@@ -48,7 +48,7 @@ type item struct {
 }
 
 type group struct {
-	blocks []block
+	blocks []*block
 	Summary
 	owner *index.Edit
 }
@@ -60,15 +60,15 @@ type block struct {
 }
 
 // newBlock returns a block that takes ownership of rows.
-func newBlock(e *index.Edit, bound Position, rows []uint32) block {
-	b := block{bound: bound, Block: Block{Rows: rows, First: math.MaxUint32}, owner: e}
+func newBlock(e *index.Edit, bound Position, rows []uint32) *block {
+	b := &block{bound: bound, Block: Block{Rows: rows, First: math.MaxUint32}, owner: e}
 	for _, row := range rows {
 		b.First, b.Last = min(b.First, row), max(b.Last, row)
 	}
 	return b
 }
 
-func newGroup(e *index.Edit, blocks []block) *group {
+func newGroup(e *index.Edit, blocks []*block) *group {
 	g := &group{blocks: blocks, owner: e}
 	g.summarize()
 	return g
@@ -139,7 +139,7 @@ func (t *tree) findLast() {
 // editGroup returns the group in which p belongs, in a copy that e may change in place.
 func (t *tree) editGroup(e *index.Edit, p Position) *group {
 	if t.groups == nil {
-		t.put(e, newGroup(e, []block{newBlock(e, Position{}, nil)}))
+		t.put(e, newGroup(e, []*block{newBlock(e, Position{}, nil)}))
 	}
 	g := t.findGroup(p)
 	if g.owner != e {
@@ -151,10 +151,11 @@ func (t *tree) editGroup(e *index.Edit, p Position) *group {
 
 // editRows calls change to alter block i in place, and updates the group's summary to match.
 func (g *group) editRows(e *index.Edit, i int, change func(*Block)) {
-	b := &g.blocks[i]
+	b := g.blocks[i]
 	if b.owner != e {
-		capacity := min(len(b.Rows)+1, maxBlockRows) // leaves room for one insertion
-		b.Rows = append(make([]uint32, 0, capacity), b.Rows...)
+		b = new(*b)
+		g.blocks[i] = b
+		b.Rows = slices.Clone(b.Rows) // Its size class nearly always leaves room for an insertion.
 		b.owner = e
 	}
 	before := b.summary()
@@ -180,14 +181,14 @@ func (t *tree) bytes() int {
 		rowBytes   = 4
 		itemBytes  = 2 * int(unsafe.Sizeof(item{})) // the nodes of a B-tree may be only half full
 		groupBytes = int(unsafe.Sizeof(group{}))
-		blockBytes = int(unsafe.Sizeof(block{}))
+		blockBytes = int(unsafe.Sizeof(block{}) + unsafe.Sizeof(&block{}))
 	)
 	if t.groups == nil {
 		return 0
 	}
 	bytes := t.bands.numbers.Bytes() + len(t.bands.starts)*int(unsafe.Sizeof(Position{}))
 	t.groups.Ascend(func(at item) bool {
-		bytes += itemBytes + groupBytes + cap(at.group.blocks)*blockBytes
+		bytes += itemBytes + groupBytes + len(at.group.blocks)*blockBytes
 		for _, b := range at.group.blocks {
 			bytes += rowBytes * cap(b.Rows)
 		}

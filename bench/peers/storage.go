@@ -246,12 +246,42 @@ func (s *storageRun) singles(ctx context.Context) error {
 		}
 		s.row(fmt.Sprintf("Durable single Add, %d at a time", goroutines), ourRate, "", theirRate)
 	}
+	if err := s.bareSync(ours); err != nil {
+		return err
+	}
 	if err := s.open(engine.LossWindow(100 * time.Millisecond)); err != nil {
 		return err
 	}
 	rate, err := s.rate(1, ours)
 	s.row("Single Add with a loss window of 100 ms", rate, "", "")
 	return errors.Join(err, s.open())
+}
+
+// bareSync compares one write with the least that a durable one can cost: a write to a block that the file
+// has already, and a sync of its data.
+func (s *storageRun) bareSync(write func() error) (err error) {
+	const blockBytes, blocks = 4096, 256
+	path := filepath.Join(s.dir, "bare")
+	if err := os.WriteFile(path, make([]byte, blocks*blockBytes), 0o600); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	var written int64
+	times, err := s.compare(write, func() error {
+		written++
+		_, err := file.WriteAt([]byte("a record of 32 bytes, like ours."), written%blocks*blockBytes)
+		return errors.Join(err, syncData(file))
+	})
+	if err != nil {
+		return err
+	}
+	s.row("One durable Add", timeWithRatio(times[0].median(), times[1].median()), formatDuration(times[0].p99()), "")
+	s.row("A bare write and `fdatasync`", formatDuration(times[1].median()), formatDuration(times[1].p99()), "")
+	return nil
 }
 
 // readers compares a reader's times when idle, beside a writer, and while a checkpoint also runs.

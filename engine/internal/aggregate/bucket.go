@@ -60,6 +60,9 @@ func bucketEachMatch(n *match.Node, scores *sorted.Set, buckets []compile.Bucket
 // countWithin counts the rows of a node, which is a bitmap, in one stretch of a stored order.
 func countWithin(n *match.Node, scores *sorted.Set, within value.Range) int {
 	env := n.Env()
+	if wide := match.OfRange(env, scores, within).Prepare(); wide.Form == match.AsBitmap {
+		return match.CountBoth(n, wide) // It is found from the order's bands, without reading most of its rows.
+	}
 	count := 0
 	scores.Order(env.IDs).ScanRows(match.SpanOf(within), false, n.MayHold, func(b sorted.Block) bool {
 		switch {

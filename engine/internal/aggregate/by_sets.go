@@ -70,7 +70,7 @@ func (s *setCounter) countEach(codes []uint32, dense bool) {
 // countAllDense counts every value whose set is dense, several in each pass over the matches.
 func (s *setCounter) countAllDense(codes []uint32) {
 	env := s.matches.Env()
-	for len(codes) > 0 && !env.Stopped() {
+	for len(codes) > 0 && s.unclaimed > 0 && !env.Stopped() {
 		var sets [tuning.SetsPerPass]*index.Dense
 		var taken [tuning.SetsPerPass]uint32
 		size := 0

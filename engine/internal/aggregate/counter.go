@@ -29,6 +29,7 @@ type codeCount struct {
 // The zero Counter is ready to use.
 type Counter struct {
 	result []codeCount
+	sizes  []codeCount
 	// byCode has a count for each code plus one, with the rows that have no value at 0. It is all zeros
 	// between uses, so only what a use has touched needs clearing.
 	byCode []int32
@@ -39,7 +40,7 @@ type Counter struct {
 func (c *Counter) count(n *match.Node, tags field.Tagged, limit int) []codeCount {
 	n.Materialize()
 	c.result = c.result[:0]
-	switch chooseMethod(n, tags) {
+	switch c.chooseMethod(n, tags, limit) {
 	case byColumn:
 		c.countByColumn(n, tags)
 	case byRows:
@@ -65,7 +66,7 @@ const (
 
 // chooseMethod returns the cheapest way to count a materialized node. Forcing a plan forces a method too,
 // so that the model tests check each of them.
-func chooseMethod(n *match.Node, tags field.Tagged) method {
+func (c *Counter) chooseMethod(n *match.Node, tags field.Tagged, limit int) method {
 	force := n.Env().Force
 	switch {
 	case force == exec.Walk:
@@ -84,7 +85,7 @@ func chooseMethod(n *match.Node, tags field.Tagged) method {
 		columnCost = float64(n.Size)*tuning.TallyRow + float64(tags.Postings().Values.Rows())*tuning.ReadCount + n.StoreCost()
 	}
 	switch {
-	case setsCostLess(n, tags.Postings(), min(rowsCost, columnCost)):
+	case c.setsCostLess(n, tags.Postings(), limit, min(rowsCost, columnCost)):
 		return bySets
 	case columnCost < rowsCost:
 		return byColumn
@@ -93,12 +94,35 @@ func chooseMethod(n *match.Node, tags field.Tagged) method {
 }
 
 // setsCostLess adds up the cost of counting by sets, and stops as soon as that passes the alternative.
-func setsCostLess(n *match.Node, values *postings.Index, alternative tuning.Cost) bool {
+//
+// With a limit, a set is read only if it is as large as the last count that will be listed. That count is
+// taken to be the matches' share of the set with the same rank.
+func (c *Counter) setsCostLess(n *match.Node, values *postings.Index, limit int, alternative tuning.Cost) bool {
 	total := float64(values.Values.Len()) * tuning.OpenSet
+	if total >= alternative {
+		return false
+	}
+	threshold := 0
+	if limit > 0 && limit < values.Values.Len() {
+		threshold = int(n.Share() * float64(c.largest(values, limit)[limit-1].count))
+	}
 	for code := 0; code < values.Values.Rows() && total < alternative; code++ {
-		total += n.CountInCost(values.Set(uint32(code)))
+		if set := values.Set(uint32(code)); set.Len() >= threshold {
+			total += n.CountInCost(set)
+		}
 	}
 	return total < alternative
+}
+
+// largest returns the sizes of so many of the largest sets, largest first. They are valid until the next call.
+func (c *Counter) largest(values *postings.Index, limit int) []codeCount {
+	c.sizes = c.sizes[:0]
+	for code := range uint32(values.Values.Rows()) {
+		if size := values.Set(code).Len(); size > 0 {
+			c.sizes = append(c.sizes, codeCount{code, size})
+		}
+	}
+	return commonest(c.sizes, &values.Values, limit)
 }
 
 // zeroedCounts returns byCode, with room for every code of a field.

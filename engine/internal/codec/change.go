@@ -2,6 +2,7 @@ package codec
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/shortlist/shortlist/engine/internal/schema"
 	"github.com/shortlist/shortlist/engine/internal/state"
@@ -72,6 +73,9 @@ func readOps(d *wire.Decoder, s *schema.Schema, c *state.Change) {
 	firstOp := len(c.Ops)
 	firstLink := len(c.Links)
 	for range d.Elements {
+		if len(c.Ops) == cap(c.Ops) {
+			c.Ops = slices.Grow(c.Ops, len(c.Ops)) // append would copy a long log's operations five times over
+		}
 		c.Ops = append(c.Ops, readOp(d, s))
 	}
 	for range d.Elements {

@@ -48,6 +48,11 @@ func (s *search) finish() {
 	env := n.Env()
 	n.Materialize()
 	if scores := s.order.Stored(); scores != nil && !env.Covers(scores.Members()) {
+		// Only a count needs the matches that have no score taken out. A short scan never meets them.
+		short := n.Bitmap() != nil && s.walkCost() < tuning.CombinePasses*n.PassCost()
+		if env.Force == exec.Auto && short && s.walk(exec.Scan, budgetAgainst(s.bisectionCost())) {
+			return
+		}
 		n = match.Both(n, match.OfSet(env, scores.Members()))
 		n.Materialize()
 	}

@@ -67,9 +67,6 @@ func (s *search) tryOtherPlans() bool {
 // Estimates are wrong when the conditions are correlated with each other or with the order. So a walk is
 // tried before each step, on a budget that the cost of the step sets. That bounds the whole search at a
 // few times the cost of the best plan. choose reports whether the search is finished.
-//
-// No walk is tried before the last step unless it looks cheaper. A query that wants the total takes that
-// step at once, and one that does not must not cost more.
 func (s *search) choose() bool {
 	s.estimate()
 	// The conditions that are bitmaps already are merged first, and then those that are cheap to make one.
@@ -134,11 +131,23 @@ func (s *search) tryMaterializing() (finished bool) {
 	if n.Materialized() {
 		return false
 	}
-	if tuning.SeekOrder+s.walking < s.otherwise && s.walk(exec.Walk, budgetAgainst(s.otherwise+s.bisectionCost())) {
+	if b, worthwhile := s.lastWalkBudget(); worthwhile && s.walk(exec.Walk, b) {
 		return true
 	}
 	n.Materialize()
 	return n.Size == 0 || s.tryHead(s.finishCost())
+}
+
+// lastWalkBudget returns the budget of the walk before all the matches are found.
+//
+// A query that wants the total finds them at once if a walk looks dearer, and one that does not must not
+// cost more. So such a walk only gets a glance, to see whether the matches crowd the start of the order.
+func (s *search) lastWalkBudget() (b budget, worthwhile bool) {
+	if tuning.SeekOrder+s.walking < s.otherwise {
+		return budgetAgainst(s.otherwise + s.bisectionCost()), true
+	}
+	b = budget{trial: s.matches.FindCost*tuning.GlanceShare - s.path.wasted, alternative: s.otherwise}
+	return b, b.trial > tuning.SeekOrder
 }
 
 func (s *search) walk(plan exec.Plan, b budget) (finished bool) {

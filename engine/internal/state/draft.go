@@ -3,6 +3,7 @@ package state
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/shortlist/shortlist/engine/internal/field"
 	"github.com/shortlist/shortlist/engine/internal/mutation"
@@ -39,7 +40,9 @@ func (d *Draft) Commit() *Version {
 	for _, edit := range d.fieldEdits {
 		edit.Done()
 	}
-	return new(d.next)
+	// The version lies in the draft, which must therefore keep nothing else alive.
+	d.base, d.edit, d.fieldEdits = nil, nil, nil
+	return &d.next
 }
 
 // Apply performs valid operations on items. After an error the Draft must be dropped.
@@ -72,13 +75,7 @@ func (d *Draft) Apply(ops ...mutation.Op) error {
 // netEffect orders operations by id, and leaves out those that have no effect: any before a later Put or
 // Delete of the same item, and any Set after a Delete. The rows of the result are not yet filled in.
 func netEffect(ops []mutation.Op) []field.Write {
-	// Row holds the operation's index for now, which makes the sort stable.
-	writes := make([]field.Write, len(ops))
-	for i := range ops {
-		writes[i] = field.Write{Op: &ops[i], Row: uint32(i)}
-	}
-	slices.SortFunc(writes, func(a, b field.Write) int { return cmp.Or(a.ID.Compare(b.ID), cmp.Compare(a.Row, b.Row)) })
-
+	writes := inOrderOfID(ops)
 	kept := writes[:0]
 	first := 0 // where the kept writes of the present id start
 	for _, w := range writes {
@@ -93,6 +90,30 @@ func netEffect(ops []mutation.Op) []field.Write {
 		kept = append(kept, w)
 	}
 	return kept
+}
+
+// inOrderOfID returns a write for each operation, in a stable order of id.
+func inOrderOfID(ops []mutation.Op) []field.Write {
+	// Each has a copy of its id's N, which spares most comparisons a look at the operation.
+	type entry struct {
+		n     uint64
+		index int
+	}
+	entries := make([]entry, len(ops))
+	for i := range ops {
+		entries[i] = entry{n: ops[i].ID.N, index: i}
+	}
+	slices.SortFunc(entries, func(a, b entry) int {
+		if a.n != b.n {
+			return cmp.Compare(a.n, b.n)
+		}
+		return cmp.Or(strings.Compare(ops[a.index].ID.S, ops[b.index].ID.S), a.index-b.index)
+	})
+	writes := make([]field.Write, len(ops))
+	for i, e := range entries {
+		writes[i].Op = &ops[e.index]
+	}
+	return writes
 }
 
 // findRows fills in the row of each write, and gives one to each new item. It drops the other writes to

@@ -90,7 +90,7 @@ const (
 	// ReadCount reads and clears one value's count after that pass.
 	ReadCount Cost = 1 // all ×0.99; 6 ×1.01
 	// CountSparseRow tests a row of a value's sparse set against the matches.
-	CountSparseRow Cost = 1.55 // 3 ×0.98; 9 ×0.82
+	CountSparseRow Cost = 1.3 // 3 ×0.98; 9 ×0.82
 	// BucketRow reads a row's score and finds its bucket.
 	BucketRow Cost = 35 // 4 ×0.82; 2 ×1.14
 )
@@ -132,6 +132,8 @@ const (
 	TrialShare float64 = 0.125 // 55 ×0.90; 47 ×1.08
 	// LongShotShare is the same for a walk that looks dearer.
 	LongShotShare float64 = 0.2 // 277 ×0.91; 360 ×1.11
+	// GlanceShare is the same before all the matches are found, as a share of finding them.
+	GlanceShare float64 = 0.02
 	// MinTrialSeeks is the shortest such trial that is worth starting, in seeks.
 	MinTrialSeeks float64 = 4 // 108 ×1.11; 106 ×0.94
 	// RefineTrialShare limits the trial before a step that only improves the estimates, as a share of that step.

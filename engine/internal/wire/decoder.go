@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"unsafe"
 
-	"github.com/shortlist/shortlist/engine/internal/bulk"
 	"github.com/shortlist/shortlist/index"
 	"github.com/shortlist/shortlist/sorted"
 )
@@ -57,6 +56,11 @@ func (d *Decoder) End() error {
 
 // Uint reads an unsigned varint.
 func (d *Decoder) Uint() uint64 {
+	if len(d.rest) > 0 && d.rest[0] < 0x80 { // most numbers take one byte
+		n := d.rest[0]
+		d.rest = d.rest[1:]
+		return uint64(n)
+	}
 	n, size := binary.Uvarint(d.rest)
 	if size <= 0 {
 		d.Fail(errShort)
@@ -151,14 +155,25 @@ func (d *Decoder) Keys(after func()) []sorted.Key {
 
 // Renumbered reads what [Writer.Renumber] wrote.
 func (d *Decoder) Renumbered() sorted.Keys {
-	var list bulk.Keys
+	numbers := make([]uint64, d.Count())
+	var texts []string // nil until a key has one
 	previous := uint64(IntegerZero)
-	for range d.Elements {
-		key := d.Key(previous)
-		list.Append(key)
-		previous = key.N
+	for i := range numbers {
+		previous += uint64(d.Int())
+		numbers[i] = previous
+		if text := d.BorrowText(); text != "" { // KeysFrom copies it.
+			if texts == nil {
+				texts = make([]string, len(numbers))
+			}
+			texts[i] = text
+		}
 	}
-	keys, err := sorted.KeysFrom(list.Len(), list.At)
+	keys, err := sorted.KeysFrom(len(numbers), func(row uint32) sorted.Key {
+		if texts == nil {
+			return sorted.Key{N: numbers[row]}
+		}
+		return sorted.Key{N: numbers[row], S: texts[row]}
+	})
 	d.Fail(err)
 	return keys
 }
