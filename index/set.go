@@ -79,6 +79,17 @@ func (s Set) Bounds() (first, last uint32) {
 	return 0, 0
 }
 
+// Last returns the upper of the [Set.Bounds], which reads less memory than both do.
+func (s Set) Last() uint32 {
+	switch {
+	case s.bitmap != nil:
+		return s.bitmap.last
+	case len(s.slice) > 0:
+		return s.slice[len(s.slice)-1]
+	}
+	return 0
+}
+
 // Dense returns the set's words, or nil if it is held in a sparse form. The result shares the set's memory.
 func (s Set) Dense() *Dense {
 	if s.bitmap == nil || s.bitmap.sparse != nil {
@@ -152,13 +163,11 @@ func (s Set) Batches(space *[]uint32) iter.Seq[[]uint32] {
 func (s Set) AppendBetween(dst []uint32, first, last uint32) []uint32 {
 	switch {
 	case s.bitmap == nil:
-		rows := s.slice
-		if len(rows) == 0 || rows[len(rows)-1] < first || rows[0] > last {
-			return dst
-		}
-		start, _ := slices.BinarySearch(rows, first)
-		for ; start < len(rows) && rows[start] <= last; start++ {
-			dst = append(dst, rows[start])
+		for _, row := range s.slice[searchFromEnd(s.slice, first):] {
+			if row > last {
+				break
+			}
+			dst = append(dst, row)
 		}
 	case s.bitmap.sparse != nil:
 		var rows roaring.IntIterator
@@ -171,6 +180,19 @@ func (s Set) AppendBetween(dst []uint32, first, last uint32) []uint32 {
 		dst = s.bitmap.AppendBetween(dst, first, last)
 	}
 	return dst
+}
+
+// searchFromEnd returns how many of some ascending rows are below one. It looks at the last few first,
+// because the newest rows are the ones most asked for, and they share a line of the cache.
+func searchFromEnd(rows []uint32, row uint32) int {
+	const newest = 8
+	for end := len(rows); end > max(0, len(rows)-newest); end-- {
+		if rows[end-1] < row {
+			return end
+		}
+	}
+	i, _ := slices.BinarySearch(rows, row)
+	return i
 }
 
 // Add puts a row in the set.

@@ -23,6 +23,9 @@ type And struct {
 	// fused is set if the matches are found by starting with one pass over all the children that are
 	// bitmaps. Otherwise they are found by starting from the smallest child.
 	fused bool
+	// sought, unless nil, is the child to start from instead. Only its rows from first to last are read.
+	sought      *Node
+	first, last uint32
 	// listed is set if that pass should leave so few rows that it lists them at once.
 	listed bool
 

@@ -41,6 +41,15 @@ func (a *And) Estimate(env *exec.Env) Estimate {
 	e.Size = sizeOfShare(env, left)
 	a.words = e.Words()
 	e.FindCost, a.fused = a.cheapestStart(e.PassCost())
+	a.first, a.last = e.First, e.Last
+	a.sought = nil
+	for _, child := range a.required {
+		if cost := a.seekCost(child); cost < e.FindCost {
+			e.FindCost = cost
+			a.sought = child
+			a.fused = false
+		}
+	}
 	a.listed = a.fused && a.bitmapsShare()*float64(tuning.ListAtOnceDensity) < 1
 	return e
 }
@@ -66,6 +75,17 @@ func (a *And) cheapestStart(pass tuning.Cost) (cost tuning.Cost, fused bool) {
 	}
 	fromBitmaps := a.fusedCost(pass)
 	return min(fromBitmaps, fromSmallest), fromBitmaps < fromSmallest
+}
+
+// seekCost is the cost of starting from a child's rows within the And's bounds. That pays where another
+// child narrows the bounds, as "newer than a time" does for the posts of many authors.
+func (a *And) seekCost(child *Node) tuning.Cost {
+	if _, seeks := child.Condition().(Seeker); !seeks || a.last-a.first >= (child.Last-child.First)/uint32(tuning.SeekSparseRatio) {
+		return math.Inf(1)
+	}
+	share := float64(a.last-a.first) / float64(child.Last-child.First)
+	cost := child.SeekCost(share) + share*float64(child.Size)*tuning.ListRow
+	return cost + a.applyCost(share*child.Share(), false, func(other *Node) bool { return other == child })
 }
 
 // fusedCost is the cost of one pass over all the children that are bitmaps, and of applying the others.

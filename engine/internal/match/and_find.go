@@ -44,14 +44,19 @@ func (a *And) find() Rows {
 	if a.fused {
 		return a.findFromBitmaps()
 	}
-	return a.findFromSmallest()
+	// A child that has been materialized since the estimate may be a bitmap, which can seek as well.
+	if a.sought != nil {
+		b := a.env.Borrow()
+		b.Rows = a.sought.ListBetween(b.Rows, a.first, a.last)
+		return a.applyOthers(a.sought, Rows{List: b.Rows, buffer: b})
+	}
+	return a.applyOthers(a.required[0], a.required[0].find())
 }
 
-func (a *And) findFromSmallest() Rows {
-	smallest := a.required[0]
-	candidates := smallest.find()
+// applyOthers applies to the candidates from one required child all the other children.
+func (a *And) applyOthers(source *Node, candidates Rows) Rows {
 	for child, want := range a.children {
-		if child != smallest || !want {
+		if child != source || !want {
 			a.apply(&candidates, child, want)
 		}
 	}

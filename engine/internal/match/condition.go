@@ -41,7 +41,7 @@ type Counter interface {
 // A Seeker is a condition that can list its matches within a range of rows, without reading the rest.
 type Seeker interface {
 	// AppendBetween is AppendRows for the rows in [first, last].
-	AppendBetween(dst []uint32, first, last uint32) []uint32
+	AppendBetween(env *exec.Env, dst []uint32, first, last uint32) []uint32
 	// Sets returns how many sets of values it must open to do that.
 	Sets() int
 }

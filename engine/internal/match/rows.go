@@ -92,12 +92,17 @@ func (r *Rows) estimate() Estimate {
 		e.Form = AsBitmap
 		e.First, e.Last = r.Bitmap.Bounds()
 	case len(r.List) > 0:
-		e.First = math.MaxUint32
-		for _, row := range r.List {
-			e.First, e.Last = min(e.First, row), max(e.Last, row)
-		}
+		e.First, e.Last = boundsOf(r.List)
 	}
 	return e
+}
+
+func boundsOf(rows []uint32) (first, last uint32) {
+	first = math.MaxUint32
+	for _, row := range rows {
+		first, last = min(first, row), max(last, row)
+	}
+	return first, last
 }
 
 // deduplicate drops the repeats from rows that lie in [first, last], in place.

@@ -44,7 +44,7 @@ func (n *Node) ListBetween(dst []uint32, first, last uint32) []uint32 {
 		dst = n.Bitmap().AppendBetween(dst, first, last)
 		n.env.Work.WordsRead += int(last-first) / 64
 	} else {
-		dst = n.condition.(Seeker).AppendBetween(dst, first, last) // SeekSource has checked
+		dst = n.condition.(Seeker).AppendBetween(n.env, dst, first, last) // SeekSource has checked
 	}
 	n.env.Work.RowsListed += len(dst)
 	if n.Repeats {

@@ -65,7 +65,7 @@ func (s *sparseSet) AppendRows(_ *exec.Env, dst []uint32) []uint32 { return s.se
 
 func (s *sparseSet) AddTo(env *exec.Env, dst *index.Scratch) { AddSet(env, dst, s.set) }
 
-func (s *sparseSet) AppendBetween(dst []uint32, first, last uint32) []uint32 {
+func (s *sparseSet) AppendBetween(_ *exec.Env, dst []uint32, first, last uint32) []uint32 {
 	return s.set.AppendBetween(dst, first, last)
 }
 

@@ -105,10 +105,25 @@ func (u *Union) AddTo(env *exec.Env, dst *index.Scratch) {
 }
 
 // AppendBetween implements [match.Seeker].
-func (u *Union) AppendBetween(dst []uint32, first, last uint32) []uint32 {
-	for _, code := range u.Codes {
-		dst = u.Index.Set(code).AppendBetween(dst, first, last)
+func (u *Union) AppendBetween(env *exec.Env, dst []uint32, first, last uint32) []uint32 {
+	for codes := range slices.Chunk(u.Codes, tuning.PrefetchSets) {
+		// As in Measure, a short loop for each step lets their misses of the cache overlap.
+		var space [tuning.PrefetchSets]index.Set
+		sets := space[:len(codes)]
+		for i, code := range codes {
+			sets[i] = u.Index.Set(code)
+		}
+		var lasts [tuning.PrefetchSets]uint32
+		for i := range sets {
+			lasts[i] = sets[i].Last()
+		}
+		for i := range sets {
+			if lasts[i] >= first {
+				dst = sets[i].AppendBetween(dst, first, last)
+			}
+		}
 	}
+	env.Work.SetsOpened += len(u.Codes)
 	return dst
 }
 

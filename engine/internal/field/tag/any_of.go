@@ -56,10 +56,7 @@ func (c *anyOf) lookUp(env *exec.Env) {
 func (c *anyOf) Refine(*exec.Env) { c.refined = true }
 
 func (c *anyOf) Estimate(env *exec.Env) match.Estimate {
-	values := len(c.Codes)
-	if c.pending != nil {
-		values = c.pending.Len()
-	}
+	values := c.Sets()
 	if c.refined || values < tuning.GuessListFrom || c.tags.setsOnly || c.Index.Values.Len() == 0 {
 		c.lookUp(env)
 		return c.Measure(env, c.tags.probeCost())
@@ -98,6 +95,18 @@ func (c *anyOf) Count(env *exec.Env, guess match.Estimate) match.Estimate {
 	e.ProbeCost = tuning.ProbeColumn
 	e.FindCost = float64(len(c.Codes))*tuning.OpenSet + float64(e.Size)*tuning.ListRow
 	return e
+}
+
+func (c *anyOf) AppendBetween(env *exec.Env, dst []uint32, first, last uint32) []uint32 {
+	c.lookUp(env)
+	return c.Union.AppendBetween(env, dst, first, last)
+}
+
+func (c *anyOf) Sets() int {
+	if c.pending != nil {
+		return c.pending.Len()
+	}
+	return len(c.Codes)
 }
 
 func (c *anyOf) CanMerge(other match.Condition) bool {
