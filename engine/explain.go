@@ -12,7 +12,7 @@ type Explanation struct {
 	//   - "walk": by following the order and testing each item;
 	//   - "pick": by finding all matches and picking the best;
 	//   - "head": by picking from only the matches that can lie near the start of the order;
-	//   - "scan": by finding all matches and then following the order, a block at a time;
+	//   - "scan": by finding all matches and then following the order, from near the page;
 	//   - "none": the page was known to be empty.
 	Plan string `json:"plan"`
 	// Sets are the filter's conditions, smallest first.

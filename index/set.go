@@ -163,6 +163,9 @@ func (s Set) Batches(space *[]uint32) iter.Seq[[]uint32] {
 func (s Set) AppendBetween(dst []uint32, first, last uint32) []uint32 {
 	switch {
 	case s.bitmap == nil:
+		if s.Last() < first {
+			return dst
+		}
 		for _, row := range s.slice[searchFromEnd(s.slice, first):] {
 			if row > last {
 				break

@@ -22,7 +22,6 @@ type walker struct {
 
 	passedRows, passedMatches int
 	spent                     tuning.Cost
-	inGap                     bool // the last rows had no matches
 	gaveUp                    bool
 
 	batchRows int      // how many rows to test next
@@ -95,9 +94,8 @@ func (w *walker) countBlock(b sorted.Block) (count int, counted bool) {
 	}
 
 	// Where the order follows the rows, as times mostly do, a few words of the bitmap cover the block.
-	spread := int(b.Last - b.First)
-	if b.Narrow() || w.inGap && spread < tuning.GapBlockSpread*len(b.Rows) {
-		w.spent += tuning.StepBlock + float64(spread/64)*tuning.CountWord
+	if b.Narrow() {
+		w.spent += tuning.StepBlock + float64((b.Last-b.First)/64)*tuning.CountWord
 		count = bitmap.CountBetween(b.First, b.Last)
 		if count == 0 || match.IsContiguous(w.env, b) {
 			return count, true
@@ -137,7 +135,6 @@ func (w *walker) test(rows []uint32) {
 func (w *walker) advance(rows, matches int) {
 	w.passedRows += rows
 	w.passedMatches += matches
-	w.inGap = matches == 0
 	w.gaveUp = !w.done() && !w.promising()
 }
 

@@ -54,7 +54,7 @@ const (
 	// CombinePasses makes a bitmap from two others, or from a list and back.
 	CombinePasses float64 = 4 // 86 ×1.05; 104 ×0.95
 	// BandPasses counts the rows of a bitmap that lie below a band.
-	BandPasses float64 = 5
+	BandPasses float64 = 7
 	// RangePasses finds the rows of some whole bands.
 	RangePasses float64 = 12
 )
@@ -90,9 +90,9 @@ const (
 	// ReadCount reads and clears one value's count after that pass.
 	ReadCount Cost = 1 // all ×0.99; 6 ×1.01
 	// CountSparseRow tests a row of a value's sparse set against the matches.
-	CountSparseRow Cost = 1.3 // 3 ×0.98; 9 ×0.82
+	CountSparseRow Cost = 1.55 // 3 ×0.98; 9 ×0.82
 	// BucketRow reads a row's score and finds its bucket.
-	BucketRow Cost = 35 // 4 ×0.82; 2 ×1.14
+	BucketRow Cost = 70 // 4 ×0.82; 2 ×1.14
 )
 
 // How a filter's matches are estimated and found.
@@ -100,7 +100,7 @@ const (
 	// ListDensity says that matches are found as a list when at most one row in so many is one.
 	ListDensity int = 32 // 47 ×1.35; 66 ×1.03
 	// ListAtOnceDensity is the same for a fused pass, which lists its rows instead of storing its words.
-	ListAtOnceDensity int = 512
+	ListAtOnceDensity int = 1024
 	// FuseAbovePasses is how many passes an AND must cost from its smallest child before a fused pass is priced.
 	FuseAbovePasses float64 = 3 // all ×0.99; all ×0.99
 	// CorrelatedShare is the least share of candidates that a word's further trigrams are taken to keep.
@@ -115,7 +115,7 @@ const (
 	// MaxTrigrams is the most trigrams of a needle that narrow its candidates.
 	MaxTrigrams int = 4 // 15 ×0.84; all ×0.99
 	// MaxTrigramRatio leaves out a trigram whose sparse set is so many times as large as the rarest.
-	MaxTrigramRatio int = 16 // 33 ×0.82; 56 ×1.30
+	MaxTrigramRatio int = 8 // 33 ×0.82; 56 ×1.30
 	// MergeMinPasses is the least cost of a plan, in passes, for which merging conditions is considered.
 	MergeMinPasses float64 = 12 // all ×0.99; 4 ×1.26
 	// MergeMaxShare is the most of a plan's cost that merging conditions may take.
@@ -131,9 +131,9 @@ const (
 	// TrialShare is the trial of a walk that looks cheaper than the alternative, as a share of that.
 	TrialShare float64 = 0.125 // 55 ×0.90; 47 ×1.08
 	// LongShotShare is the same for a walk that looks dearer.
-	LongShotShare float64 = 0.2 // 277 ×0.91; 360 ×1.11
+	LongShotShare float64 = 0.1 // 277 ×0.91; 360 ×1.11
 	// GlanceShare is the same before all the matches are found, as a share of finding them.
-	GlanceShare float64 = 0.02
+	GlanceShare float64 = 0.01
 	// MinTrialSeeks is the shortest such trial that is worth starting, in seeks.
 	MinTrialSeeks float64 = 4 // 108 ×1.11; 106 ×0.94
 	// RefineTrialShare limits the trial before a step that only improves the estimates, as a share of that step.
@@ -147,7 +147,7 @@ const (
 // The search over an order's bands.
 const (
 	// BandGuesses is how many of its steps may assume that the matches are spread evenly.
-	BandGuesses int = 2
+	BandGuesses int = 3
 	// GuessMargin is the part of a band by which a guess falls short, since a scan can only go forward.
 	GuessMargin float64 = 0.1
 	// ScanBands is the most bands that it scans on a guess.
@@ -162,8 +162,6 @@ const (
 	FirstBatchMargin float64 = 1.25 // 321 ×0.99; 280 ×1.02
 	// FirstBatchExtra is added to that.
 	FirstBatchExtra float64 = 16 // 350 ×0.98; 339 ×1.00
-	// GapBlockSpread lets a scan in a gap count the words under a block that spans up to so many times its rows.
-	GapBlockSpread int = 16 // 4 ×1.02; 4 ×1.00
 )
 
 // The head plan, and picks.

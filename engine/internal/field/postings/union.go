@@ -105,7 +105,15 @@ func (u *Union) AddTo(env *exec.Env, dst *index.Scratch) {
 }
 
 // AppendBetween implements [match.Seeker].
-func (u *Union) AppendBetween(env *exec.Env, dst []uint32, first, last uint32) []uint32 {
+func (u *Union) AppendBetween(_ *exec.Env, dst []uint32, first, last uint32) []uint32 {
+	for _, code := range u.Codes {
+		dst = u.Index.Set(code).AppendBetween(dst, first, last)
+	}
+	return dst
+}
+
+// OpenAndAppendBetween is AppendBetween for many sets that Measure has not brought into the cache.
+func (u *Union) OpenAndAppendBetween(env *exec.Env, dst []uint32, first, last uint32) []uint32 {
 	for codes := range slices.Chunk(u.Codes, tuning.PrefetchSets) {
 		// As in Measure, a short loop for each step lets their misses of the cache overlap.
 		var space [tuning.PrefetchSets]index.Set

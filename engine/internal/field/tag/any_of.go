@@ -99,7 +99,10 @@ func (c *anyOf) Count(env *exec.Env, guess match.Estimate) match.Estimate {
 
 func (c *anyOf) AppendBetween(env *exec.Env, dst []uint32, first, last uint32) []uint32 {
 	c.lookUp(env)
-	return c.Union.AppendBetween(env, dst, first, last)
+	if c.refined || len(c.Codes) < tuning.GuessListFrom {
+		return c.Union.AppendBetween(env, dst, first, last)
+	}
+	return c.OpenAndAppendBetween(env, dst, first, last)
 }
 
 func (c *anyOf) Sets() int {
