@@ -57,3 +57,18 @@ func TestListingAnIntersectionAgreesWithStoringIt(t *testing.T) {
 		require.Zero(t, space.Dense().Len())
 	})
 }
+
+func TestADecodedSparseSetKeepsNoneOfItsInput(t *testing.T) {
+	var rows []uint32
+	for row := range uint32(2000) {
+		rows = append(rows, row*1000)
+	}
+	var p Portable
+	encoded, err := p.Encode(Of(rows))
+	require.NoError(t, err)
+	encoded = slices.Clone(encoded)
+	decoded, err := p.Decode(encoded, 2000*1000)
+	require.NoError(t, err)
+	clear(encoded)
+	require.Equal(t, rows, decoded.AppendRows(nil))
+}

@@ -123,11 +123,14 @@ func (f *File) commit(write func(tx *bbolt.Tx, changed map[string]entry) error) 
 	changed := map[string]entry{}
 	var salt []byte
 	err := f.update(func(tx *bbolt.Tx) (err error) {
-		salt, err = f.takeInFrames(tx)
-		if err != nil {
+		if err := f.takeInFrames(tx); err != nil {
 			return err
 		}
 		if err := write(tx, changed); err != nil {
+			return err
+		}
+		salt, err = voidFrames(tx)
+		if err != nil {
 			return err
 		}
 		if f.format < format {

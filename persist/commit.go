@@ -21,12 +21,21 @@ type Edit struct {
 func (f *File) Commit(edits map[string]Edit, note []byte) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if frame := f.frameFor(edits, note); frame != nil {
-		if f.wal.hasRoomFor(frame) {
-			return f.appendFrame(frame)
-		}
-		defer func() { f.wal.wanted = true }()
+	frame := f.frameFor(edits, note)
+	if frame != nil && f.wal.hasRoomFor(frame) {
+		return f.appendFrame(frame)
 	}
+	if err := f.commitEdits(edits, note); err != nil {
+		return err
+	}
+	if frame != nil {
+		f.createIfWanted()
+	}
+	return nil
+}
+
+// commitEdits commits through bbolt.
+func (f *File) commitEdits(edits map[string]Edit, note []byte) error {
 	return f.commit(func(tx *bbolt.Tx, changed map[string]entry) error {
 		for name, edit := range edits {
 			e := f.catalog[name]

@@ -58,7 +58,7 @@ func (f *File) Close() error {
 		return nil
 	}
 	if f.wal.appendable && !f.wal.isEmpty() {
-		// Damage to the last frame cannot be told from a torn write, so a closed file is left with none.
+		// Damage to the last frames cannot be told from a crash, so a closed file is left with none.
 		// If this fails, the frames still hold the commits.
 		_ = f.commit(func(*bbolt.Tx, map[string]entry) error { return nil })
 	}

@@ -61,7 +61,8 @@ func (f *File) ReadLog(name string, visit func(record []byte) error) error {
 	if len(record) > 0 {
 		return corrupt("the log ends inside a record")
 	}
-	for _, record := range f.wal.records[name] {
+	for _, inFrame := range f.wal.records[name] {
+		record = append(record[:0], inFrame...) // visit may change it
 		if err := visit(record); err != nil {
 			return err
 		}

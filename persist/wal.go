@@ -12,14 +12,17 @@ import (
 //
 // That log lies inside the bbolt file, so a database stays one file. It is the only value in a bucket that is
 // never changed once made. bbolt therefore never moves its pages, and it does not look into a value, so the
-// bytes can be overwritten in place. They are allocated already, which spares a sync any of the file's metadata.
+// bytes can be overwritten in place. They are allocated already, so a sync need not write the file's metadata.
+// A copy-on-write file system allocates anyway: there a frame is as safe, but slower, and can meet a full disk.
 //
 // Invariants:
 //   - The file's content is what bbolt holds, followed by the frames that carry the salt which bbolt holds.
 //   - Every bbolt transaction that changes the catalog first takes in the frames, and draws a new salt.
 //   - A frame starts on a block of its own, so a torn write cannot harm an earlier frame.
-//   - A frame is written only once all before it are synced, so only the last can be torn. A process cannot
-//     know that of frames that it finds, and its first commit goes through bbolt.
+//   - A frame is written only once all before it are synced, so only the last can be torn. The frames that a
+//     process finds at Open may not be synced yet, so its first commit goes through bbolt.
+//
+// Like bbolt, this assumes that a torn write harms nothing outside the 4 KiB blocks that it touches.
 
 // These are part of the format, and must never change.
 const (
@@ -34,6 +37,8 @@ const (
 	walBytes = 1 << 20
 	// maxFrameBytes is the size from which a second sync matters less than writing the bytes twice.
 	maxFrameBytes = walBytes / 8
+	// createEvery is how many small commits pass between tries to make the log on a disk that is too full.
+	createEvery = 256
 )
 
 // A wal is the state of a file's write-ahead log.
@@ -43,8 +48,8 @@ type wal struct {
 	next        int64 // where the next frame goes, from start
 	// appendable is set once this process has drawn the salt.
 	appendable bool
-	// wanted is set once a commit could have used the log. A file that gets one commit at a time needs none.
-	wanted bool
+	// missed counts the commits that could have used the log, while the file had none.
+	missed int
 
 	// These are in the frames, and not yet in bbolt. f.catalog includes them.
 	records map[string][][]byte // by collection
@@ -90,38 +95,50 @@ func (f *File) storedLog(name string) chunkRange {
 	return r
 }
 
-// takeInFrames moves what the frames hold into a transaction, and voids them by a new salt, which it returns.
-// It also makes the log, if that is wanted and missing.
-func (f *File) takeInFrames(tx *bbolt.Tx) (salt []byte, err error) {
+// createIfWanted follows a commit that could have been a frame. It makes the log at a process's second such
+// commit, since a file that gets one commit at a time needs none. The log only saves time, so it has a
+// transaction of its own, whose failure fails no commit.
+func (f *File) createIfWanted() {
+	if f.wal.size > 0 {
+		return
+	}
+	f.wal.missed++
+	if f.wal.missed%createEvery != 2 {
+		return
+	}
+	_ = f.commit(func(tx *bbolt.Tx, _ map[string]entry) error {
+		created, err := tx.CreateBucketIfNotExists([]byte(walBucket))
+		if err != nil {
+			return err
+		}
+		// One more block makes up for the parts of blocks at the value's ends.
+		return created.Put([]byte(walKey), make([]byte, walBytes+blockBytes))
+	})
+}
+
+// takeInFrames moves what the frames hold into a transaction.
+func (f *File) takeInFrames(tx *bbolt.Tx) error {
 	for name, records := range f.wal.records {
 		r := f.storedLog(name)
 		for _, record := range records {
 			if err := r.append(tx, record); err != nil {
-				return nil, err
+				return err
 			}
 		}
 		if err := putEntry(tx, name, f.catalog[name]); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	if f.wal.note != nil {
-		if err := metaBucket.put(tx, []byte(noteKey), f.wal.note); err != nil {
-			return nil, err
-		}
+	if f.wal.note == nil {
+		return nil
 	}
+	return metaBucket.put(tx, []byte(noteKey), f.wal.note)
+}
 
+// voidFrames stores a new salt, and returns it. It returns nil if the file has no log.
+func voidFrames(tx *bbolt.Tx) (salt []byte, err error) {
 	if walBucket.in(tx) == nil {
-		if !f.wal.wanted {
-			return nil, nil
-		}
-		created, err := tx.CreateBucket([]byte(walBucket))
-		if err != nil {
-			return nil, err
-		}
-		// One more block makes up for the parts of blocks at the value's ends.
-		if err := created.Put([]byte(walKey), make([]byte, walBytes+blockBytes)); err != nil {
-			return nil, err
-		}
+		return nil, nil
 	}
 	// A random salt also keeps the bytes of a record from ever passing for a frame.
 	salt = make([]byte, saltBytes)
@@ -129,7 +146,7 @@ func (f *File) takeInFrames(tx *bbolt.Tx) (salt []byte, err error) {
 	return salt, metaBucket.put(tx, []byte(saltKey), salt)
 }
 
-// restartFrames follows the commit of a transaction in which takeInFrames returned a salt.
+// restartFrames follows the commit of a transaction in which voidFrames returned a salt.
 func (f *File) restartFrames(salt []byte) {
 	f.wal.salt = salt
 	f.wal.next = 0

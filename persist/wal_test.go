@@ -2,7 +2,9 @@ package persist
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"maps"
 	"os"
 	"path/filepath"
@@ -116,13 +118,14 @@ func TestCommitsAreWholeOrAbsentAfterAPowerCut(t *testing.T) {
 		want := state{collections: map[string][]string{}}
 
 		for step := range rapid.IntRange(5, 25).Draw(t, "steps") {
-			before, previous, framesBefore := image(t, path), want, f.wal.next
+			before, previous, framesBefore, sizeBefore := image(t, path), want, f.wal.next, f.wal.size
 			want = commitSomething(t, f, want, step)
 			require.Equal(t, want, stateOf(t, f))
 
 			after := image(t, path)
 			outcomes := []state{want}
-			if rapid.Bool().Draw(t, "torn") {
+			// Making the log is a second transaction, and tear imitates a cut in one.
+			if f.wal.size == sizeBefore && rapid.Bool().Draw(t, "torn") {
 				after = tear(t, before, after, f.wal.next > framesBefore)
 				outcomes = append(outcomes, previous)
 			}
@@ -235,4 +238,44 @@ func TestALogWithoutItsSaltOrItsFramesIsDamage(t *testing.T) {
 		_, err := reopened(path)
 		assert.ErrorIs(t, err, ErrCorrupt, name)
 	}
+}
+
+func TestFramesNeverPassTheEndOfTheLog(t *testing.T) {
+	f, path := fileWithFrames(t)
+	want := []string{"", "1", "2", "3"}
+	crashed := filepath.Join(t.TempDir(), "crashed.db")
+	for i := range 40 {
+		record := strings.Repeat("r", []int{100_000, 5000, 70_000}[i%3])
+		appendTo(t, f, "a", record)
+		want = append(want, record)
+		require.LessOrEqual(t, f.wal.next, f.wal.size)
+
+		require.NoError(t, os.WriteFile(crashed, image(t, path), 0o600))
+		got, err := reopened(crashed)
+		require.NoError(t, err)
+		require.True(t, slices.Equal(want, got["a"]), "commit %d", i)
+	}
+}
+
+func TestTheBytesOfAFrameAreFixed(t *testing.T) {
+	f, _ := fileWithFrames(t, "4")
+	f.wal.salt = []byte("saltsalt")
+	frame := f.frameFor(map[string]Edit{"a": {Record: []byte("xy")}}, []byte("n"))
+
+	want := []byte("saltsalt\x00\x00\x00\x08\x01\x01a\x02xy\x01n")
+	const offset = "\x00\x00\x00\x00\x00\x00\x10\x00"
+	checksum := crc32.Checksum([]byte("shortlist.wal"+offset+string(want)), crc32.MakeTable(crc32.Castagnoli))
+	assert.Equal(t, binary.BigEndian.AppendUint32(want, checksum), frame)
+}
+
+func TestAReaderMayChangeTheRecordsOfFrames(t *testing.T) {
+	f, path := fileWithFrames(t, "4")
+	require.NoError(t, f.ReadLog("a", func(record []byte) error {
+		clear(record)
+		return nil
+	}))
+	require.NoError(t, f.Close())
+	got, err := reopened(path)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"", "1", "2", "3", "4"}, got["a"])
 }

@@ -18,9 +18,9 @@ const (
 // finds the part of any set that lies in some bands, at a cost that does not depend on how the rows lie.
 // A short order is a single band.
 //
-// The bounds stay where they were cut, so a write changes only its own row's number. Once the bands are
-// uneven they are all cut again. That costs a few nanoseconds a row, and needs as many writes as a
-// thirty-second of the rows to come about.
+// The bounds stay where they were cut, so a write changes only its own row's number. When one band has
+// grown to three times its share, all are cut again, at a few nanoseconds a row. Such growth takes at least
+// one write for every 32 rows, so the cost for each write is small.
 type Bands struct {
 	// starts[i] is the lowest position of band i+1. The slice is never changed.
 	starts  []Position

@@ -18,7 +18,7 @@ func commonest(counts []codeCount, dictionary *sorted.Keys, limit int) []codeCou
 	}
 	if limit == 0 || limit >= len(counts) {
 		if dictionary.RanksDiffer() { // the codes are then in the order of their values
-			sortByCode(counts)
+			sortByCountThenCode(counts)
 		} else {
 			slices.SortFunc(counts, compare)
 		}
@@ -42,9 +42,9 @@ func commonest(counts []codeCount, dictionary *sorted.Keys, limit int) []codeCou
 	return kept[:limit]
 }
 
-// sortByCode sorts counts, largest first and ties by code. Packing each into one number makes that three
-// times as fast.
-func sortByCode(counts []codeCount) {
+// sortByCountThenCode puts the largest counts first. Packing each with its code into one number makes that
+// three times as fast.
+func sortByCountThenCode(counts []codeCount) {
 	packed := make([]uint64, len(counts))
 	for i, c := range counts {
 		packed[i] = uint64(^uint32(c.count))<<32 | uint64(c.code)

@@ -15,7 +15,6 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/expr"
 	"github.com/shortlist/shortlist/engine/internal/field"
 	"github.com/shortlist/shortlist/engine/internal/field/dynamic"
-	"github.com/shortlist/shortlist/engine/internal/field/postings"
 	"github.com/shortlist/shortlist/engine/internal/field/score"
 	"github.com/shortlist/shortlist/engine/internal/field/tag"
 	"github.com/shortlist/shortlist/engine/internal/field/text"
@@ -156,12 +155,10 @@ func requireUsable(t *testing.T, v *state.Version) {
 	}
 }
 
-// requireEmpty checks that a field has no members, and no values or trigrams left in its dictionary.
+// requireEmpty checks that a field has no members or values left. Stored trigrams are trusted to match their
+// texts, so in a forged snapshot some may outlast them.
 func requireEmpty(t *testing.T, f field.Field) {
 	require.Zero(t, f.Members().Len()+f.DistinctValues())
-	if inverted, ok := f.Reader.(interface{ Postings() *postings.Index }); ok {
-		require.Zero(t, inverted.Postings().Values.Len())
-	}
 }
 
 func FuzzSnapshot(f *testing.F) {

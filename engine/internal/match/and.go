@@ -26,7 +26,7 @@ type And struct {
 	// sought, unless nil, is the child to start from instead. Only its rows from first to last are read.
 	sought      *Node
 	first, last uint32
-	// listed is set if that pass should leave so few rows that it lists them at once.
+	// listed is set if the fused pass should leave so few rows that it lists them at once.
 	listed bool
 
 	operands []*index.Dense // working space

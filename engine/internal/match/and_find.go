@@ -44,7 +44,7 @@ func (a *And) find() Rows {
 	if a.fused {
 		return a.findFromBitmaps()
 	}
-	// A child that has been materialized since the estimate may be a bitmap, which can seek as well.
+	// The sought child may have become a bitmap since the estimate. ListBetween reads either form.
 	if a.sought != nil {
 		b := a.env.Borrow()
 		b.Rows = a.sought.ListBetween(b.Rows, a.first, a.last)
