@@ -25,13 +25,12 @@ func (f *File) Commit(edits map[string]Edit, note []byte) error {
 	if frame != nil && f.wal.hasRoomFor(frame) {
 		return f.appendFrame(frame)
 	}
-	if err := f.commitEdits(edits, note); err != nil {
-		return err
-	}
 	if frame != nil {
-		f.createIfWanted()
+		if err := f.createIfWanted(); err != nil {
+			return err
+		}
 	}
-	return nil
+	return f.commitEdits(edits, note)
 }
 
 // commitEdits commits through bbolt.

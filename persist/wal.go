@@ -95,18 +95,18 @@ func (f *File) storedLog(name string) chunkRange {
 	return r
 }
 
-// createIfWanted follows a commit that could have been a frame. It makes the log at a process's second such
-// commit, since a file that gets one commit at a time needs none. The log only saves time, so it has a
-// transaction of its own, whose failure fails no commit.
-func (f *File) createIfWanted() {
+// createIfWanted precedes a commit that could have been a frame. It makes the log at a process's second such
+// commit, since a file that gets one commit at a time needs none. The log only saves time, so a disk that
+// has no room for it is no error.
+func (f *File) createIfWanted() error {
 	if f.wal.size > 0 {
-		return
+		return nil
 	}
 	f.wal.missed++
 	if f.wal.missed%createEvery != 2 {
-		return
+		return nil
 	}
-	_ = f.commit(func(tx *bbolt.Tx, _ map[string]entry) error {
+	err := f.commit(func(tx *bbolt.Tx, _ map[string]entry) error {
 		created, err := tx.CreateBucketIfNotExists([]byte(walBucket))
 		if err != nil {
 			return err
@@ -114,6 +114,10 @@ func (f *File) createIfWanted() {
 		// One more block makes up for the parts of blocks at the value's ends.
 		return created.Put([]byte(walKey), make([]byte, walBytes+blockBytes))
 	})
+	if err != nil && (failedCleanly(err) || lostMapping(err)) {
+		return nil
+	}
+	return err
 }
 
 // takeInFrames moves what the frames hold into a transaction.
