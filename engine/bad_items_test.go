@@ -100,7 +100,7 @@ func TestTruncateCutsALongTextBetweenCharacters(t *testing.T) {
 		assert.True(t, values[0][0] == kept, "after %d bytes", pad)
 	}
 	_, err = defineReviews(engine.OpenMemory(), ratingField.Truncate())
-	require.ErrorContains(t, err, `field "rating": only a Text takes Truncate`)
+	require.ErrorContains(t, err, `field "rating": only a Text or Words field takes Truncate`)
 }
 
 func TestNamesCanBeEmptyUntilUsed(t *testing.T) {

@@ -187,6 +187,11 @@ func (c *Collection[T, K]) Suggest(ctx context.Context, where Filter, field, pre
 	return c.View().Suggest(ctx, where, field, prefix, limit)
 }
 
+// Highlighter is [View.Highlighter] on the newest version.
+func (c *Collection[T, K]) Highlighter(ctx context.Context, s Search, field string) (Highlighter, error) {
+	return c.View().Highlighter(ctx, s, field)
+}
+
 // Summarize is [View.Summarize] on the newest version.
 func (c *Collection[T, K]) Summarize(ctx context.Context, where Filter, field string) (Summary, error) {
 	return c.View().Summarize(ctx, where, field)

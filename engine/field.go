@@ -50,7 +50,7 @@ type Field[T any] struct {
 	// the getter was.
 	read func(item T, op *mutation.Op, to target) error
 
-	// getText is the getter of a Text, and otherwise nil.
+	// getText is the getter of a Text or of Words, and otherwise nil.
 	getText func(T) string
 	// misuse is set by an option that the field cannot take. Define reports it.
 	misuse error
@@ -157,12 +157,12 @@ func (f Field[T]) Fold() Field[T] {
 	return f
 }
 
-// Truncate makes a [Text] index the first 256 KiB of a longer text, which would otherwise fail its write.
+// Truncate makes a [Text] or [Words] index the first 256 KiB of a longer text, which would otherwise fail its write.
 // Adding it needs no rebuild.
 func (f Field[T]) Truncate() Field[T] {
 	get := f.getText
 	if get == nil {
-		f.misuse = errors.New("only a Text takes Truncate")
+		f.misuse = errors.New("only a Text or Words field takes Truncate")
 		return f
 	}
 	f.read = single(f.def.Name, f.def.Kind, func(item T) string { return truncate(get(item), f.def.Kind.MaxLength) }).read

@@ -26,15 +26,17 @@ func Desc(field string) Order { return orderOf(expr.Key{Field: field, Descending
 
 // ParseOrder returns the order that some keys spell, such as "-rating" and "title". A key is the
 // name of a field: descending after "-", and ascending after "+" or no sign. Only one sign is
-// removed, so "+-x" ascends by the field "-x". Empty keys are ignored. As with [Asc], the names
-// are checked when a query runs.
+// removed, so "+-x" ascends by the field "-x". Empty keys are ignored. The key "@relevance" is
+// [Relevance], unless a field has that name. As with [Asc], the names are checked when a query runs.
 func ParseOrder(keys ...string) Order {
 	var order Order
 	for _, key := range keys {
 		if key == "" {
 			continue
 		}
-		if field, descending := strings.CutPrefix(key, "-"); descending {
+		if key == "@relevance" {
+			order = order.Then(orderOf(expr.Key{Kind: expr.ByRelevance, Field: key}))
+		} else if field, descending := strings.CutPrefix(key, "-"); descending {
 			order = order.Then(Desc(field))
 		} else {
 			order = order.Then(Asc(strings.TrimPrefix(key, "+")))

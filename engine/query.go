@@ -29,6 +29,8 @@ type Query struct {
 	Facets []Facet
 	// Cap limits how many matches may share a value.
 	Cap Cap
+	// SortValues asks for what each item was ordered by, in [Page.SortValues].
+	SortValues bool
 }
 
 // A Cap keeps one value from filling the pages. It is a filter: an item passes if fewer than Max
@@ -55,6 +57,20 @@ type Page[K ID] struct {
 	Next string
 	// Facets has the counts of each facet in the query, by field.
 	Facets map[string][]ValueCount
+	// SortValues has, for each id, a value for each key of the order. It is nil unless the query asks for it.
+	SortValues [][]SortValue `json:",omitempty"`
+}
+
+// A SortValue is what one key of an [Order] makes of one item. For [First] and [Shuffle] it has neither a
+// number nor a text.
+type SortValue struct {
+	// Number is a relevance, a weighted sum, a number, or a time in seconds since 1970. It is 0 for a tag or a text.
+	// A relevance is the BM25 score, or below zero for an item that needs a prefix or a typo.
+	Number float64
+	// Text is the value as [View.Values] gives it, which is exact where Number may be rounded.
+	Text string
+	// Missing is set for an item that has no value, and so comes last.
+	Missing bool
 }
 
 // Intersect returns the query for set names in the style of Redis's ZINTERSTORE:
@@ -80,13 +96,14 @@ func (q *Query) request() (expr.Query, error) {
 		return expr.Query{}, fault.Query("the limit %d is negative", q.Limit)
 	}
 	request := expr.Query{
-		Where:     q.Where.expr(),
-		Order:     seam.Open(q.Order),
-		After:     q.After,
-		Offset:    q.Offset,
-		Limit:     cmp.Or(q.Limit, defaultLimit),
-		SkipTotal: q.SkipTotal,
-		Cap:       expr.Cap(q.Cap),
+		Where:      q.Where.expr(),
+		Order:      seam.Open(q.Order),
+		After:      q.After,
+		Offset:     q.Offset,
+		Limit:      cmp.Or(q.Limit, defaultLimit),
+		SkipTotal:  q.SkipTotal,
+		Cap:        expr.Cap(q.Cap),
+		SortValues: q.SortValues,
 	}
 	for _, f := range q.Facets {
 		request.Facets = append(request.Facets, expr.Facet{Field: f.Field, Chosen: f.Chosen, Limit: f.Limit, Edges: f.edges})

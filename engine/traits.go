@@ -11,6 +11,8 @@ type Traits struct {
 	Temporal bool
 	// Searchable is set for a field that [Contains] takes.
 	Searchable bool
+	// Ranked is set for a field that [Match] takes.
+	Ranked bool
 	// Prefix is set if its name is only a prefix, and the data names the fields that queries use.
 	Prefix bool
 	// Counter is set if it holds events. Queries use its windows and decays, which are Derived.
@@ -24,5 +26,8 @@ func (f FieldStats) Traits() Traits {
 	if kind == nil {
 		return Traits{}
 	}
-	return Traits{Scored: kind.Scored, Temporal: kind.Temporal, Searchable: kind.Searchable, Prefix: kind.Prefix, Counter: kind.Counter, Derived: kind.Derived}
+	return Traits{
+		Scored: kind.Scored, Temporal: kind.Temporal, Searchable: kind.Searchable, Ranked: kind.Ranked,
+		Prefix: kind.Prefix, Counter: kind.Counter, Derived: kind.Derived,
+	}
 }

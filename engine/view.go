@@ -44,6 +44,13 @@ func (v View[K]) find(ctx context.Context, q *expr.Query) (Page[K], error) {
 	page := Page[K]{IDs: make([]K, len(result.Rows)), Total: result.Total, Next: result.Next}
 	version := seam.Open(v).Version
 	value.StoreIDs(page.IDs, version.Schema.ID, &version.IDs, result.Rows)
+	for _, values := range result.SortValues {
+		converted := make([]SortValue, len(values))
+		for i, v := range values {
+			converted[i] = SortValue(v)
+		}
+		page.SortValues = append(page.SortValues, converted)
+	}
 	if result.Facets != nil {
 		page.Facets = make(map[string][]ValueCount, len(result.Facets))
 		for i, counts := range result.Facets {
@@ -126,7 +133,7 @@ func (v View[K]) Rank(ctx context.Context, q Query, id K) (position int, found b
 
 // Values returns what a field holds for each of the ids, as text that a filter reads back: no values
 // for an item that has none or does not exist, and several in ascending order for a [Tags] field. They
-// are as indexed, so a folded tag is in lower case, and a [Text] has lost its accents too. It is for
+// are as indexed, so a folded tag is in lower case, and a [Text] has lost its accents too, and [Words] their punctuation. It is for
 // looking into an index; rows to show come from your own database.
 func (v View[K]) Values(ctx context.Context, field string, ids ...K) ([][]string, error) {
 	runner, err := v.start(ctx)

@@ -15,6 +15,8 @@ require (
 	github.com/RoaringBitmap/roaring/v2 v2.33.3 // indirect
 	github.com/VictoriaMetrics/metrics v1.45.1 // indirect
 	github.com/bits-and-blooms/bitset v1.24.4 // indirect
+	github.com/blevesearch/snowballstem v0.9.0 // indirect
+	github.com/clipperhouse/uax29/v2 v2.7.0 // indirect
 	github.com/google/btree v1.1.3 // indirect
 	github.com/google/uuid v1.6.0 // indirect
 	github.com/mattn/go-isatty v0.0.24 // indirect

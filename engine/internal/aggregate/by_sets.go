@@ -2,7 +2,6 @@ package aggregate
 
 import (
 	"github.com/shortlist/shortlist/engine/internal/exec"
-	"github.com/shortlist/shortlist/engine/internal/field"
 	"github.com/shortlist/shortlist/engine/internal/field/postings"
 	"github.com/shortlist/shortlist/engine/internal/match"
 	"github.com/shortlist/shortlist/engine/internal/tuning"
@@ -10,12 +9,13 @@ import (
 )
 
 // countBySets is count for the values with some codes. It intersects the set of each with the matches.
-func (c *Counter) countBySets(n *match.Node, tags field.Tagged, codes []uint32, limit int) []codeCount {
+// exclusive says that no row is in two sets.
+func (c *Counter) countBySets(n *match.Node, values *postings.Index, exclusive bool, codes []uint32, limit int) []codeCount {
 	env := n.Env()
 	s := setCounter{
 		matches:   n,
-		values:    tags.Postings(),
-		exclusive: !tags.MultiValued(),
+		values:    values,
+		exclusive: exclusive,
 		limit:     limit,
 		buffer:    env.Borrow(),
 		result:    c.result[:0],

@@ -50,7 +50,7 @@ func (c *Counter) count(n *match.Node, tags field.Tagged, limit int) []codeCount
 		codes := env.Borrow()
 		defer env.Release(codes)
 		codes.Rows = tags.Postings().AppendCodes(codes.Rows, sorted.Span{})
-		c.countBySets(n, tags, codes.Rows, limit)
+		c.countBySets(n, tags.Postings(), !tags.MultiValued(), codes.Rows, limit)
 	}
 	return c.result
 }

@@ -13,6 +13,9 @@ import (
 // Suggest returns the commonest values of a tag that start with a prefix, among a node's rows.
 // A limit of 0 means all.
 func (c *Counter) Suggest(n *match.Node, f field.Field, prefix string, limit int) []ValueCount {
+	if words, ok := f.Reader.(field.Completer); ok {
+		return c.complete(n, words, prefix, limit)
+	}
 	if f.Fold {
 		// Folding trims spaces, but one at the end of a prefix counts. A mark after it keeps it.
 		prefix = strings.TrimSuffix(fold.Tag(prefix+"|"), "|")
@@ -28,6 +31,20 @@ func (c *Counter) Suggest(n *match.Node, f field.Field, prefix string, limit int
 	codes := slices.DeleteFunc(b.Rows, func(code uint32) bool {
 		return !strings.HasPrefix(textOf(values.Values.Key(code)), prefix)
 	})
-	top := commonest(c.countBySets(n, tags, codes, limit), &values.Values, limit)
+	top := commonest(c.countBySets(n, values, !tags.MultiValued(), codes, limit), &values.Values, limit)
 	return withText(top, &values.Values)
+}
+
+// complete is Suggest for words.
+func (c *Counter) complete(n *match.Node, words field.Completer, text string, limit int) []ValueCount {
+	b := n.Env().Borrow()
+	defer n.Env().Release(b)
+	b.Rows = words.AppendCompletions(b.Rows, text)
+	dictionary := &words.Postings().Values
+	top := commonest(c.countBySets(n, words.Postings(), false, b.Rows, limit), dictionary, limit)
+	counts := make([]ValueCount, len(top))
+	for i, counted := range top {
+		counts[i] = ValueCount{Value: strings.Clone(dictionary.Key(counted.code).S), Count: counted.count}
+	}
+	return counts
 }

@@ -20,6 +20,9 @@ func (c *Compiler) condition(f *expr.Filter) (*match.Node, error) {
 	if f.Op == expr.OpIDs {
 		return c.ids(f.Values)
 	}
+	if f.Op == expr.OpMatch {
+		return c.match(f)
+	}
 	if f.Op == expr.OpFeed {
 		return c.feed(f.Field, f.Values[0])
 	}

@@ -25,6 +25,9 @@ type Compiler struct {
 	// Sources, unless nil, makes conditions follow the links between values and between measures, and
 	// collects what those bring in.
 	Sources *harmony.Sources
+
+	negated  bool     // the condition in hand is under an odd number of NOTs
+	searches []search // the others, for an order by relevance
 }
 
 // Filter returns the prepared node for a filter. A nil filter matches every item.
@@ -54,9 +57,11 @@ func (c *Compiler) node(f *expr.Filter) *match.Node {
 		return or.Node()
 	case expr.OpNot:
 		and := match.NewAnd(c.Env)
+		c.negated = !c.negated
 		for part := range f.Parts {
 			and.Exclude(c.node(part))
 		}
+		c.negated = !c.negated
 		return and.Node()
 	}
 
@@ -77,10 +82,10 @@ func (c *Compiler) node(f *expr.Filter) *match.Node {
 // trace records the size of a valid condition. It measures a second node for the condition, and does not
 // count that work, because measuring the query's own node would change the plan that is being explained.
 func (c *Compiler) trace(f *expr.Filter) {
-	work := c.Env.Work
+	work, searches := c.Env.Work, c.searches
 	n, _ := c.condition(f) // it has just compiled
 	n.Prepare().Refine()
-	c.Env.Work = work
+	c.Env.Work, c.searches = work, searches
 
 	const shownRunes = 200
 	text := fmt.Sprintf("%.*s", shownRunes, f.Prefix(shownRunes*utf8.UTFMax))

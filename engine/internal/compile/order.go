@@ -43,6 +43,11 @@ func (c *Compiler) key(given *expr.Key) (order.Key, error) {
 		return order.OfShuffle(c.Env, given.Seed), nil
 	case expr.ByFirst:
 		return c.pinsKey(given.IDs)
+	case expr.ByRelevance:
+		if _, isField, _ := c.Version.Lookup(given.Field); isField {
+			return c.fieldKey(given.Field, given.Descending)
+		}
+		return c.relevanceKey(), nil
 	}
 	return order.Key{}, fault.Query("the order has a key of the unknown form %d", given.Kind)
 }

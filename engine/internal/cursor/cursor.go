@@ -1,6 +1,7 @@
 // Package cursor turns a position in an order into text, and back.
 //
-// A cursor is URL-safe base64 of the position's values, and then of a checksum. The checksum also covers
+// A cursor is URL-safe base64 of the position's values, of any statistics that they depend on, and then of a
+// checksum. The checksum also covers
 // a description of the order, which the cursor does not carry. So one check finds both damage and a
 // cursor that was made for another order or collection.
 //
@@ -60,6 +61,11 @@ func (c *Codec) Encode(s *Scope, row uint32) string {
 			b = appendValue(b, v)
 		}
 	}
+	for i := range s.Ordering.Keys {
+		if statistical, ok := s.Ordering.Keys[i].Comparator.(order.Statistical); ok {
+			b = statistical.AppendStatistics(b)
+		}
+	}
 	b = binary.BigEndian.AppendUint32(b, checksum(b))
 
 	c.bytes = base64.RawURLEncoding.AppendEncode(b, b[described:])
@@ -101,6 +107,13 @@ func (c *Codec) read(s *Scope, cursor string) (abridged [expr.MaxKeys + 1][]byte
 			return abridged, false
 		}
 		c.decoded = append(c.decoded, v)
+	}
+	for i := range keys {
+		if statistical, is := s.Ordering.Keys[i].Comparator.(order.Statistical); is {
+			if b, ok = statistical.UseStatistics(b); !ok {
+				return abridged, false
+			}
+		}
 	}
 	hasID := !c.decoded[keys].Missing && abridged[keys] == nil
 	return abridged, hasID && len(b) == 0

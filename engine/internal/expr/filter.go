@@ -30,6 +30,7 @@ const (
 	OpContains           // Field contains Values[0]
 	OpIDs                // the id is one of Values
 	OpFeed               // the author is one that Values[0] follows in the feed named Field
+	OpMatch              // the item has the words of Search
 	OpInvalid            // Err says why
 )
 
@@ -39,6 +40,7 @@ type Filter struct {
 	Field    string
 	Relation value.Relation
 	Values   []value.Value
+	Search   *Search
 	Err      error
 
 	// parts may hold filters with the same Op, whose own parts then stand in their place. See combine.

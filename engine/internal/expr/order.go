@@ -18,11 +18,12 @@ type KeyKind uint8
 
 // The forms.
 const (
-	ByField    KeyKind = iota // Field, in the direction of Descending
-	BySetNames                // the sum of those Terms that name scores; a weight of -1 descends
-	ByWeights                 // the sum of Terms, which are in order of name, descending
-	ByShuffle                 // a hash of Seed and the id
-	ByFirst                   // the position of the item's id in IDs
+	ByField     KeyKind = iota // Field, in the direction of Descending
+	BySetNames                 // the sum of those Terms that name scores; a weight of -1 descends
+	ByWeights                  // the sum of Terms, which are in order of name, descending
+	ByShuffle                  // a hash of Seed and the id
+	ByFirst                    // the position of the item's id in IDs
+	ByRelevance                // how well the item matches the filter's searches, unless Field names a field
 )
 
 // A Key is one level of an order.

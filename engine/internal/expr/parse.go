@@ -28,7 +28,9 @@ func endsName(r rune) bool { return endsValue(r) || strings.ContainsRune(`:<>=~!
 //	filter    = [any]
 //	any       = all {"OR" all}
 //	all       = term {["AND"] term}
-//	term      = "NOT" term | "(" filter ")" | condition
+//	term      = "NOT" term | "(" filter ")" | search | condition
+//	search    = ("*" | field {"," field}) "=~" value {"!" ("prefix" | "typos" | "any")}
+//	field     = name ["^" weight]
 //	condition = name [":" ("*" | "()" | value {"," value}) | (">=" | ">" | "<=" | "<" | "~") value]
 //
 // Every value is kept as text. The planner later converts it to the type of its field.
@@ -166,6 +168,9 @@ func (p *parser) term() *Filter {
 }
 
 func (p *parser) condition() *Filter {
+	if p.atSearch() {
+		return p.search()
+	}
 	word := p.peekWord(endsName) // unlike name, this is empty if the name is in quotes
 	if isKeyword(word) {
 		p.fail("expected a condition")

@@ -23,7 +23,10 @@ var written = map[string]string{
 	`é:"\x00\"" n>"=1"`:                 "",
 	" a\tAND ((b))\n":                   `a b`,
 	`a >= 1 b:x, y`:                     `a>=1 b:x,y`,
-	`NOT(a)(b)OR("c")`:                  `NOT a b OR c`,
+	`*=~"maple grove"!prefix!typos!any NOT body,title^2.5=~"-x"`: "",
+	`title^3,"a b"=~x!any`:          `"a b",title^3=~"x"!any`,
+	`"*"=~"" a:=~b a~=~b a>=~b a^2`: `"*"=~"" a:"=~b" a~"=~b" a>=~b a^2`,
+	`NOT(a)(b)OR("c")`:              `NOT a b OR c`,
 }
 
 func TestParseAndString(t *testing.T) {
@@ -52,6 +55,10 @@ func TestParseSaysWhere(t *testing.T) {
 		`a:"b`:                                "column 3",
 		`a:"b"c`:                              "column 6",
 		`a=b`:                                 "column 2",
+		`a=~`:                                 "expected the words to search for",
+		`a=~b!fuzzy`:                          "expected prefix, typos or any",
+		`a^x=~b`:                              "expected a weight",
+		`a,a=~b`:                              `names "a" twice`,
 		`a>1,2`:                               "column 4",
 		`a:b,*`:                               "* must stand alone",
 		`@id>1`:                               "a list of ids",

@@ -69,6 +69,8 @@ func (f *Filter) write(text Writer) {
 	case OpFeed:
 		text.WriteString(feedName + ":")
 		writeValues(text, []value.Value{value.Of(f.Field), f.Values[0]})
+	case OpMatch:
+		f.Search.write(text)
 	case OpHas:
 		text.WriteString(quoteName(f.Field) + ":*")
 	case OpName:

@@ -19,6 +19,7 @@ type Query struct {
 	SkipTotal     bool
 	Facets        []Facet
 	Cap           Cap
+	SortValues    bool
 	// OnlyRows has the facets narrow the page without being counted, and makes no cursor.
 	OnlyRows bool
 }

@@ -9,6 +9,7 @@ package field
 
 import (
 	"context"
+	"errors"
 
 	"github.com/shortlist/shortlist/engine/internal/order"
 	"github.com/shortlist/shortlist/engine/internal/value"
@@ -53,6 +54,12 @@ type Indexer interface {
 	Read(ctx context.Context, def *Def, d *wire.Decoder, ids *sorted.Keys) (Index, error)
 }
 
+// Configurable is an Indexer whose definitions have Params, but no members.
+type Configurable interface {
+	// CheckParams refuses Params that the kind cannot work with.
+	CheckParams(params string) error
+}
+
 // A Refolder is an Indexer whose keys may hold folded text, which format 1 folded otherwise.
 type Refolder interface {
 	// Refold returns today's key for a value, given the key that any release made of it.
@@ -87,6 +94,20 @@ func (d Def) Content() Def {
 // TakesSetsOf reports whether a write to one item's value under another definition means the same under this one.
 func (d *Def) TakesSetsOf(other *Def) bool {
 	return *d == *other || d.Retained && other.Retained && d.Name == other.Name
+}
+
+// CheckParams refuses Params that the field's kind does not take. A [Composite] checks its own.
+func (d *Def) CheckParams() error {
+	switch indexer := d.Kind.Indexer.(type) {
+	case Configurable:
+		return indexer.CheckParams(d.Params)
+	case Composite:
+		return nil
+	}
+	if d.Params != "" {
+		return errors.New("it has settings that its kind does not take")
+	}
+	return nil
 }
 
 // MemberDefs is [Composite.Members] for a field of any kind.

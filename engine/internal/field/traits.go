@@ -11,6 +11,8 @@ type Traits struct {
 	Scored bool
 	// Searchable is set if the field holds long text, which is searched and never compared.
 	Searchable bool
+	// Ranked is set if the field holds words, by which items are matched and ranked. Its Indexer is a [Searcher].
+	Ranked bool
 	// MultiValued is set if one item can have several values.
 	MultiValued bool
 	// Prefix is set if the field's name is only a prefix. The data names the fields that queries use,

@@ -17,7 +17,7 @@ var unicode15 = rangetable.Assigned("15.0.0")
 
 // onStableRuns transforms each run of Unicode 15's characters in a text, and keeps what lies between them.
 func onStableRuns(text string, transform func(run string) string) string {
-	end := strings.IndexFunc(text, isRecent)
+	end := strings.IndexFunc(text, IsRecent)
 	if end < 0 {
 		return transform(text)
 	}
@@ -27,13 +27,14 @@ func onStableRuns(text string, transform func(run string) string) string {
 		result.WriteString(transform(text[:end]))
 		result.WriteString(text[end : end+size])
 		text = text[end+size:]
-		end = strings.IndexFunc(text, isRecent)
+		end = strings.IndexFunc(text, IsRecent)
 	}
 	result.WriteString(transform(text))
 	return result.String()
 }
 
-func isRecent(r rune) bool {
+// IsRecent reports whether a character is newer than Unicode 15, or not assigned at all.
+func IsRecent(r rune) bool {
 	const firstUnassigned = 0x378
 	return r >= firstUnassigned && !unicode.Is(unicode15, r)
 }
@@ -41,7 +42,7 @@ func isRecent(r rune) bool {
 // foldRecent decomposes the characters that Unicode 16 and 17 added, and folds their case.
 func foldRecent(text string) string {
 	return replaceRunes(text, func(r rune) string {
-		if !isRecent(r) {
+		if !IsRecent(r) {
 			return ""
 		}
 		for _, alphabet := range recentAlphabets {

@@ -94,6 +94,27 @@ type Refolder interface {
 	Refold(Value) Value
 }
 
+// Numeric is a Comparator whose values are numbers that no field holds.
+type Numeric interface {
+	// Number returns the number for a value that is not missing.
+	Number(Value) float64
+}
+
+// Preparer is a Comparator that works out the values of many rows faster together than one by one.
+type Preparer interface {
+	// Prepare says that the values of some distinct rows are about to be asked for. It does not keep the slice.
+	Prepare(rows []uint32)
+}
+
+// Statistical is a Comparator whose values depend on statistics of the whole collection. Any write may
+// therefore change every value. A cursor carries the statistics, so that later pages use the same.
+type Statistical interface {
+	// AppendStatistics appends the statistics in use.
+	AppendStatistics(dst []byte) []byte
+	// UseStatistics takes them from the start of some bytes instead, before any value is asked for.
+	UseStatistics(b []byte) (rest []byte, ok bool)
+}
+
 // A Key is one level of an ordering.
 type Key struct {
 	Comparator
@@ -124,10 +145,11 @@ type KeyKind uint8
 
 // These numbers are in the checksums of cursors, and must never change.
 const (
-	ByScore   KeyKind = 0
-	ByTag     KeyKind = 1
-	ByText    KeyKind = 2
-	BySum     KeyKind = 3
-	ByShuffle KeyKind = 4
-	ByPins    KeyKind = 5
+	ByScore     KeyKind = 0
+	ByTag       KeyKind = 1
+	ByText      KeyKind = 2
+	BySum       KeyKind = 3
+	ByShuffle   KeyKind = 4
+	ByPins      KeyKind = 5
+	ByRelevance KeyKind = 6
 )

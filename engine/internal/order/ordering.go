@@ -77,6 +77,14 @@ func (o *Ordering) Stored() *sorted.Set {
 	return key.Stored
 }
 
+// IsStatistical reports whether any key is [Statistical].
+func (o *Ordering) IsStatistical() bool {
+	return slices.ContainsFunc(o.Keys, func(key Key) bool {
+		_, statistical := key.Comparator.(Statistical)
+		return statistical
+	})
+}
+
 // AppendPosition appends a row's value for each key, and then its id.
 func (o *Ordering) AppendPosition(dst []Value, row uint32) []Value {
 	for i := range o.Keys {

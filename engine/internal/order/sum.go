@@ -79,3 +79,5 @@ func (s *sum) Abbreviations(env *exec.Env, dst []uint64, rows []uint32, descendi
 func (*sum) Exact() bool { return true }
 
 func (*sum) Stable() bool { return true }
+
+func (*sum) Number(v Value) float64 { return value.Approximate(value.Float, v.N) }

@@ -12,6 +12,11 @@ func pick(out *collect.Collector, n *match.Node, o *order.Ordering) {
 	env := n.Env()
 	n.Materialize()
 	rows := n.List()
+	if len(o.Keys) > 0 {
+		if preparer, ok := o.Keys[0].Comparator.(order.Preparer); ok {
+			preparer.Prepare(rows.List)
+		}
+	}
 	if o.After != nil {
 		space := rows.Space(env)
 		rows.List = o.KeepAfter(env, space, rows.List)

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -21,15 +22,15 @@ func (r *Runner) field(name string) (field.Field, error) {
 	return r.compiler.Version.Field(name)
 }
 
-// Suggest returns the commonest values of a tag that start with a prefix, among the matches.
+// Suggest returns the commonest values of a tag, or words of a field, that start with a prefix, among the matches.
 func (r *Runner) Suggest(where *expr.Filter, name, prefix string, limit int) ([]aggregate.ValueCount, error) {
 	n := r.compiler.Filter(where)
 	f, err := r.field(name)
 	switch {
 	case err != nil:
 		return nil, err
-	case !f.Kind.Tagged:
-		return nil, fault.Query("cannot suggest values of %q, a %s field: it takes a tag", name, f.Kind)
+	case !f.Kind.Tagged && !f.Kind.Ranked:
+		return nil, fault.Query("cannot suggest values of %q, a %s field: it takes a tag or a words field", name, f.Kind)
 	case limit < 0:
 		return nil, fault.Query("the limit %d is negative", limit)
 	}
@@ -85,4 +86,13 @@ func (r *Runner) Values(name string, ids []value.Value) ([][]string, error) {
 		}
 	})
 	return values, r.env.Err()
+}
+
+// SearchedFields returns the fields that a search looks in.
+func (r *Runner) SearchedFields(s *expr.Search) ([]field.Field, error) {
+	if err := cmp.Or(r.env.Err(), s.Check()); err != nil {
+		return nil, err
+	}
+	fields, _, err := r.compiler.SearchedFields(s)
+	return fields, err
 }

@@ -19,6 +19,8 @@ type Result struct {
 	Total  int // -1 with SkipTotal
 	Next   string
 	Facets [][]aggregate.ValueCount // in the query's order
+	// SortValues is nil unless the query asks for them. It belongs to the caller.
+	SortValues [][]SortValue
 }
 
 // Find returns a page of rows, and whatever else the query asks for.
@@ -65,6 +67,12 @@ func (r *Runner) Find(q *expr.Query) (Result, error) {
 		if !q.OnlyRows {
 			result.Next = r.cursors.Encode(&c.scope, result.Rows[q.Limit-1])
 		}
+	}
+	if q.SortValues && !q.OnlyRows {
+		result.SortValues = r.sortValues(&ordering, result.Rows)
+	}
+	if err := r.env.Err(); err != nil {
+		return Result{}, err
 	}
 	return result, nil
 }

@@ -67,7 +67,10 @@ func checkField(def *field.Def, position int) error {
 	if def.Fold && !def.Kind.Foldable {
 		return fmt.Errorf("field %q is a %s field, and Fold is only for tags", def.Name, def.Kind)
 	}
-	if _, isComposite := def.Kind.Indexer.(field.Composite); !isComposite && def.Params != "" || def.Retained && !def.Kind.Counter {
+	if err := def.CheckParams(); err != nil {
+		return fmt.Errorf("field %q: %w", def.Name, err)
+	}
+	if def.Retained && !def.Kind.Counter {
 		return fmt.Errorf("field %q has settings that its kind does not take", def.Name)
 	}
 	if def.EmptyUntilUsed && !def.Kind.Prefix {

@@ -23,6 +23,7 @@ const digestBytes = 16
 // the query, a dot, and a digest of the last write that could have changed its result or an item in it.
 //
 // Orders, caps and facets look only at items that pass Where, so Where alone decides which writes those are.
+// The exception is an order by relevance, which depends on every item.
 func (c *Clocks) Of(env *exec.Env, v *state.Version, q *expr.Query, scope *cursor.Scope) string {
 	space := exec.Alloc[digest](env)
 	space.bytes = appendQuery(space.bytes, q, scope)
@@ -30,7 +31,11 @@ func (c *Clocks) Of(env *exec.Env, v *state.Version, q *expr.Query, scope *curso
 	question := space.sum()
 
 	e := wire.Encoder(append(space.bytes[:0], c.epoch[:]...))
-	e.Uint(c.lastChange(env, v, q.Where))
+	if scope.Ordering.IsStatistical() {
+		e.Uint(c.items)
+	} else {
+		e.Uint(c.lastChange(env, v, q.Where))
+	}
 	if readsLinks(q.Where) {
 		e.Uint(c.links)
 	}
@@ -79,11 +84,8 @@ func appendQuery(b []byte, q *expr.Query, scope *cursor.Scope) []byte {
 	e.Text(q.Cap.Field)
 	e.Int(int64(q.Offset))
 	e.Int(int64(q.Limit))
-	if q.SkipTotal {
-		e.Int(1)
-	} else {
-		e.Int(0)
-	}
+	e.Bool(q.SkipTotal)
+	e.Bool(q.SortValues)
 	e.Int(int64(q.Cap.Max))
 	e.Int(int64(q.Cap.Per))
 	e.Count(len(q.Facets))

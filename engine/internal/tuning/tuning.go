@@ -28,6 +28,8 @@ const (
 	ProbeSparse Cost = 40 // 13 ×0.92; 46 ×1.40
 	// ProbeText searches the row's text.
 	ProbeText Cost = 100 // 12 ×0.99; 18 ×1.07
+	// ReadCode reads one word of a row's text, after ProbeList has found the text.
+	ReadCode Cost = 2.5 // beyond the sweep, whose items have no words
 	// InvertRow keeps the row because a test dropped it.
 	InvertRow Cost = 2 // 68 ×1.02; 83 ×1.01
 )
@@ -73,6 +75,10 @@ const (
 	SummedRow Cost = 0.003 // 2 ×0.91; 5 ×1.04
 	// PickRow fetches a row's sort key and compares it with the threshold.
 	PickRow Cost = 2.5 // 131 ×1.00; 148 ×1.02
+	// ScorePosting adds one row of a word's set to the scores.
+	ScorePosting Cost = 2.5 // beyond the sweep
+	// ScoreRow works out a row's score from its list of words, which usually misses the cache.
+	ScoreRow Cost = 150 // beyond the sweep
 	// SortRow keeps a row among the best.
 	SortRow Cost = 12 // 193 ×0.98; 255 ×1.04
 	// FinalSortSteps is how many times SortRow it costs to put a row of the page in its final position.

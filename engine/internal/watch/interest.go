@@ -67,6 +67,9 @@ func InterestOf(v *state.Version, feeds map[string]string, f *expr.Filter) Inter
 	return interest
 }
 
+// WithEveryItem returns the interest of an answer that also depends on the items that fail the filter.
+func (i Interest) WithEveryItem() Interest { return Interest{anyItem: true, follows: i.follows} }
+
 func union(parts []Interest) Interest {
 	var all Interest
 	for _, part := range parts {

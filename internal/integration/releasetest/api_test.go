@@ -92,7 +92,7 @@ func TestImportsRunOneWay(t *testing.T) {
 			case within(name, "engine/mirror"):
 				allowed = inside || within(imported, "engine/mirror") || slices.Contains([]string{"engine", "engine/feed", "sorted"}, imported)
 			case top == "engine":
-				allowed = inside || imported == "engine"
+				allowed = inside || imported == "engine" || imported == "sorted"
 			}
 			assert.True(t, allowed, "%s imports %s", name, imported)
 		}
@@ -126,12 +126,12 @@ func TestAKindOfFieldIsKnownOnlyToTheTableAndToItsPublicFace(t *testing.T) {
 	}
 }
 
-func TestEngineCompilesInOnlyItsThreeLibraries(t *testing.T) {
+func TestEngineCompilesInOnlyItsChosenLibraries(t *testing.T) {
 	modules := strings.Fields(outputIn(t, ".", nil, "go", "list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}}{{end}}{{end}}", "./engine"))
 	modules = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(modules))), func(m string) bool { return strings.HasPrefix(m, "golang.org/x/") })
 	assert.Equal(t, []string{
 		"github.com/RoaringBitmap/roaring/v2", "github.com/bits-and-blooms/bitset", // which Roaring needs
-		"github.com/google/btree", "go.etcd.io/bbolt",
+		"github.com/blevesearch/snowballstem", "github.com/clipperhouse/uax29/v2", "github.com/google/btree", "go.etcd.io/bbolt",
 	}, modules)
 	assert.NotRegexp(t, `(?i)nats|sqlite|pgx|mysql|"Replace": \[`, outputIn(t, ".", nil, "go", "mod", "edit", "-json"))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/field/score"
 	"github.com/shortlist/shortlist/engine/internal/field/tag"
 	"github.com/shortlist/shortlist/engine/internal/field/text"
+	"github.com/shortlist/shortlist/engine/internal/field/words"
 )
 
 // All lists every kind.
@@ -24,6 +25,7 @@ var All = []*field.Kind{
 	counter.Kind,
 	counter.WindowKind,
 	counter.DecayKind,
+	words.Kind,
 }
 
 // ByID returns the kind that a file names by a number, or nil if there is none.

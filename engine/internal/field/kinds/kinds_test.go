@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -16,9 +17,11 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/shortlist/shortlist/engine/internal/codec"
+	"github.com/shortlist/shortlist/engine/internal/compile"
 	"github.com/shortlist/shortlist/engine/internal/expr"
 	"github.com/shortlist/shortlist/engine/internal/field"
 	"github.com/shortlist/shortlist/engine/internal/field/kinds"
+	"github.com/shortlist/shortlist/engine/internal/field/words"
 	"github.com/shortlist/shortlist/engine/internal/fixture"
 	"github.com/shortlist/shortlist/engine/internal/match"
 	"github.com/shortlist/shortlist/engine/internal/mutation"
@@ -48,7 +51,7 @@ func TestStoredIDsNeverChange(t *testing.T) {
 		ids[kind.Name] = kind.ID
 		assert.Same(t, kind, kinds.ByID(kind.ID))
 	}
-	assert.Equal(t, map[string]uint8{"tag": 1, "tags": 2, "flag": 3, "number": 4, "time": 5, "text": 6, "dynamic": 7, "counter": 8, "window": 9, "decay": 10}, ids)
+	assert.Equal(t, map[string]uint8{"tag": 1, "tags": 2, "flag": 3, "number": 4, "time": 5, "text": 6, "dynamic": 7, "counter": 8, "window": 9, "decay": 10, "words": 11}, ids)
 }
 
 func TestAKindThatIsNotInTheTableCannotBeDefined(t *testing.T) {
@@ -69,6 +72,9 @@ type subject struct {
 
 func drawSubject(t *rapid.T, kind *field.Kind) subject {
 	def := field.Def{Name: "f", Kind: kind, Type: rapid.SampledFrom(kind.Types).Draw(t, "type")}
+	if kind == words.Kind {
+		def.Params = words.Params("en")
+	}
 	s := subject{
 		Rand:   rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)),
 		schema: fixture.Schema(t, def),
@@ -94,7 +100,7 @@ func (s subject) value() value.Value {
 	case value.Time:
 		return value.Of(time.Unix(int64(n), 0))
 	case value.String:
-		return value.Of(fmt.Sprint("a long word ", n))
+		return value.Of(fmt.Sprint("a long word ", n, strings.Repeat(" word", n%7)))
 	case value.UUID:
 		return value.Of([16]byte{15: byte(n)})
 	case value.Bool:
@@ -211,6 +217,10 @@ func TestAnItemIsFoundByItsOwnValue(t *testing.T) {
 				matches = func(text string) bool { return strings.Contains(text, own) }
 			}
 
+			if kind.Ranked {
+				filter = expr.Match(expr.Search{Text: strconv.Quote(own)})
+			}
+
 			all := v.Live.AppendRows(nil)
 			var want, members []uint32
 			f.EachValue(fixture.Env(v), all, func(row uint32, text string) {
@@ -223,9 +233,10 @@ func TestAnItemIsFoundByItsOwnValue(t *testing.T) {
 			require.Equal(t, index.Of(members).AppendRows(nil), f.Members().AppendRows(nil))
 
 			fresh := func() *match.Node {
-				n, err := f.Condition(fixture.Env(v), filter)
-				require.NoError(t, err)
-				return n.Prepare()
+				compiler := compile.Compiler{Env: fixture.Env(v), Version: v}
+				n := compiler.Filter(filter)
+				require.NoError(t, compiler.Env.Err())
+				return n
 			}
 			require.ElementsMatch(t, want, fresh().List().List)
 			require.Equal(t, want, fresh().MaterializeBitmap().AppendRows(nil))

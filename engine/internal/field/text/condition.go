@@ -136,15 +136,8 @@ type textScan struct {
 
 func (c *textScan) Reset() { *c = textScan{} }
 
-// Estimate takes every item to match, so that an And applies this condition last.
 func (c *textScan) Estimate(env *exec.Env) match.Estimate {
-	return match.Estimate{
-		Size:      env.Live.Len(),
-		Last:      uint32(env.IDs.Rows()),
-		Form:      match.AsList,
-		ProbeCost: tuning.ProbeText,
-		FindCost:  float64(env.Live.Len()) * tuning.ProbeText,
-	}
+	return match.ScanEstimate(env, tuning.ProbeText)
 }
 
 func (c *textScan) Filter(_ *exec.Env, dst, rows []uint32, want bool) []uint32 {
@@ -152,17 +145,7 @@ func (c *textScan) Filter(_ *exec.Env, dst, rows []uint32, want bool) []uint32 {
 }
 
 func (c *textScan) AppendRows(env *exec.Env, dst []uint32) []uint32 {
-	start := len(dst)
-	dst = env.Live.AppendRows(dst)
-	// Filtering through a node takes the rows in batches, and counts the work.
-	matches := match.New(env, c).Prepare().Filter(dst[start:], dst[start:], true)
-	return dst[:start+len(matches)]
+	return match.AppendByScan(env, dst, c)
 }
 
-func (c *textScan) AddTo(env *exec.Env, dst *index.Scratch) {
-	b := env.Borrow()
-	defer env.Release(b)
-	b.Rows = c.AppendRows(env, b.Rows)
-	env.Work.RowsListed += len(b.Rows)
-	dst.AddRows(b.Rows)
-}
+func (c *textScan) AddTo(env *exec.Env, dst *index.Scratch) { match.AddByScan(env, dst, c) }
