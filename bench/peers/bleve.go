@@ -60,15 +60,33 @@ func loadPetitionsBleve(dir string, petitions []workload.Petition, scores ...str
 			return nil, err
 		}
 	}
-	// bleve is fastest with one segment, and then has no background merges to disturb the measurements.
+	return index, mergeSegments(index)
+}
+
+// mergeSegments leaves one. bleve is fastest so, and has no background merges to disturb the measurements.
+func mergeSegments(index bleve.Index) error {
 	inner, err := index.Advanced()
-	if err != nil {
-		return index, err
-	}
 	if segments, ok := inner.(*scorch.Scorch); ok {
-		err = segments.ForceMerge(context.Background(), nil)
+		return segments.ForceMerge(context.Background(), nil)
 	}
-	return index, err
+	return err
+}
+
+// searchBleve returns the page and the total of a request.
+func searchBleve(ctx context.Context, index bleve.Index, request *bleve.SearchRequest) (a answer, err error) {
+	result, err := index.SearchInContext(ctx, request)
+	if err != nil {
+		return a, err
+	}
+	for _, hit := range result.Hits {
+		id, err := strconv.ParseInt(hit.ID, 10, 64)
+		if err != nil {
+			return a, err
+		}
+		a.ids = append(a.ids, id)
+	}
+	a.total = int(result.Total)
+	return a, nil
 }
 
 // bleveRequest asks for the matches of a shape, with no scoring.
@@ -108,19 +126,7 @@ func bleveLists(ctx context.Context, dir string, petitions []workload.Petition) 
 		return func() (a answer, err error) {
 			request := bleveRequest(shape, workload.PageSize)
 			request.SortBy([]string{"-" + shape.Score})
-			result, err := index.SearchInContext(ctx, request)
-			if err != nil {
-				return a, err
-			}
-			for _, hit := range result.Hits {
-				id, err := strconv.ParseInt(hit.ID, 10, 64)
-				if err != nil {
-					return a, err
-				}
-				a.ids = append(a.ids, id)
-			}
-			a.total = int(result.Total)
-			return a, nil
+			return searchBleve(ctx, index, request)
 		}, nil
 	}
 	stats, _ := index.StatsMap()["index"].(map[string]any)

@@ -3,7 +3,7 @@
 //
 //	go run -C bench/peers -tags sqlite_fts5 . [-items N] [-time D] [-peers LIST] [-chart FILE] [workload ...]
 //
-// It needs a C compiler, redis-server on the PATH for Redis, and PostgreSQL's initdb there or where Debian puts it.
+// It needs a C compiler, redis-server and meilisearch on the PATH, and PostgreSQL's initdb there or where Debian puts it.
 package main
 
 import (
@@ -30,7 +30,7 @@ type run struct {
 	chart string        // the file to draw the list results in, if any
 }
 
-var allPeers = []string{"redis", "sqlite", "bleve", "duckdb", "postgres"}
+var allPeers = []string{"redis", "sqlite", "bleve", "duckdb", "postgres", "meilisearch"}
 
 func (r run) hasPeer(peer string) bool { return slices.Contains(r.peers, peer) }
 
@@ -48,6 +48,7 @@ var jobs = []job{
 	{"host", "", host},
 	{"storage", "redis", storage},
 	{"search", "sqlite", search},
+	{"ranked", "", ranked},
 	{"facets", "", facets},
 	{"feeds", "sqlite", feeds},
 	{"fanout", "redis", fanout},

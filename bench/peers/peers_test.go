@@ -34,6 +34,9 @@ func needPostgres(t *testing.T) {
 func TestWorkloadsAgreeWithPeers(t *testing.T) {
 	needRedis(t)
 	needPostgres(t)
+	if _, err := exec.LookPath("meilisearch"); err != nil {
+		need.Missing(t, "meilisearch is not on the PATH")
+	}
 	for _, j := range jobs {
 		t.Run(j.name, func(t *testing.T) {
 			var out strings.Builder

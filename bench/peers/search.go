@@ -19,7 +19,7 @@ import (
 func search(ctx context.Context, r run) (err error) {
 	petitions := workload.Petitions(r.items)
 	titles := workload.Titles(r.items)
-	ours, db, err := r.restoreTitled(ctx, petitions, titles)
+	ours, db, err := r.restoreWithText(ctx, petitions, titles, workload.DefineTitled)
 	if err != nil {
 		return err
 	}
@@ -73,14 +73,17 @@ func search(ctx context.Context, r run) (err error) {
 	return nil
 }
 
-// restoreTitled builds, saves and restores the titled petitions, and reports what the text costs.
-func (r run) restoreTitled(ctx context.Context, petitions []workload.Petition, titles []string) (c *petitionIndex, db *engine.DB, err error) {
+// A textDefinition defines the petitions with a field for their texts.
+type textDefinition func(*engine.DB, []string) (*petitionIndex, error)
+
+// restoreWithText builds, saves and restores the petitions, and reports what their texts cost.
+func (r run) restoreWithText(ctx context.Context, petitions []workload.Petition, titles []string, define textDefinition) (c *petitionIndex, db *engine.DB, err error) {
 	open := func() (err error) {
 		db, err = engine.Open(filepath.Join(r.dir, "titled.db"))
 		if err != nil {
 			return err
 		}
-		c, err = workload.DefineTitled(db, titles)
+		c, err = define(db, titles)
 		return err
 	}
 	if err := open(); err != nil {
@@ -109,7 +112,7 @@ func (r run) restoreTitled(ctx context.Context, petitions []workload.Petition, t
 	runtime.KeepAlive(untitled)
 	textHeap := heap - untitledHeap
 	text := int64(len(strings.Join(titles, "")))
-	r.printf("%d petitions with %s of titles, which take %s of heap (%s×). Rebuild %s, restore %s.\n\n",
-		r.items, megabytes(text), megabytes(textHeap), formatNumber(float64(textHeap)/float64(text)), formatDuration(rebuild), formatDuration(restore))
+	r.printf("%d petitions with %s of text, which take %s of heap (%s×). Rebuild %s, restore %s.\n\n",
+		len(petitions), megabytes(text), megabytes(textHeap), formatNumber(float64(textHeap)/float64(text)), formatDuration(rebuild), formatDuration(restore))
 	return c, db, err
 }

@@ -75,7 +75,12 @@ func (query pageQuery) call() error {
 
 // sqlQuery prepares two statements: one for the page, and one for the total.
 func sqlQuery(ctx context.Context, db *sql.DB, from, order string, args ...any) (pageQuery, error) {
-	page, err := db.PrepareContext(ctx, "SELECT id FROM "+from+" ORDER BY "+order)
+	return sqlQueryOf(ctx, db, "id", from, order, args...)
+}
+
+// sqlQueryOf is like sqlQuery, with the ids in any column.
+func sqlQueryOf(ctx context.Context, db *sql.DB, id, from, order string, args ...any) (pageQuery, error) {
+	page, err := db.PrepareContext(ctx, "SELECT "+id+" FROM "+from+" ORDER BY "+order)
 	if err != nil {
 		return nil, err
 	}

@@ -17,7 +17,7 @@ const (
 	pageSize = 12
 	// maxPage keeps the query's offset within 32 bits.
 	maxPage = 100_000_000
-	// maxSearchLength, in characters, bounds the work of a search, in which each word is a condition.
+	// maxSearchLength, in characters, is far more than a title has.
 	maxSearchLength = 200
 )
 
@@ -30,7 +30,9 @@ type sortOption struct {
 
 var (
 	facetFields = []string{"status", "topic", "country", "locale"}
+	bestMatch   = sortOption{field: "best", label: "Best match", period: "week"}
 	sortOptions = []sortOption{
+		bestMatch,
 		{field: "trending", label: "Trending", period: "day"},
 		{field: "day", label: "Day", period: "day"},
 		{field: "week", label: "Week", period: "week"},
@@ -70,8 +72,12 @@ func (s *site) showBrowse(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	found, err := s.list(r.Context(), s.index.petitions.View(), b.query(), b.sort.period)
+	view := s.index.petitions.View()
+	found, err := s.list(r.Context(), view, b.query(), b.sort.period)
 	if err != nil {
+		return err
+	}
+	if err := markMatches(r.Context(), view, b.search(), found.Cards); err != nil {
 		return err
 	}
 	pages := max(1, (found.Total+pageSize-1)/pageSize)
@@ -100,7 +106,11 @@ func parseBrowseRequest(rawQuery string) (browseRequest, error) {
 	if err != nil {
 		return browseRequest{}, requestErrorf(http.StatusBadRequest, "The address is damaged: %v.", err)
 	}
-	sort, err := parseSort(cmp.Or(params.Get("sort"), "week"))
+	usualSort := "week"
+	if params.Get("q") != "" {
+		usualSort = bestMatch.field
+	}
+	sort, err := parseSort(cmp.Or(params.Get("sort"), usualSort))
 	if err != nil {
 		return browseRequest{}, err
 	}
@@ -127,7 +137,7 @@ func parseSort(field string) (sortOption, error) {
 			return option, nil
 		}
 	}
-	return sortOption{}, requestErrorf(http.StatusBadRequest, "The sort %q is not one of trending, day, week, month, signatures, created.", field)
+	return sortOption{}, requestErrorf(http.StatusBadRequest, "The sort %q is not one of trending, day, week, month, signatures, created, best.", field)
 }
 
 func parsePage(text string) (int, error) {
@@ -138,15 +148,23 @@ func parsePage(text string) (int, error) {
 	return page, nil
 }
 
-// query returns the query for the requested page. A title must contain every word of the search.
-func (b browseRequest) query() engine.Query {
-	var words []engine.Filter
-	for word := range strings.FieldsSeq(b.params.Get("q")) {
-		words = append(words, engine.Contains("title", word))
+// search has no language, because the titles are in three.
+func (b browseRequest) search() engine.Search {
+	return engine.Search{Text: b.params.Get("q"), Prefix: true, Typos: true}
+}
+
+func (b browseRequest) order() engine.Order {
+	if b.sort == bestMatch {
+		return engine.Relevance().Then(engine.Desc("week"))
 	}
+	return engine.Desc(b.sort.field)
+}
+
+// query returns the query for the requested page.
+func (b browseRequest) query() engine.Query {
 	q := engine.Query{
-		Where: engine.And(words...),
-		Order: engine.Desc(b.sort.field),
+		Where: engine.Match(b.search()),
+		Order: b.order(),
 		After: b.after,
 		Limit: pageSize,
 	}
@@ -165,6 +183,9 @@ func (b browseRequest) templateData(found list, pages int) browsePage {
 	page.Kept.Del("q")
 	page.Narrowed = page.Search != "" || slices.ContainsFunc(facetFields, b.params.Has)
 	for _, s := range sortOptions {
+		if s == bestMatch && page.Search == "" {
+			continue
+		}
 		page.Sorts = append(page.Sorts, link{Label: s.label, URL: b.urlWith("sort", s.field), Chosen: s == b.sort})
 	}
 	for _, field := range facetFields {

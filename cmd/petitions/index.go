@@ -45,7 +45,7 @@ func openIndex(path string, store *store, logger *slog.Logger) (*index, error) {
 // define declares the collection and its indexed fields.
 func (x *index) define() (err error) {
 	x.petitions, err = engine.Define(x.db, "petitions", func(p indexItem) int64 { return p.ID },
-		engine.Text("title", func(p indexItem) string { return p.Title }),
+		engine.Words("title", func(p indexItem) string { return p.Title }),
 		engine.Tag("topic", func(p indexItem) string { return p.Topic }),
 		engine.Tag("country", func(p indexItem) string { return p.Country }),
 		engine.Tag("locale", func(p indexItem) string { return p.Locale }),

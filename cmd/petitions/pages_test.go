@@ -66,9 +66,9 @@ func TestFacetsSearchAndPagingAgreeWithSQL(t *testing.T) {
 		"":                              "true",
 		"status=open":                   "status = 'open'",
 		"country=US&country=CA&topic=":  "country IN ('US', 'CA')",
-		"locale=en&status=open&q=+IN+":  "locale = 'en' AND status = 'open' AND title LIKE '%in%'",
-		"q=MONTREAL":                    "title LIKE '%Montréal%'",
-		"q=th+o":                        "title LIKE '%th%' AND title LIKE '%o%'",
+		"sort=week&status=open&q=+IN+":  "status = 'open' AND title LIKE '% in %'",
+		"sort=week&q=MONTRAEL":          "title LIKE '%Montréal%'",
+		"sort=week&q=in+the+-york+l":    "title LIKE '% in %' AND title LIKE '% the %' AND title NOT LIKE '%york%' AND ' ' || title LIKE '% l%'",
 		"topic=nature&topic=astrologie": "topic = 'nature'",
 	} {
 		want, pages := f.popular("id", where, 7), f.allPages("/petitions?"+query)
@@ -79,7 +79,18 @@ func TestFacetsSearchAndPagingAgreeWithSQL(t *testing.T) {
 	for sort := range strings.FieldsSeq("signatures created") {
 		assert.Equal(t, f.ask(`SELECT id FROM (SELECT *, (SELECT count(*) FROM signatures WHERE petition = id) AS signatures FROM petitions) ORDER BY `+sort+` DESC, id DESC`), numbersIn(f.allPages("/petitions?sort="+sort), cardLink))
 	}
-	assert.Contains(t, f.get("/petitions?q=%25"), "No petitions to show")
+	assert.Contains(t, f.get("/petitions?q=zzz"), "No petitions to show")
+}
+
+func TestASearchPutsTheBestMatchFirstAndMarksIt(t *testing.T) {
+	f := newFixture(t)
+	f.edit(`UPDATE petitions SET title = CASE id WHEN 1 THEN 'Zebra crossings' WHEN 2 THEN 'A Zèbra crossing for the school'
+		WHEN 3 THEN 'Zebra crossing' ELSE 'Debra crossing' END WHERE id <= 4`)
+	page := f.get("/petitions?q=zebra+crossing")
+	assert.Equal(t, []int64{3, 2, 1, 4}, numbersIn(page, cardLink))
+	assert.Contains(t, page, ">A <mark>Zèbra</mark> <mark>crossing</mark> for the school</a>")
+	assert.Contains(t, page, `aria-current="true">Best match`)
+	assert.NotContains(t, f.get("/petitions"), "Best match")
 }
 
 func TestAFacetNarrowsTheOthersAndItsLinksToggle(t *testing.T) {
@@ -117,7 +128,7 @@ func TestBadRequestsNameTheCause(t *testing.T) {
 		cause          string
 	}{
 		{"GET", "/?locale=xx", 400, `locale "xx" is not one of en, fr, es`},
-		{"GET", "/petitions?sort=best", 400, `sort "best"`},
+		{"GET", "/petitions?sort=worst", 400, `sort "worst"`},
 		{"GET", "/petitions?after=x", 400, "cursor"},
 		{"GET", "/petitions?page=0", 400, `page "0"`},
 		{"GET", "/petitions?page=two", 400, `page "two"`},

@@ -87,6 +87,7 @@ type list struct {
 type card struct {
 	// Petition is not embedded, because templates are slow to find the fields of an embedded struct.
 	Petition   petition
+	Title      []piece // only in the results of a search
 	Signatures int
 	// Recent is the number of signatures in Period, which is "day", "week" or "month". Period is
 	// empty in a list that shows no such number.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -13,11 +14,14 @@ import (
 	"github.com/shortlist/shortlist/engine"
 )
 
+// relevanceKey is how --order names [engine.Relevance].
+const relevanceKey = "@relevance"
+
 // A query holds the flags of "shortlist query".
 type query struct {
 	target
 	engine.Query
-	order         string
+	order, search string
 	facets, show  []string
 	filter        string
 	explain, json bool
@@ -36,6 +40,7 @@ In a filter a space means AND, which binds tighter than OR:
   locale:fr-FR country:CA,US active NOT tag:spam campaign:* (weekly>=10 OR created>2026-01-01) title~"plastic bag"`,
 		Example: `  shortlist query --db books.db 'language:eng rating>=4.5' --order=-rating,title --facet authors
   shortlist query --db books.db 'title~dragon' --show title --show authors --limit 5
+  shortlist query --db books.db --search 'harry poter' 'rating>=4'
   shortlist query --db books.db --facet language=eng,fre --json`,
 		RunE: withOutput(func(cmd *cobra.Command, args []string, out output) error {
 			if err := q.parse(args); err != nil {
@@ -47,7 +52,8 @@ In a filter a space means AND, which binds tighter than OR:
 	q.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&q.order, "order", "", "the `FIELDS` to order by, with commas; each descends after a minus (default: by id)")
+	flags.StringVar(&q.search, "search", "", "keep the items with these `WORDS`, allowing for typos and an unfinished last word")
+	flags.StringVar(&q.order, "order", "", "the `FIELDS` to order by, with commas; each descends after a minus (default: by id, or @relevance with --search)")
 	flags.IntVar(&q.Limit, "limit", 20, "print at most `N` ids")
 	flags.IntVar(&q.Offset, "offset", 0, "pass over the first `N` matches")
 	flags.StringVar(&q.After, "after", "", "go on from the `CURSOR` that an earlier page printed")
@@ -64,6 +70,10 @@ func (q *query) parse(args []string) (err error) {
 	q.Where, err = engine.Parse(q.filter)
 	if err != nil {
 		return err
+	}
+	if q.search != "" {
+		q.Where = engine.And(q.Where, engine.Match(engine.Search{Text: q.search, Prefix: true, Typos: true}))
+		q.order = cmp.Or(q.order, relevanceKey)
 	}
 	if q.Limit == 0 {
 		return errors.New("--limit must be at least 1")
@@ -121,11 +131,12 @@ func parseFacets(specs []string) (facets []engine.Facet, err error) {
 
 // A pageDocument is the output of --json. Ids are strings because JavaScript rounds large integers.
 type pageDocument struct {
-	IDs     []string                       `json:"ids"`
-	Total   int                            `json:"total"`
-	Next    string                         `json:"next"`
-	Facets  map[string][]engine.ValueCount `json:"facets"`
-	Explain *engine.Explanation            `json:"explain,omitempty"`
+	IDs       []string                       `json:"ids"`
+	Total     int                            `json:"total"`
+	Next      string                         `json:"next"`
+	Facets    map[string][]engine.ValueCount `json:"facets"`
+	Relevance []float64                      `json:"relevance,omitempty"` // by id, if that is the order
+	Explain   *engine.Explanation            `json:"explain,omitempty"`
 }
 
 func (q *query) run(cmd *cobra.Command, db *engine.DB, collection string, out output) error {
@@ -139,12 +150,16 @@ func (q *query) run(cmd *cobra.Command, db *engine.DB, collection string, out ou
 		return err
 	}
 	q.Order = order
+	q.SortValues = len(orderFields) > 0 && orderFields[0] == relevanceKey
 	page, err := view.Find(ctx, q.Query)
 	if err != nil {
 		return err
 	}
 	document := pageDocument{IDs: page.IDs, Total: page.Total, Next: page.Next, Facets: map[string][]engine.ValueCount{}}
 	maps.Copy(document.Facets, page.Facets)
+	for _, values := range page.SortValues {
+		document.Relevance = append(document.Relevance, values[0].Number)
+	}
 	if q.explain {
 		explanation, err := view.Explain(ctx, q.Query)
 		if err != nil {
@@ -159,7 +174,7 @@ func (q *query) run(cmd *cobra.Command, db *engine.DB, collection string, out ou
 	if err != nil {
 		return err
 	}
-	listing := listing{view: view, ids: page.IDs, fields: fields}
+	listing := listing{view: view, ids: page.IDs, relevance: document.Relevance, fields: fields}
 	if q.show != nil {
 		err = listing.printChosen(ctx, out, q.show)
 	} else {

@@ -20,9 +20,10 @@ import (
 
 // A listing is a page of items, to be printed as a table.
 type listing struct {
-	view   engine.View[string]
-	ids    []string
-	fields []engine.FieldStats
+	view      engine.View[string]
+	ids       []string
+	relevance []float64 // by id, or nil
+	fields    []engine.FieldStats
 
 	rows    [][]string // the header first
 	numeric []int      // the columns that are aligned at the right
@@ -126,14 +127,22 @@ func (l *listing) add(cells []string, numeric bool) {
 	}
 }
 
-// addIDs appends the column of ids, which are never truncated, and returns its width.
+// addIDs appends the columns of ids and of any relevance, which are never truncated, and returns their width.
 func (l *listing) addIDs() int {
 	cells := []string{"@id"} // as a filter names it, since a field may be called id
 	for _, id := range l.ids {
 		cells = append(cells, printable(id))
 	}
 	l.add(cells, false)
-	return widthOf(cells)
+	if l.relevance == nil {
+		return widthOf(cells)
+	}
+	scores := []string{relevanceKey}
+	for _, score := range l.relevance {
+		scores = append(scores, strconv.FormatFloat(score, 'f', 2, 64))
+	}
+	l.add(scores, true)
+	return widthOf(cells) + widthOf(scores)
 }
 
 // widthOf returns the width of a column, including the gap before it.
@@ -172,7 +181,7 @@ func (l *listing) fieldsByPriority(orderFields []string, filter string) []engine
 			return 0
 		case strings.Contains(filter, f.Name):
 			return 1
-		case f.Traits().Searchable:
+		case f.Traits().Searchable, f.Traits().Ranked:
 			return 2
 		}
 		return 3

@@ -11,7 +11,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -22,6 +21,7 @@ import (
 
 	"github.com/shortlist/shortlist/engine"
 	"github.com/shortlist/shortlist/engine/internal/seam"
+	"github.com/shortlist/shortlist/engine/internal/watch"
 )
 
 const defaultMaxRows = 100_000
@@ -227,11 +227,7 @@ func (p Page[R, K]) weight() uint32 {
 }
 
 func (p Page[R, K]) clone() Page[R, K] {
-	p.IDs = slices.Clone(p.IDs)
+	p.Page = watch.ClonePage(p.Page)
 	p.Rows = slices.Clone(p.Rows)
-	p.Facets = maps.Clone(p.Facets)
-	for field, counts := range p.Facets {
-		p.Facets[field] = slices.Clone(counts)
-	}
 	return p
 }

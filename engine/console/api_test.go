@@ -255,7 +255,7 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 		api("query", "offset", "-1"):                                   `"offset" is "-1"`,
 		api("query", "offset", "ten"):                                  `"offset" is "ten"`,
 		api("query", "limit", "1", "limit", "2"):                       "given 2 times",
-		api("query", "filter", "x"):                                    `unknown parameter "filter"; this route takes where, order`,
+		api("query", "filter", "x"):                                    `unknown parameter "filter"; this route takes where, search, order`,
 		api("query", slices.Repeat([]string{"show", "price"}, 101)...): "limit of 100",
 		"/api/query?where=%zz":                                         "cannot be read",
 		api("facets", "facetLimit", "1001"):                            "from 1 to 1000",

@@ -20,6 +20,8 @@ type parameters struct {
 	unread url.Values
 	known  []string // the names read so far, in order, for the message about an unknown one
 	err    error
+
+	search engine.Search // set by where
 }
 
 func parseParameters(raw string) *parameters {
@@ -84,10 +86,15 @@ func (p *parameters) byField(prefix string) map[string][]string {
 	return found
 }
 
+// where returns the filter, narrowed by any search.
 func (p *parameters) where() engine.Filter {
 	where, err := engine.Parse(p.one("where"))
 	p.keepError(err)
-	return where
+	p.search = engine.Search{Text: p.one("search"), Prefix: true, Typos: true}
+	if p.search.Text == "" {
+		return where
+	}
+	return engine.And(where, engine.Match(p.search))
 }
 
 func (p *parameters) order() engine.Order {

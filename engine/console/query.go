@@ -20,6 +20,8 @@ type pageAnswer struct {
 	Next   string                         `json:"next"`
 	Facets map[string][]engine.ValueCount `json:"facets"`
 	Values map[string][][]string          `json:"values,omitempty"` // by field, and then in the order of IDs
+	// Excerpts is like Values, for the fields of words in a search. See excerptsOf.
+	Excerpts map[string][][]string `json:"excerpts,omitempty"`
 }
 
 func (p *parameters) query() engine.Query {
@@ -53,6 +55,10 @@ func findPage(ctx context.Context, c *apiCall) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	answer.Excerpts, err = excerptsOf(ctx, view, c.search, shown, page.IDs)
+	if err != nil {
+		return nil, err
+	}
 	return json.Marshal(answer)
 }
 
@@ -80,7 +86,7 @@ func valuesOf(ctx context.Context, view engine.View[string], fields, ids []strin
 			return nil, err
 		}
 		definition, _ := seam.Open(view).Version.Schema.Definition(field) // Values has found it
-		isLongText := definition.Kind.Searchable
+		isLongText := definition.Kind.Searchable || definition.Kind.Ranked
 		for _, values := range items {
 			for i := range values {
 				if isLongText {

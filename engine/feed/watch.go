@@ -54,7 +54,7 @@ func watchFeed[A any, U, K engine.ID](ctx context.Context, f *Feed[U, K], kind s
 		if err != nil {
 			return asked, err
 		}
-		asked.Key, asked.Interest = seam.Open(view).Question(stamp, seam.Open(q.Where))
+		asked.Key, asked.Interest = seam.Open(view).Question(stamp, seam.Open(q.Where), seam.Open(q.Order))
 		asked.Key = fmt.Sprintf("%s %q %s", kind, f.time, asked.Key)
 		return asked, nil
 	})

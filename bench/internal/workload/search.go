@@ -40,13 +40,16 @@ func randomWord(random *rand.Rand) string {
 }
 
 // Titles returns a title of 3 to 12 words for each of n petitions. The title of id i is at index i-1.
-func Titles(n int) []string {
+func Titles(n int) []string { return texts(n, 3, 12) }
+
+// texts returns n texts, whose lengths in words are spread evenly over a range.
+func texts(n, shortest, longest int) []string {
 	random := rand.New(rand.NewPCG(5, 5))
 	words := vocabulary()
 	rank := rand.NewZipf(random, 1.05, 2.7, uint64(len(words)-1))
 	titles := make([]string, n)
 	for i := range titles {
-		title := make([]string, 3+random.IntN(10))
+		title := make([]string, shortest+random.IntN(longest-shortest+1))
 		for j := range title {
 			title[j] = words[rank.Uint64()]
 		}
@@ -67,13 +70,7 @@ type Search struct{ Name, Needle string }
 // Searches returns searches whose needles range from very common to rare.
 func Searches() []Search {
 	words := vocabulary()
-	// longFrom returns the first word of six or more letters, starting at a rank of frequency.
-	longFrom := func(rank int) string {
-		for len(words[rank]) < 6 {
-			rank++
-		}
-		return words[rank]
-	}
+	longFrom := func(rank int) string { return longWord(words, rank) }
 	return []Search{
 		{"common word", longFrom(10)},
 		{"middling word", longFrom(200)},
@@ -82,6 +79,14 @@ func Searches() []Search {
 		{"three letters", longFrom(50)[1:4]},
 		{"two letters", "ko"},
 	}
+}
+
+// longWord returns the first word of six or more letters, starting at a rank of frequency.
+func longWord(words []string, rank int) string {
+	for len(words[rank]) < 6 {
+		rank++
+	}
+	return words[rank]
 }
 
 // Query returns the search as a Shortlist query.

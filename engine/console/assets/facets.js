@@ -38,7 +38,7 @@ export function setUpFacets(next, state) {
 export async function countFacets(state) {
   latestRequest++;
   const request = latestRequest;
-  const parameters = { collection: collection.name, where: state.get("where") ?? "" };
+  const parameters = { collection: collection.name, where: state.get("where") ?? "", search: state.get("search") ?? "" };
   for (const [field] of choices(state)) {
     for (const name of [`chosen.${field}`, `edge.${field}`]) parameters[name] = state.getAll(name);
   }

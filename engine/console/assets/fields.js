@@ -1,5 +1,5 @@
 // Chooses the fields that are shown until the user picks others.
-import { isCountable, isSearchable, isTagged } from "./traits.js";
+import { isCountable, isRanked, isSearchable, isTagged } from "./traits.js";
 
 // isIdentifier guesses from its name that a field holds ids or addresses, which make a poor column or facet.
 export const isIdentifier = ({ name }) => /(^|[\W_])(id|url|sku|isbn\d*)$/i.test(name) || /[a-z](Id|ID|Url|URL)$/.test(name);
@@ -16,7 +16,7 @@ const coverage = (field, collection) => Math.round((2 * field.items) / (collecti
 
 // defaultColumns puts the texts first, because they tend to say what an item is.
 export function defaultColumns(collection) {
-  const textBonus = (field) => (isSearchable(field) ? 1 : 0);
+  const textBonus = (field) => (isSearchable(field) || isRanked(field) ? 1 : 0);
   const identifierPenalty = (field) => (isIdentifier(field) ? 1 : 0);
   const rate = (field) => coverage(field, collection) + textBonus(field) - identifierPenalty(field);
   return topRated(collection.fields, 12, rate).sort((a, b) => textBonus(b) - textBonus(a));

@@ -3,7 +3,8 @@ import { get } from "./api.js";
 import { columnsOf } from "./columns.js";
 import { byId, el } from "./dom.js";
 import { abbreviate, formatScore, plural } from "./format.js";
-import { keysOf, orderBy } from "./order.js";
+import { keysOf, orderBy, orderOf } from "./order.js";
+import { marked } from "./search.js";
 import { toggleChoice } from "./state.js";
 import { showError } from "./status.js";
 import { isNumeric, isScored, isSortable, isTagged, isTemporal } from "./traits.js";
@@ -15,7 +16,7 @@ export async function items({ collection, state, scope, signal }) {
   const columns = columnsOf(collection, state);
   const keys = keysOf(state);
   const sortColumn = columns.findIndex((field) => field.name === keys[0]?.name);
-  const request = { ...scope, order: state.getAll("order"), show: columns.map((field) => field.name), limit: pageSize };
+  const request = { ...scope, order: orderOf(state), show: columns.map((field) => field.name), limit: pageSize };
   let page = await get("query", request, signal);
   if (!page.total) return { took: page.took, content: el("p", { class: "empty" }, "No items match.") };
 
@@ -38,7 +39,8 @@ export async function items({ collection, state, scope, signal }) {
     for (const [i, id] of page.ids.entries()) {
       if (seen.has(id)) continue;
       seen.add(id);
-      body.append(row(el("td", { title: id }, id), columns.map((field) => cell(field, page.values[field.name][i], state))));
+      const cells = columns.map((field) => cell(field, page.values[field.name][i], page.excerpts?.[field.name]?.[i], state));
+      body.append(row(el("td", { title: id }, id), cells));
     }
     more.textContent = page.next ? "Show more" : `End of ${plural(seen.size, "item")}`;
     more.disabled = !page.next;
@@ -76,8 +78,9 @@ function heading(field, keys) {
 }
 
 // Tags can be clicked, but they are not tab stops. There would be thousands, and the facets offer the same choices.
-function cell(field, values, state) {
+function cell(field, values, excerpt, state) {
   const title = values.join("\n");
+  if (excerpt) return el("td", { title, class: "excerpt" }, marked(excerpt));
   if (isScored(field) || isNumeric(field)) return el("td", { class: isTemporal(field) ? "time" : "count", title }, values.map((value) => formatScore(field, value)));
   if (!isTagged(field)) return el("td", { title }, values);
   const chosen = state.getAll(`chosen.${field.name}`);

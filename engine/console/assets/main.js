@@ -11,6 +11,7 @@ import { followWrites, noteVersions } from "./live.js";
 import { memory } from "./memory.js";
 import { drawOrder } from "./order.js";
 import { plan } from "./plan.js";
+import { offerSearch, showSearch } from "./search.js";
 import { addressWith, change, current, navigate, onChange } from "./state.js";
 import { clearTotal, showError, showTotal } from "./status.js";
 
@@ -58,6 +59,7 @@ function drawFrame(state, view) {
     appliedFilter = filter;
     where.value = filter;
   }
+  showSearch(state);
   for (const link of byId("views").children) {
     link.href = addressWith({ view: link.dataset.view });
     link.setAttribute("aria-current", link.dataset.view === view && "page");
@@ -84,11 +86,12 @@ async function drawCollection(collection, state, view, signal) {
   const example = exampleFilter(collection);
   where.placeholder = example ? `Filter, such as ${example}` : "Filter";
   document.title = `${collection.name} · Shortlist`;
+  offerSearch(collection, state);
   drawChips(collection, state);
   drawOrder(collection, state);
   drawColumnPicker(collection, state);
 
-  const scope = { collection: collection.name, where: wholeFilter(state) };
+  const scope = { collection: collection.name, where: wholeFilter(state), search: state.get("search") ?? "" };
   const [total, drawn] = await Promise.allSettled([countFacets(state), view({ collection, state, scope, signal })]);
   signal.throwIfAborted();
   // Only the request for facets sends the filter as it was typed, so its error names the right column.

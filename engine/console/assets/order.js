@@ -8,6 +8,11 @@ export function keysOf(state) {
   return state.getAll("order").map((key) => ({ name: key.replace(/^[+-]/, ""), descending: key.startsWith("-") }));
 }
 
+// orderOf returns the API's parameter. A search is best match first, until the user picks an order.
+export function orderOf(state) {
+  return state.has("search") && !state.has("order") ? ["@relevance"] : state.getAll("order");
+}
+
 // keyText writes "+" only before a name that itself starts with a sign.
 function keyText({ name, descending }) {
   if (descending) return `-${name}`;
@@ -39,7 +44,8 @@ export function drawOrder(collection, state) {
   const [first, ...later] = keysOf(state);
   const select = byId("order");
   const direction = byId("direction");
-  setOptions(select, [["", "id"], ...fields.map(({ name }) => [name, abbreviate(name)])], first?.name ?? "");
+  const usual = state.has("search") ? "best match" : "id";
+  setOptions(select, [["", usual], ...fields.map(({ name }) => [name, abbreviate(name)])], first?.name ?? "");
   select.onchange = () => (select.value ? orderBy(fields[select.selectedIndex - 1], false) : setKeys([]));
   direction.hidden = !first;
   direction.textContent = first?.descending ? "↓ Descending" : "↑ Ascending";

@@ -2,6 +2,7 @@
 import { get } from "./api.js";
 import { el } from "./dom.js";
 import { count, duration, percent, plural } from "./format.js";
+import { orderOf } from "./order.js";
 import { bars, figures, report, section } from "./report.js";
 
 const plans = {
@@ -15,7 +16,7 @@ const plans = {
 const stages = { page: "The first 20 ids", total: "With the exact total" };
 
 export async function plan({ collection, state, scope, signal }) {
-  const answer = await get("explain", { ...scope, order: state.getAll("order") }, signal);
+  const answer = await get("explain", { ...scope, order: orderOf(state) }, signal);
   const work = Object.entries(answer.work).filter(([, n]) => n > 0)
     .map(([name, n]) => [name.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`), count(n)]);
   const timings = answer.timings.map(({ stage, nanoseconds, runs }) =>

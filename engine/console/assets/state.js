@@ -22,8 +22,9 @@ export function addressWith(changes) {
   return `?${state}`;
 }
 
-export function navigate(address) {
-  if (address !== `?${current()}`) history.pushState(null, "", address);
+export function navigate(address, { replace = false } = {}) {
+  if (replace) history.replaceState(null, "", address);
+  else if (address !== `?${current()}`) history.pushState(null, "", address);
   listener();
 }
 

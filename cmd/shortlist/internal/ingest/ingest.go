@@ -29,6 +29,7 @@ type Options struct {
 
 	Decimal   cell.Mark  // or 0 to detect it
 	DateOrder cell.Order // or "" to detect it
+	Language  string     // of the words, or ""
 	Missing   []string   // texts that mean no value
 	SkipBad   bool
 }
@@ -45,6 +46,7 @@ type field struct {
 	decimalMark cell.Mark
 	integers    bool // every number in the column is an integer
 	dateFormat  cell.DateFormat
+	language    string
 }
 
 // noColumn is the id column of a table whose ids are the numbers of its rows.
@@ -83,6 +85,9 @@ func Prepare(ctx context.Context, t *table.Table, options Options) (*Plan, error
 		return nil, t.AmbiguousHeader
 	}
 	proposing := len(p.fields) == 0 && !options.AllMeasures
+	if err := p.checkLanguage(proposing); err != nil {
+		return nil, err
+	}
 	if err := p.profileColumns(ctx, proposing); err != nil {
 		return nil, err
 	}

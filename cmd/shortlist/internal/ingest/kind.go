@@ -30,7 +30,7 @@ type Kind struct {
 
 // Kinds lists the kinds that make one field of one column. The help lists their flags in this order,
 // and a collection has its fields in this order.
-var Kinds = []*Kind{tagKind, tagsKind, flagKind, numberKind, timeKind, textKind}
+var Kinds = []*Kind{tagKind, tagsKind, flagKind, numberKind, timeKind, textKind, wordsKind}
 
 var tagKind = &Kind{
 	Flag:     "tag",
@@ -96,6 +96,17 @@ var textKind = &Kind{
 	parse:       parseText,
 	define: func(f *field, i int) engine.Field[*item] {
 		return engine.Text(f.name, func(it *item) string { return it.values[i].texts[0] })
+	},
+}
+
+var wordsKind = &Kind{
+	Flag:        "words",
+	Usage:       "a `COL`umn of text, to search by its words with --search or =~",
+	multiValued: true,
+	resolve:     (*Plan).resolveLanguage,
+	parse:       parseText,
+	define: func(f *field, i int) engine.Field[*item] {
+		return engine.Words(f.name, func(it *item) string { return it.values[i].texts[0] }).Language(f.language)
 	},
 }
 

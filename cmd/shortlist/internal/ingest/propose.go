@@ -22,6 +22,9 @@ func (p *Plan) proposeFields() {
 			continue
 		}
 		kind, separator := p.inferKind(column)
+		if kind == textKind && p.options.Language != "" {
+			kind = wordsKind
+		}
 		p.fields = append(p.fields, &field{name: name, column: column, kind: kind, separator: separator})
 
 		argument := name
