@@ -20,7 +20,14 @@ git archive "$commit" | tar -x -C "$work/tree"
 rm -rf "$work/tree/bench"
 mkdir "$work/tree/bench"
 cp -R bench/*.go bench/internal "$work/tree/bench"
-go test -C "$work/tree" -c -o "$work/old.test" ./bench
+# A file that uses a name which the commit lacks does not compile there, and is left out on that side.
+until errors=$(go test -C "$work/tree" -c -o "$work/old.test" ./bench 2>&1); do
+  newer=$(grep -o '^bench/[^:]*\.go' <<<"$errors" | sort -u) || { echo "$errors" >&2; exit 1; }
+  for file in $newer; do
+    echo "$commit cannot compile $file, which is left out" >&2
+    rm "$work/tree/$file"
+  done
+done
 go test -c -o "$work/new.test" ./bench
 
 # Taking turns lets a slow spell of the machine affect both sides alike.

@@ -18,20 +18,6 @@ func BenchmarkSearch(b *testing.B) {
 	}
 }
 
-func BenchmarkRanked(b *testing.B) {
-	for _, corpus := range workload.Corpora(*items) {
-		b.Run(corpus.Name, func(b *testing.B) {
-			texts := corpus.Texts()
-			c, err := workload.DefineRanked(engine.OpenMemory(), texts)
-			require.NoError(b, err)
-			require.NoError(b, c.Rebuild(b.Context(), workload.PetitionSource(len(texts))))
-			for _, search := range workload.RankedSearches() {
-				find(b, search.Name, c, search.Query())
-			}
-		})
-	}
-}
-
 func BenchmarkFacets(b *testing.B) {
 	c, err := engine.Define(engine.OpenMemory(), "petitions", func(p workload.Petition) int64 { return p.ID },
 		append(workload.PetitionFields(), engine.Tag("author", func(p workload.Petition) int64 { return p.ID * 7919 % 100_000 }))...)

@@ -3,7 +3,6 @@ package engine
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/shortlist/shortlist/engine/internal/expr"
 	"github.com/shortlist/shortlist/engine/internal/seam"
@@ -27,19 +26,13 @@ func Desc(field string) Order { return orderOf(expr.Key{Field: field, Descending
 // ParseOrder returns the order that some keys spell, such as "-rating" and "title". A key is the
 // name of a field: descending after "-", and ascending after "+" or no sign. Only one sign is
 // removed, so "+-x" ascends by the field "-x". Empty keys are ignored. The key "@relevance" is
-// [Relevance], unless a field has that name. As with [Asc], the names are checked when a query runs.
+// [Relevance], and one such as "at@48.85,2.35" is [Nearest], unless a field has that very name. As with [Asc],
+// the names are checked when a query runs.
 func ParseOrder(keys ...string) Order {
 	var order Order
 	for _, key := range keys {
-		if key == "" {
-			continue
-		}
-		if key == "@relevance" {
-			order = order.Then(orderOf(expr.Key{Kind: expr.ByRelevance, Field: key}))
-		} else if field, descending := strings.CutPrefix(key, "-"); descending {
-			order = order.Then(Desc(field))
-		} else {
-			order = order.Then(Asc(strings.TrimPrefix(key, "+")))
+		if key != "" {
+			order = order.Then(orderOf(expr.ParseKey(key)))
 		}
 	}
 	return order

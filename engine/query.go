@@ -64,8 +64,8 @@ type Page[K ID] struct {
 // A SortValue is what one key of an [Order] makes of one item. For [First] and [Shuffle] it has neither a
 // number nor a text.
 type SortValue struct {
-	// Number is a relevance, a weighted sum, a number, or a time in seconds since 1970. It is 0 for a tag or a text.
-	// A relevance is the BM25 score, or below zero for an item that needs a prefix or a typo.
+	// Number is a relevance, a distance in metres, a weighted sum, a number, or a time in seconds since 1970.
+	// It is 0 for a tag or a text. A relevance is the BM25 score, or below zero for an item that needs a prefix or a typo.
 	Number float64
 	// Text is the value as [View.Values] gives it, which is exact where Number may be rounded.
 	Text string

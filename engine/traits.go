@@ -13,6 +13,8 @@ type Traits struct {
 	Searchable bool
 	// Ranked is set for a field that [Match] takes.
 	Ranked bool
+	// Located is set for a field that [Within], [InBox] and [Nearest] take.
+	Located bool
 	// Prefix is set if its name is only a prefix, and the data names the fields that queries use.
 	Prefix bool
 	// Counter is set if it holds events. Queries use its windows and decays, which are Derived.
@@ -28,6 +30,6 @@ func (f FieldStats) Traits() Traits {
 	}
 	return Traits{
 		Scored: kind.Scored, Temporal: kind.Temporal, Searchable: kind.Searchable, Ranked: kind.Ranked,
-		Prefix: kind.Prefix, Counter: kind.Counter, Derived: kind.Derived,
+		Located: kind.Located, Prefix: kind.Prefix, Counter: kind.Counter, Derived: kind.Derived,
 	}
 }

@@ -101,15 +101,19 @@ func (s *redisServer) intersect(ctx context.Context, scores, sets []string, desc
 	if _, err := pipeline.Exec(ctx); err != nil {
 		return answer{}, err
 	}
-	a := answer{total: int(total.Val())}
-	for _, member := range page.Val() {
+	return s.answerOf(total.Val(), page.Val()), nil
+}
+
+func (s *redisServer) answerOf(total int64, page []string) answer {
+	a := answer{total: int(total)}
+	for _, member := range page {
 		id, named := s.ids[member]
 		if !named {
 			id, _ = strconv.ParseInt(member, 10, 64) // A bad member is caught when the answers are compared.
 		}
 		a.ids = append(a.ids, id)
 	}
-	return a, nil
+	return a
 }
 
 func (s *redisServer) shapeQuery(ctx context.Context, shape workload.Shape) pageQuery {

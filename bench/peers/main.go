@@ -49,6 +49,7 @@ var jobs = []job{
 	{"storage", "redis", storage},
 	{"search", "sqlite", search},
 	{"ranked", "", ranked},
+	{"places", "", nearby},
 	{"facets", "", facets},
 	{"feeds", "sqlite", feeds},
 	{"fanout", "redis", fanout},

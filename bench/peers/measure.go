@@ -119,6 +119,15 @@ func geometricMean(times []time.Duration) float64 {
 	return math.Exp(logs / float64(len(times)))
 }
 
+// geometricMeans prints the last row of a table with the columns name, matches, our time, p99 and the peers' times.
+func (r run) geometricMeans(oursThenTheirs [][]time.Duration) {
+	means := []string{"Geometric mean", "", "", ""}
+	for _, theirs := range oursThenTheirs[1:] {
+		means = append(means, formatNumber(geometricMean(theirs)/geometricMean(oursThenTheirs[0]))+"×")
+	}
+	r.row(means...)
+}
+
 func ratio(theirs, ours time.Duration) float64 { return float64(theirs) / float64(ours) }
 
 // formatNumber formats a number with about three significant digits.

@@ -76,11 +76,7 @@ func (r run) rankCorpus(ctx context.Context, texts []string) (err error) {
 			columns[i] = append(columns[i], took)
 		}
 	}
-	means := []string{"geometric mean", "", "", ""}
-	for _, theirs := range columns[1:] {
-		means = append(means, formatNumber(geometricMean(theirs)/geometricMean(columns[0]))+"×")
-	}
-	r.row(means...)
+	r.geometricMeans(columns)
 	return nil
 }
 

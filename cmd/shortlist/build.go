@@ -42,6 +42,7 @@ A bad cell, a repeated id or a cell with two readings stops the build, and chang
 		Example: `  shortlist build books.csv --db books.db
   shortlist build books.csv --db books.db --id book_id --tag language --tags authors=, --number rating
   shortlist build books.csv --db books.db --id book_id --words title --words authors --language en
+  shortlist build shops.csv --db shops.db --id id --tag chain --point latitude,longitude
   gunzip <posts.jsonl.gz | shortlist build - --db posts.db --id id --tag author.name --tags labels --time created
   shortlist build survey.csv --db survey.db --id RespondentID --measures --rename '#12-25=sides'`,
 		Args: cobra.MaximumNArgs(1),
@@ -57,6 +58,7 @@ A bad cell, a repeated id or a cell with two readings stops the build, and chang
 	for _, kind := range ingest.Kinds {
 		b.columns[kind] = flags.StringArray(kind.Flag, nil, kind.Usage)
 	}
+	flags.StringArrayVar(&b.Points, "point", nil, "two columns of degrees that make a place, as `[NAME=]LAT,LNG`; the name is \"at\" unless given")
 	flags.StringVar(&b.Language, "language", "", "the `CODE` of the words' language, such as en; with no column flags, texts become words")
 	flags.StringArrayVar(&b.Fold, "fold", nil, "a tag `COL`umn that ignores case")
 	flags.StringArrayVar(&b.Measure, "measure", nil, "a `COL`umn of answers to a survey question")

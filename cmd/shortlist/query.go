@@ -22,6 +22,7 @@ type query struct {
 	target
 	engine.Query
 	order, search string
+	near          string
 	facets, show  []string
 	filter        string
 	explain, json bool
@@ -41,6 +42,7 @@ In a filter a space means AND, which binds tighter than OR:
 		Example: `  shortlist query --db books.db 'language:eng rating>=4.5' --order=-rating,title --facet authors
   shortlist query --db books.db 'title~dragon' --show title --show authors --limit 5
   shortlist query --db books.db --search 'harry poter' 'rating>=4'
+  shortlist query --db shops.db 'at:within(48.85,2.35,25km)' --near 48.85,2.35
   shortlist query --db books.db --facet language=eng,fre --json`,
 		RunE: withOutput(func(cmd *cobra.Command, args []string, out output) error {
 			if err := q.parse(args); err != nil {
@@ -53,6 +55,7 @@ In a filter a space means AND, which binds tighter than OR:
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&q.search, "search", "", "keep the items with these `WORDS`, allowing for typos and an unfinished last word")
+	flags.StringVar(&q.near, "near", "", "put the nearest to `[FIELD=]LAT,LNG` first, after any --order, and show the distances")
 	flags.StringVar(&q.order, "order", "", "the `FIELDS` to order by, with commas; each descends after a minus (default: by id, or @relevance with --search)")
 	flags.IntVar(&q.Limit, "limit", 20, "print at most `N` ids")
 	flags.IntVar(&q.Offset, "offset", 0, "pass over the first `N` matches")
@@ -73,6 +76,8 @@ func (q *query) parse(args []string) (err error) {
 	}
 	if q.search != "" {
 		q.Where = engine.And(q.Where, engine.Match(engine.Search{Text: q.search, Prefix: true, Typos: true}))
+	}
+	if q.search != "" && q.near == "" {
 		q.order = cmp.Or(q.order, relevanceKey)
 	}
 	if q.Limit == 0 {
@@ -136,6 +141,7 @@ type pageDocument struct {
 	Next      string                         `json:"next"`
 	Facets    map[string][]engine.ValueCount `json:"facets"`
 	Relevance []float64                      `json:"relevance,omitempty"` // by id, if that is the order
+	Distances []*float64                     `json:"distances,omitempty"` // by id, in metres, with --near
 	Explain   *engine.Explanation            `json:"explain,omitempty"`
 }
 
@@ -149,16 +155,33 @@ func (q *query) run(cmd *cobra.Command, db *engine.DB, collection string, out ou
 	if err != nil {
 		return err
 	}
+	fields, err := fieldsOf(ctx, db, collection)
+	if err != nil {
+		return err
+	}
+	if q.near != "" {
+		nearest, err := parseNear(q.near, fields)
+		if err != nil {
+			return err
+		}
+		order = order.Then(nearest)
+	}
+	byRelevance := len(orderFields) > 0 && orderFields[0] == relevanceKey
 	q.Order = order
-	q.SortValues = len(orderFields) > 0 && orderFields[0] == relevanceKey
+	q.SortValues = byRelevance || q.near != ""
 	page, err := view.Find(ctx, q.Query)
 	if err != nil {
 		return err
 	}
 	document := pageDocument{IDs: page.IDs, Total: page.Total, Next: page.Next, Facets: map[string][]engine.ValueCount{}}
 	maps.Copy(document.Facets, page.Facets)
-	for _, values := range page.SortValues {
-		document.Relevance = append(document.Relevance, values[0].Number)
+	if byRelevance {
+		for _, values := range page.SortValues {
+			document.Relevance = append(document.Relevance, values[0].Number)
+		}
+	}
+	if q.near != "" {
+		document.Distances = distancesOf(page)
 	}
 	if q.explain {
 		explanation, err := view.Explain(ctx, q.Query)
@@ -170,11 +193,7 @@ func (q *query) run(cmd *cobra.Command, db *engine.DB, collection string, out ou
 	if q.json {
 		return printJSON(out, document)
 	}
-	fields, err := fieldsOf(ctx, db, collection)
-	if err != nil {
-		return err
-	}
-	listing := listing{view: view, ids: page.IDs, relevance: document.Relevance, fields: fields}
+	listing := listing{view: view, ids: page.IDs, relevance: document.Relevance, distances: document.Distances, fields: fields}
 	if q.show != nil {
 		err = listing.printChosen(ctx, out, q.show)
 	} else {

@@ -22,7 +22,8 @@ import (
 type listing struct {
 	view      engine.View[string]
 	ids       []string
-	relevance []float64 // by id, or nil
+	relevance []float64  // by id, or nil
+	distances []*float64 // the same
 	fields    []engine.FieldStats
 
 	rows    [][]string // the header first
@@ -127,22 +128,31 @@ func (l *listing) add(cells []string, numeric bool) {
 	}
 }
 
-// addIDs appends the columns of ids and of any relevance, which are never truncated, and returns their width.
+// addIDs appends the columns of ids, and of any relevances and distances. It returns their width, which is never cut.
 func (l *listing) addIDs() int {
 	cells := []string{"@id"} // as a filter names it, since a field may be called id
 	for _, id := range l.ids {
 		cells = append(cells, printable(id))
 	}
 	l.add(cells, false)
-	if l.relevance == nil {
-		return widthOf(cells)
+	width := widthOf(cells)
+	if l.relevance != nil {
+		cells = []string{relevanceKey}
+		for _, score := range l.relevance {
+			cells = append(cells, strconv.FormatFloat(score, 'f', 2, 64))
+		}
+		l.add(cells, true)
+		width += widthOf(cells)
 	}
-	scores := []string{relevanceKey}
-	for _, score := range l.relevance {
-		scores = append(scores, strconv.FormatFloat(score, 'f', 2, 64))
+	if l.distances != nil {
+		cells = []string{"@distance"}
+		for _, metres := range l.distances {
+			cells = append(cells, formatDistance(metres))
+		}
+		l.add(cells, true)
+		width += widthOf(cells)
 	}
-	l.add(scores, true)
-	return widthOf(cells) + widthOf(scores)
+	return width
 }
 
 // widthOf returns the width of a column, including the gap before it.

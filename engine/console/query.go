@@ -22,6 +22,8 @@ type pageAnswer struct {
 	Values map[string][][]string          `json:"values,omitempty"` // by field, and then in the order of IDs
 	// Excerpts is like Values, for the fields of words in a search. See excerptsOf.
 	Excerpts map[string][][]string `json:"excerpts,omitempty"`
+	// SortValues has, for each id, its value for each key of the order. A missing one is empty.
+	SortValues [][]string `json:"sortValues,omitempty"`
 }
 
 func (p *parameters) query() engine.Query {
@@ -37,6 +39,7 @@ func (p *parameters) query() engine.Query {
 
 func findPage(ctx context.Context, c *apiCall) ([]byte, error) {
 	q := c.query()
+	q.SortValues = c.number("sortValues", 0, 0, 1) == 1
 	shown := c.all("show")
 	if len(shown) > maxShown {
 		c.fail("%d fields to show are more than the limit of %d", len(shown), maxShown)
@@ -51,6 +54,7 @@ func findPage(ctx context.Context, c *apiCall) ([]byte, error) {
 	}
 	answer := pageAnswer{IDs: page.IDs, Total: page.Total, Next: page.Next, Facets: map[string][]engine.ValueCount{}}
 	maps.Copy(answer.Facets, page.Facets)
+	answer.SortValues = textsOf(page.SortValues)
 	answer.Values, err = valuesOf(ctx, view, shown, page.IDs)
 	if err != nil {
 		return nil, err
@@ -101,6 +105,17 @@ func valuesOf(ctx context.Context, view engine.View[string], fields, ids []strin
 		byField[field] = items
 	}
 	return byField, nil
+}
+
+func textsOf(items [][]engine.SortValue) [][]string {
+	texts := make([][]string, len(items))
+	for i, values := range items {
+		texts[i] = make([]string, len(values))
+		for key, v := range values {
+			texts[i][key] = truncate(v.Text)
+		}
+	}
+	return texts
 }
 
 // truncate cuts a text after maxShownText characters.

@@ -20,6 +20,7 @@ function scaled(n, units) {
 }
 
 export const bytes = (n) => scaled(n, ["B", "kB", "MB", "GB"]);
+export const distance = (metres) => (metres < 999.5 ? `${threeDigits.format(metres)} m` : `${threeDigits.format(metres / 1000)} km`);
 export const duration = (nanoseconds) => scaled(nanoseconds, ["ns", "µs", "ms", "s"]);
 
 // formatScore writes a value of a number or a time. A number gets thousands separators, unless the field

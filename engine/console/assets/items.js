@@ -2,7 +2,8 @@
 import { get } from "./api.js";
 import { columnsOf } from "./columns.js";
 import { byId, el } from "./dom.js";
-import { abbreviate, formatScore, plural } from "./format.js";
+import { abbreviate, distance, formatScore, plural } from "./format.js";
+import { nearestOf } from "./near.js";
 import { keysOf, orderBy, orderOf } from "./order.js";
 import { marked } from "./search.js";
 import { toggleChoice } from "./state.js";
@@ -15,8 +16,10 @@ const maxTags = 12; // in one cell
 export async function items({ collection, state, scope, signal }) {
   const columns = columnsOf(collection, state);
   const keys = keysOf(state);
-  const sortColumn = columns.findIndex((field) => field.name === keys[0]?.name);
+  const nearest = nearestOf(collection, state);
+  const sortColumn = nearest ? 0 : columns.findIndex((field) => field.name === keys[0]?.name);
   const request = { ...scope, order: orderOf(state), show: columns.map((field) => field.name), limit: pageSize };
+  if (nearest) request.sortValues = 1;
   let page = await get("query", request, signal);
   if (!page.total) return { took: page.took, content: el("p", { class: "empty" }, "No items match.") };
 
@@ -40,6 +43,7 @@ export async function items({ collection, state, scope, signal }) {
       if (seen.has(id)) continue;
       seen.add(id);
       const cells = columns.map((field) => cell(field, page.values[field.name][i], page.excerpts?.[field.name]?.[i], state));
+      if (nearest) cells.unshift(distanceCell(page.sortValues[i][0]));
       body.append(row(el("td", { title: id }, id), cells));
     }
     more.textContent = page.next ? "Show more" : `End of ${plural(seen.size, "item")}`;
@@ -63,7 +67,9 @@ export async function items({ collection, state, scope, signal }) {
   }
 
   append();
-  const head = el("thead", {}, row(el("th", { scope: "col" }, "id"), columns.map((field) => heading(field, keys))));
+  const headings = columns.map((field) => heading(field, keys));
+  if (nearest) headings.unshift(el("th", { scope: "col", class: "count", "aria-sort": "ascending" }, el("span", {}, "distance")));
+  const head = el("thead", {}, row(el("th", { scope: "col" }, "id"), headings));
   return { took: page.took, content: [el("table", { id: "items" }, head, body), more] };
 }
 
@@ -76,6 +82,8 @@ function heading(field, keys) {
       ? el("button", { "data-key": field.name, onclick: (event) => orderBy(field, event.shiftKey) }, label)
       : el("span", {}, label));
 }
+
+const distanceCell = (metres) => el("td", { class: "count distance" }, metres && distance(Number(metres)));
 
 // Tags can be clicked, but they are not tab stops. There would be thousands, and the facets offer the same choices.
 function cell(field, values, excerpt, state) {

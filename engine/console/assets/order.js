@@ -1,8 +1,9 @@
 // The order of the items. A key is a field's name after "+" or "-".
 import { byId, setOptions } from "./dom.js";
 import { abbreviate } from "./format.js";
+import { drawCentre, nearestOf, orderByDistance } from "./near.js";
 import { change, current } from "./state.js";
-import { isNumeric, isScored, isSortable } from "./traits.js";
+import { isLocated, isNumeric, isScored, isSortable } from "./traits.js";
 
 export function keysOf(state) {
   return state.getAll("order").map((key) => ({ name: key.replace(/^[+-]/, ""), descending: key.startsWith("-") }));
@@ -40,14 +41,22 @@ export function orderBy(field, keepOthers) {
 }
 
 export function drawOrder(collection, state) {
-  const fields = collection.fields.filter(isSortable);
+  const fields = collection.fields.filter((field) => isSortable(field) || isLocated(field));
+  const nearest = nearestOf(collection, state);
   const [first, ...later] = keysOf(state);
   const select = byId("order");
   const direction = byId("direction");
   const usual = state.has("search") ? "best match" : "id";
-  setOptions(select, [["", usual], ...fields.map(({ name }) => [name, abbreviate(name)])], first?.name ?? "");
-  select.onchange = () => (select.value ? orderBy(fields[select.selectedIndex - 1], false) : setKeys([]));
-  direction.hidden = !first;
+  const label = (field) => abbreviate(field.name) + (isLocated(field) ? ", nearest first" : "");
+  setOptions(select, [["", usual], ...fields.map((field) => [field.name, label(field)])], nearest?.field.name ?? first?.name ?? "");
+  select.onchange = () => {
+    const field = fields[select.selectedIndex - 1];
+    if (!field) setKeys([]);
+    else if (isLocated(field)) orderByDistance(field, state);
+    else orderBy(field, false);
+  };
+  drawCentre(nearest);
+  direction.hidden = !first || Boolean(nearest);
   direction.textContent = first?.descending ? "↓ Descending" : "↑ Ascending";
   direction.onclick = () => orderBy(first, true);
   byId("later-keys").textContent = later.map((key) => `then ${abbreviate(key.name)} ${key.descending ? "↓" : "↑"}`).join(", ");

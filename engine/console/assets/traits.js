@@ -9,6 +9,7 @@ export const isTagged = (field) => Boolean(traitsOf(field).Tagged);
 export const isScored = (field) => Boolean(traitsOf(field).Scored);
 export const isSearchable = (field) => Boolean(traitsOf(field).Searchable);
 export const isRanked = (field) => Boolean(traitsOf(field).Ranked);
+export const isLocated = (field) => Boolean(traitsOf(field).Located);
 export const isPrefix = (field) => Boolean(traitsOf(field).Prefix);
 export const isTemporal = (field) => Boolean(traitsOf(field).Temporal);
 export const isBoolean = (field) => Boolean(traitsOf(field).Boolean);

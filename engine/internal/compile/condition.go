@@ -93,6 +93,9 @@ func conditionError(f *expr.Filter, kind *field.Kind, cause error) error {
 	if unsupported && f.Op == expr.OpContains {
 		cause = errors.New("only a text field can be searched with Contains or ~")
 	}
+	if unsupported && f.Area != nil {
+		cause = errors.New("only a point field can be in a circle or a box")
+	}
 	return fault.Query("%s field %q: %w", kind, f.Field, cause)
 }
 

@@ -32,6 +32,11 @@ func (c *Compiler) Order(given expr.Order) order.Ordering {
 
 // key returns the zero Key after an error, or if the given one adds nothing to the order.
 func (c *Compiler) key(given *expr.Key) (order.Key, error) {
+	if given.Spelling != "" {
+		if _, isField, _ := c.Version.Lookup(given.Spelling); isField {
+			return c.fieldKey(given.Spelling, false)
+		}
+	}
 	switch given.Kind {
 	case expr.ByField:
 		return c.fieldKey(given.Field, given.Descending)
@@ -44,10 +49,9 @@ func (c *Compiler) key(given *expr.Key) (order.Key, error) {
 	case expr.ByFirst:
 		return c.pinsKey(given.IDs)
 	case expr.ByRelevance:
-		if _, isField, _ := c.Version.Lookup(given.Field); isField {
-			return c.fieldKey(given.Field, given.Descending)
-		}
 		return c.relevanceKey(), nil
+	case expr.ByDistance:
+		return c.distanceKey(given.Field, given.Centre)
 	}
 	return order.Key{}, fault.Query("the order has a key of the unknown form %d", given.Kind)
 }
@@ -66,6 +70,22 @@ func (c *Compiler) fieldKey(name string, descending bool) (order.Key, error) {
 	key := f.Reader.(field.Sortable).SortKey()
 	key.Field = f.ID()
 	key.Descending = descending
+	return key, nil
+}
+
+func (c *Compiler) distanceKey(name string, centre expr.LatLng) (order.Key, error) {
+	f, err := c.Version.Field(name)
+	if err != nil {
+		return order.Key{}, err
+	}
+	if !f.Kind.Located {
+		return order.Key{}, fault.Query("cannot order by the distance to %q, a %s field: only a point has a place", name, f.Kind)
+	}
+	key, err := f.Reader.(field.Locator).DistanceKey(centre)
+	if err != nil {
+		return order.Key{}, fault.Query("cannot order by the distance to %q: %w", name, err)
+	}
+	key.Field = f.ID()
 	return key, nil
 }
 

@@ -31,6 +31,8 @@ const (
 	OpIDs                // the id is one of Values
 	OpFeed               // the author is one that Values[0] follows in the feed named Field
 	OpMatch              // the item has the words of Search
+	OpWithin             // Field is in the circle of Area
+	OpInBox              // Field is in the box of Area
 	OpInvalid            // Err says why
 )
 
@@ -41,6 +43,7 @@ type Filter struct {
 	Relation value.Relation
 	Values   []value.Value
 	Search   *Search
+	Area     *Area
 	Err      error
 
 	// parts may hold filters with the same Op, whose own parts then stand in their place. See combine.

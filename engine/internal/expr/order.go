@@ -23,7 +23,8 @@ const (
 	ByWeights                  // the sum of Terms, which are in order of name, descending
 	ByShuffle                  // a hash of Seed and the id
 	ByFirst                    // the position of the item's id in IDs
-	ByRelevance                // how well the item matches the filter's searches, unless Field names a field
+	ByRelevance                // how well the item matches the filter's searches
+	ByDistance                 // how far Field is from Centre, ascending
 )
 
 // A Key is one level of an order.
@@ -34,6 +35,30 @@ type Key struct {
 	Terms      []Term
 	Seed       uint64
 	IDs        []value.Value
+	Centre     LatLng
+	// Spelling is the text that the key was read from, if that could also be the name of a field. Such a
+	// field wins, and ascends.
+	Spelling string
+}
+
+// ParseKey reads a key that is not empty: a field's name after an optional sign, "@relevance", or a field's
+// name and a centre, as in "at@48.85,2.35".
+func ParseKey(text string) Key {
+	if field, descending := strings.CutPrefix(text, "-"); descending {
+		return Key{Field: field, Descending: true}
+	}
+	if field, ascending := strings.CutPrefix(text, "+"); ascending {
+		return Key{Field: field}
+	}
+	if text == "@relevance" {
+		return Key{Kind: ByRelevance, Spelling: text}
+	}
+	if at := strings.LastIndexByte(text, '@'); at > 0 {
+		if centre, ok := ParseLatLng(text[at+1:]); ok {
+			return Key{Kind: ByDistance, Field: text[:at], Centre: centre, Spelling: text}
+		}
+	}
+	return Key{Field: text}
 }
 
 // A Term is a field's part in a sum.

@@ -31,7 +31,9 @@ func endsName(r rune) bool { return endsValue(r) || strings.ContainsRune(`:<>=~!
 //	term      = "NOT" term | "(" filter ")" | search | condition
 //	search    = ("*" | field {"," field}) "=~" value {"!" ("prefix" | "typos" | "any")}
 //	field     = name ["^" weight]
-//	condition = name [":" ("*" | "()" | value {"," value}) | (">=" | ">" | "<=" | "<" | "~") value]
+//	condition = name [":" ("*" | "()" | area | value {"," value}) | (">=" | ">" | "<=" | "<" | "~") value]
+//	area      = "within(" place "," number ("m" | "km" | "mi") ")" | "box(" place "," place ")"
+//	place     = number "," number
 //
 // Every value is kept as text. The planner later converts it to the type of its field.
 func Parse(text string) (*Filter, error) {
@@ -187,6 +189,9 @@ func (p *parser) condition() *Filter {
 		if p.atStar() {
 			p.skip("*")
 			return Has(name)
+		}
+		if p.atArea() {
+			return p.area(name)
 		}
 		return Compare(name, value.Equal, p.list())
 	}

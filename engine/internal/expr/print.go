@@ -71,6 +71,8 @@ func (f *Filter) write(text Writer) {
 		writeValues(text, []value.Value{value.Of(f.Field), f.Values[0]})
 	case OpMatch:
 		f.Search.write(text)
+	case OpWithin, OpInBox:
+		f.writeArea(text)
 	case OpHas:
 		text.WriteString(quoteName(f.Field) + ":*")
 	case OpName:

@@ -40,6 +40,12 @@ type Sortable interface {
 	SortKey() order.Key
 }
 
+// A Locator is a Reader by which items can be ordered from a place.
+type Locator interface {
+	// DistanceKey returns the key that puts the nearest first. The caller fills in which field it reads.
+	DistanceKey(centre expr.LatLng) (order.Key, error)
+}
+
 // Scored is a Reader that gives each of its members one score, of the field's type.
 type Scored interface {
 	Scores() *sorted.Set

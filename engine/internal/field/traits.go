@@ -13,6 +13,8 @@ type Traits struct {
 	Searchable bool
 	// Ranked is set if the field holds words, by which items are matched and ranked. Its Indexer is a [Searcher].
 	Ranked bool
+	// Located is set if the field holds a place on Earth. Its Reader is a [Locator].
+	Located bool
 	// MultiValued is set if one item can have several values.
 	MultiValued bool
 	// Prefix is set if the field's name is only a prefix. The data names the fields that queries use,

@@ -10,6 +10,7 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/exec"
 	"github.com/shortlist/shortlist/engine/internal/field/postings"
 	"github.com/shortlist/shortlist/engine/internal/match"
+	"github.com/shortlist/shortlist/engine/internal/tuning"
 	"github.com/shortlist/shortlist/engine/internal/value"
 	"github.com/shortlist/shortlist/index"
 	"github.com/shortlist/shortlist/sorted"
@@ -88,6 +89,20 @@ type Listed interface {
 	AppendAfter(dst []uint32, after *Value) []uint32
 }
 
+// Incremental is an ascending Comparator that can give its rows in batches that are roughly in order, as a
+// spatial index does. Its abbreviations are [Comparator.Stable].
+type Incremental interface {
+	// Members returns the rows that have a value.
+	Members() index.Set
+	// RowCost returns what one abbreviation costs.
+	RowCost() tuning.Cost
+	// Batches visits each member once, until visit returns false. No row of a batch, or of any later one, has
+	// an abbreviation below the batch's floor. Rows below from may be left out.
+	//
+	// Each visit stands for one step of a search, and may have no rows. visit may overwrite them.
+	Batches(env *exec.Env, from uint64, visit func(floor uint64, rows []uint32) bool)
+}
+
 // Refolder is a Comparator whose values may be folded text, which format 1 folded otherwise.
 type Refolder interface {
 	// Refold returns today's form of a value that is not missing, and that any release gave a row.
@@ -152,4 +167,5 @@ const (
 	ByShuffle   KeyKind = 4
 	ByPins      KeyKind = 5
 	ByRelevance KeyKind = 6
+	ByDistance  KeyKind = 7
 )

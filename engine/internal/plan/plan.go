@@ -3,7 +3,7 @@
 // The work flows one way through these files:
 //
 //	cap.go       reads ahead under a cap, and drops the matches that do not pass it
-//	plan.go      cuts an order that is not stored into groups, by by_score.go or by_tag.go
+//	plan.go      cuts an order that is not stored into groups, by by_score.go, by_tag.go or by_batch.go
 //	search.go    chooses among the plans for a stored order, by the estimates in cost.go
 //	walk.go      follows the order along its path (path.go), until the page is full or budget.go ends it
 //	head.go      picks the page from the matches that lie near the start of the order
@@ -64,6 +64,8 @@ func Collect(out *collect.Collector, n *match.Node, o order.Ordering) {
 func shouldPick(out *collect.Collector, n *match.Node, key *order.Key) bool {
 	switch key.Comparator.(type) {
 	case order.Listed, order.Grouped:
+	case order.Incremental:
+		return n.Env().Force == exec.Pick // collectByBatch knows what its key adds to a pick
 	default:
 		if key.Stored == nil {
 			return true // nothing lists this key's rows in order
@@ -114,6 +116,8 @@ func collectMembers(out *collect.Collector, n *match.Node, o order.Ordering) (fi
 		collectListed(out, n, comparator, o.After)
 	case order.Grouped:
 		return collectByTag(out, n, o, comparator)
+	case order.Incremental:
+		return collectByBatch(out, n, o, comparator)
 	default:
 		collectByScore(out, n, o)
 	}

@@ -198,6 +198,22 @@ const (
 	GroupOverrun float64 = 2 // all ×0.99; all ×0.99
 )
 
+// Places. The sweep's items have none, so these were fitted against BenchmarkPlaces.
+const (
+	// ProbeBox decodes a point and compares it with a box.
+	ProbeBox Cost = 8
+	// MeasureDistance decodes a point and works out how far it is.
+	MeasureDistance Cost = 60
+	// LeafRows is the size up to which a cell's rows are tested, rather than the cell split.
+	LeafRows int = 48
+	// EdgeRowsPerRoot is how many rows are tested along a shape's edge, for the square root of its matches.
+	EdgeRowsPerRoot float64 = 40
+	// NextBatch takes one step of a best-first search.
+	NextBatch Cost = 1200
+	// PickBelowBatches is the cost of a pick, in such steps, below which no search is begun.
+	PickBelowBatches float64 = 25
+)
+
 // Caps and facets.
 const (
 	// CapReadAhead is the first batch of matches under a cap, as a multiple of the rows that the page needs.

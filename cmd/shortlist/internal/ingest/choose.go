@@ -15,6 +15,10 @@ func (o Options) ColumnNames() []string {
 	for _, kind := range Kinds {
 		names = append(names, o.Columns[kind]...)
 	}
+	for _, argument := range o.Points {
+		_, columns := splitPoint(argument)
+		names = append(names, columns...)
+	}
 	names = slices.Concat(names, o.Fold, o.Measure)
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" || name[0] == '#' })
 }
@@ -33,6 +37,11 @@ func (p *Plan) chooseFields() error {
 			if err := p.addField(argument, kind); err != nil {
 				return err
 			}
+		}
+	}
+	for _, argument := range p.options.Points {
+		if err := p.addPoint(argument); err != nil {
+			return err
 		}
 	}
 	for _, name := range p.options.Fold {

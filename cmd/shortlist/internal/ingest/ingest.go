@@ -25,6 +25,7 @@ type Options struct {
 	// Columns has the arguments of the flag of each of the [Kinds].
 	Columns       map[*Kind][]string
 	Fold, Measure []string
+	Points        []string // the arguments of --point
 	AllMeasures   bool
 
 	Decimal   cell.Mark  // or 0 to detect it
@@ -64,6 +65,7 @@ type Plan struct {
 	options  Options
 	idColumn int // or noColumn
 	fields   []*field
+	points   []point
 
 	// These are the results of the first pass.
 	ids           idProfile

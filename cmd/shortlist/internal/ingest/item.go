@@ -21,6 +21,8 @@ func (p *Plan) engineFields() []engine.Field[*item] {
 	for i, f := range p.fields {
 		if f.kind == measureKind {
 			measures = append(measures, i)
+		}
+		if f.kind.define == nil {
 			continue
 		}
 		defined := f.kind.define(f, i).If(func(it *item) bool { return it.values[i].present })
@@ -28,6 +30,9 @@ func (p *Plan) engineFields() []engine.Field[*item] {
 			defined = defined.Fold()
 		}
 		fields = append(fields, defined)
+	}
+	for _, pt := range p.points {
+		fields = append(fields, pt.define())
 	}
 	if len(measures) > 0 {
 		fields = append(fields, p.defineMeasures(measures))

@@ -177,7 +177,7 @@ func (l *loader[K]) readValues(r table.Record) error {
 			}
 		}
 	}
-	return nil
+	return l.checkPoints(r.Line)
 }
 
 // skipOrFail counts a bad cell or row under --bad skip, and otherwise returns the error that stops the build.

@@ -33,6 +33,7 @@ func (p *Plan) proposeFields() {
 		}
 		p.Proposed = append(p.Proposed, []string{"--" + kind.Flag, argument})
 	}
+	p.suggestPoint()
 	if p.idColumn == noColumn {
 		p.suggestIDColumn()
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/field"
 	"github.com/shortlist/shortlist/engine/internal/field/counter"
 	"github.com/shortlist/shortlist/engine/internal/field/dynamic"
+	"github.com/shortlist/shortlist/engine/internal/field/point"
 	"github.com/shortlist/shortlist/engine/internal/field/score"
 	"github.com/shortlist/shortlist/engine/internal/field/tag"
 	"github.com/shortlist/shortlist/engine/internal/field/text"
@@ -26,6 +27,7 @@ var All = []*field.Kind{
 	counter.WindowKind,
 	counter.DecayKind,
 	words.Kind,
+	point.Kind,
 }
 
 // ByID returns the kind that a file names by a number, or nil if there is none.

@@ -21,6 +21,7 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/expr"
 	"github.com/shortlist/shortlist/engine/internal/field"
 	"github.com/shortlist/shortlist/engine/internal/field/kinds"
+	"github.com/shortlist/shortlist/engine/internal/field/point"
 	"github.com/shortlist/shortlist/engine/internal/field/words"
 	"github.com/shortlist/shortlist/engine/internal/fixture"
 	"github.com/shortlist/shortlist/engine/internal/match"
@@ -51,7 +52,7 @@ func TestStoredIDsNeverChange(t *testing.T) {
 		ids[kind.Name] = kind.ID
 		assert.Same(t, kind, kinds.ByID(kind.ID))
 	}
-	assert.Equal(t, map[string]uint8{"tag": 1, "tags": 2, "flag": 3, "number": 4, "time": 5, "text": 6, "dynamic": 7, "counter": 8, "window": 9, "decay": 10, "words": 11}, ids)
+	assert.Equal(t, map[string]uint8{"tag": 1, "tags": 2, "flag": 3, "number": 4, "time": 5, "text": 6, "dynamic": 7, "counter": 8, "window": 9, "decay": 10, "words": 11, "point": 12}, ids)
 }
 
 func TestAKindThatIsNotInTheTableCannotBeDefined(t *testing.T) {
@@ -90,6 +91,10 @@ func drawSubject(t *rapid.T, kind *field.Kind) subject {
 
 func (s subject) value() value.Value {
 	n := s.IntN(s.values)
+	if s.def.Kind.Located {
+		place, _ := point.ValueOf(expr.LatLng{Lat: float64(n%180) - 90, Lng: float64(n) / 7}) // It is in range.
+		return place
+	}
 	switch s.def.Type {
 	case value.Int:
 		return value.Of(n - 1)
@@ -147,6 +152,8 @@ func TestTraitsAgreeWithInterfaces(t *testing.T) {
 			v, f := drawSubject(t, kind).edited(t)
 			_, isGroup := v.Fields[0].Index.(field.Group)
 			_, isSortable := f.Reader.(field.Sortable)
+			_, isLocator := f.Reader.(field.Locator)
+			require.Equal(t, kind.Located, isLocator)
 			require.Equal(t, kind.Prefix, isGroup)
 			require.Equal(t, kind.Prefix, kind.Member != nil)
 			require.Equal(t, kind.Scored, f.Scores() != nil)

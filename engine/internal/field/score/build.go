@@ -10,9 +10,15 @@ import (
 )
 
 type builder struct {
-	def    *field.Def
-	scores bulk.Numbers
-	ends   bulk.Ends
+	def      *field.Def
+	newIndex IndexMaker
+	scores   bulk.Numbers
+	ends     bulk.Ends
+}
+
+// NewBuilder implements [field.Indexer].
+func (newIndex IndexMaker) NewBuilder(def *field.Def, _ int) field.Builder {
+	return &builder{def: def, newIndex: newIndex}
 }
 
 func (b *builder) Add(cells []mutation.Cell, _ []mutation.NamedCell) error {
@@ -31,5 +37,5 @@ func (b *builder) Build(_ context.Context, ids *sorted.Keys, items []uint32) (fi
 		}
 		return b.scores.At(start), true
 	})
-	return newIndex(b.def, set), nil
+	return b.newIndex(b.def, set), nil
 }

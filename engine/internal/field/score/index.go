@@ -7,21 +7,28 @@ import (
 	"github.com/shortlist/shortlist/sorted"
 )
 
-// A scoreIndex keeps the rows that have a score in order of it.
-type scoreIndex struct {
-	Reader // of scores
-	scores sorted.Set
+// A Storage keeps the rows that have a score in order of it. It is all of a [field.Index] but Clone and the
+// reader, so any kind whose keys are single numbers can be built on it.
+type Storage struct {
+	Set sorted.Set
 }
 
-func newIndex(def *field.Def, scores sorted.Set) *scoreIndex {
-	x := &scoreIndex{scores: scores}
-	x.Reader = NewReader(def, &x.scores)
+// A scoreIndex is the index of a number or a time.
+type scoreIndex struct {
+	Reader // of the storage's set
+	Storage
+}
+
+func newIndex(def *field.Def, scores sorted.Set) field.Index {
+	x := &scoreIndex{Storage: Storage{Set: scores}}
+	x.Reader = NewReader(def, &x.Set)
 	return x
 }
 
-func (x *scoreIndex) Clone() field.Index { return newIndex(x.def, x.scores) }
+func (x *scoreIndex) Clone() field.Index { return newIndex(x.def, x.Set) }
 
-func (x *scoreIndex) Apply(edit *index.Edit, batch field.Batch) error {
+// Apply implements [field.Index].
+func (s *Storage) Apply(edit *index.Edit, batch field.Batch) error {
 	var rowSpace [4]uint32 // most batches are small, and then stay on the stack
 	var scoreSpace [4]uint64
 	rows, scores := rowSpace[:0], scoreSpace[:0]
@@ -32,11 +39,12 @@ func (x *scoreIndex) Apply(edit *index.Edit, batch field.Batch) error {
 			rows = append(rows, w.Row)
 			scores = append(scores, cells[0].Value.N)
 		} else if w.Kind != mutation.Set {
-			x.scores.Remove(edit, batch.IDs, w.Row)
+			s.Set.Remove(edit, batch.IDs, w.Row)
 		}
 	}
-	x.scores.PutAll(edit, batch.IDs, rows, scores)
+	s.Set.PutAll(edit, batch.IDs, rows, scores)
 	return nil
 }
 
-func (x *scoreIndex) Bytes() int { return x.scores.Bytes() }
+// Bytes implements [field.Index].
+func (s *Storage) Bytes() int { return s.Set.Bytes() }

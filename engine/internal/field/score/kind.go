@@ -17,7 +17,7 @@ var (
 		Traits:    field.Traits{Sortable: true, Scored: true},
 		Types:     []value.Type{value.Int, value.Uint, value.Float},
 		MaxLength: value.MaxLength,
-		Indexer:   indexer{},
+		Indexer:   indexer{newIndex},
 	}
 	Time = &field.Kind{
 		ID:        5,
@@ -25,11 +25,18 @@ var (
 		Traits:    field.Traits{Sortable: true, Scored: true, Temporal: true},
 		Types:     []value.Type{value.Time},
 		MaxLength: value.MaxLength,
-		Indexer:   indexer{},
+		Indexer:   indexer{newIndex},
 	}
 )
 
-type indexer struct{}
+// An IndexMaker wraps a sorted set in the index of some kind. Its methods are the part of a [field.Indexer]
+// that goes with a [Storage].
+type IndexMaker func(*field.Def, sorted.Set) field.Index
+
+// Empty implements [field.Indexer].
+func (newIndex IndexMaker) Empty(def *field.Def) field.Index { return newIndex(def, sorted.Set{}) }
+
+type indexer struct{ IndexMaker }
 
 func (indexer) Key(def *field.Def, v value.Value) (sorted.Key, bool, error) {
 	score, err := value.Score(def.Type, v)
@@ -37,7 +44,3 @@ func (indexer) Key(def *field.Def, v value.Value) (sorted.Key, bool, error) {
 }
 
 func (indexer) CheckKey(sorted.Key) error { return nil }
-
-func (indexer) Empty(def *field.Def) field.Index { return newIndex(def, sorted.Set{}) }
-
-func (indexer) NewBuilder(def *field.Def, _ int) field.Builder { return &builder{def: def} }

@@ -9,13 +9,13 @@ import (
 )
 
 // Write writes the scores in order, each as its rise from the one before, with the change in row.
-func (x *scoreIndex) Write(w *wire.Writer, ids *sorted.Keys) {
-	w.Count(x.scores.Members().Len())
+func (s *Storage) Write(w *wire.Writer, ids *sorted.Keys) {
+	w.Count(s.Set.Members().Len())
 	var scores []uint64
 	var previousScore uint64
 	var previousRow int64
-	x.scores.Order(ids).Scan(sorted.Span{}, false, func(b sorted.Block) bool {
-		scores = x.scores.Gather(scores, b.Rows)
+	s.Set.Order(ids).Scan(sorted.Span{}, false, func(b sorted.Block) bool {
+		scores = s.Set.Gather(scores, b.Rows)
 		for i, score := range scores {
 			row := int64(w.Row(b.Rows[i]))
 			w.Uint(score - previousScore)
@@ -27,7 +27,8 @@ func (x *scoreIndex) Write(w *wire.Writer, ids *sorted.Keys) {
 	})
 }
 
-func (indexer) Read(_ context.Context, def *field.Def, d *wire.Decoder, ids *sorted.Keys) (field.Index, error) {
+// Read implements [field.Indexer].
+func (newIndex IndexMaker) Read(_ context.Context, def *field.Def, d *wire.Decoder, ids *sorted.Keys) (field.Index, error) {
 	rows := make([]uint32, d.Count())
 	scores := make([]uint64, len(rows))
 	items := uint64(ids.Len())
