@@ -46,7 +46,8 @@ func valueCounts(counts []aggregate.ValueCount) []ValueCount {
 // Suggest completes a prefix: it returns the commonest values of a tag that start with it, among the
 // items that match where. A limit of zero means all. If the tag is folded, so is the prefix.
 //
-// For a [Words] field it completes the last word of the prefix. The words are as indexed, and no stop words.
+// For a [Words] field it completes the last word of the prefix. It gives words as they are indexed, and
+// leaves out stop words.
 func (v View[K]) Suggest(ctx context.Context, where Filter, field, prefix string, limit int) ([]ValueCount, error) {
 	runner, err := v.start(ctx)
 	if err != nil {

@@ -103,7 +103,9 @@ func modelBox(a, b engine.LatLng) modelArea {
 	filter := engine.InBox("at", engine.LatLng{Lat: south, Lng: west}, engine.LatLng{Lat: north, Lng: east})
 	return modelArea{filter, func(p engine.LatLng) float64 {
 		nearest := engine.LatLng{Lat: min(max(p.Lat, south), north), Lng: p.Lng}
-		spans := func(lng float64) bool { return west <= lng && lng <= east || west > east && (west <= lng || lng <= east) }
+		spans := func(lng float64) bool {
+			return west <= lng && lng <= east || west > east && (west <= lng || lng <= east)
+		}
 		// The date line has two longitudes, and a pole has all.
 		if spans(p.Lng) || math.Abs(p.Lng) == 180 && spans(-p.Lng) || math.Abs(p.Lat) == 90 {
 			return haversine(p, nearest)

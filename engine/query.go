@@ -15,8 +15,8 @@ type Query struct {
 	Where Filter
 	// Order says which come first. The zero Order is by ascending id.
 	Order Order
-	// After is the Next of an earlier page with the same Order. It costs the same however deep, and
-	// survives writes, restarts and rebuilds: an item that matched throughout, with its sort key
+	// After is the Next of an earlier page with the same Order. It costs the same however deep, except by
+	// [Nearest], and survives writes, restarts and rebuilds: an item that matched throughout, with its sort key
 	// unchanged, is never skipped or repeated. See [ErrCursor] for the one exception.
 	After string
 	// Offset is how many matches to pass over, after any cursor. No offset is too deep.

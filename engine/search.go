@@ -39,7 +39,7 @@ func (f Field[T]) Language(code string) Field[T] {
 // A Search is what a visitor has typed, and how to read it.
 type Search struct {
 	// Text has words, "quoted phrases", and -words or -"phrases" to exclude. With no words it matches every
-	// item. No text is an error, up to 4,096 words and 1 MiB.
+	// item. Any text is valid, up to 4,096 words and 1 MiB.
 	Text string
 	// Fields names [Words] fields, each with a weight from 0 to 1,000,000. Each word may be in any of them.
 	// With none, it is every such field, with a weight of 1.
@@ -65,7 +65,7 @@ func (s Search) expr() expr.Search {
 func Match(s Search) Filter { return filterOf(expr.Match(s.expr())) }
 
 // Relevance orders by how well items match the query's [Match] filters, best first, leaving out those under
-// a [Not]. Items with the very words, or other forms of them, come first, by their BM25 score. Those that
+// a [Not], and those that an item fails. Items with the very words, or other forms of them, come first, by their BM25 score. Those that
 // need a prefix follow, and then those that need a typo. Items with none of the words have no value.
 //
 // A score depends on how common each word is, so a write to any item may change it. A cursor carries those
@@ -83,7 +83,8 @@ type Highlighter struct {
 	inner *highlight.Highlighter
 }
 
-// Highlighter returns the highlighter of a search for the texts of a [Words] field.
+// Highlighter returns the highlighter of a search for the texts of a [Words] field, which need not be one that
+// is searched.
 func (v View[K]) Highlighter(ctx context.Context, s Search, field string) (Highlighter, error) {
 	runner, err := v.start(ctx)
 	if err != nil {

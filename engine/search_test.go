@@ -49,6 +49,16 @@ func TestWhatASearchFinds(t *testing.T) {
 	}{
 		{"", "L’été", engine.Search{Text: "l'ete"}, "[L]’[été]"},
 		{"", "L’été", engine.Search{Text: "ETE"}, "L’[été]"},
+		{"", "L’été", engine.Search{Text: "l ete"}, "[L]’[été]"},
+		{"", "L’été", engine.Search{Text: `"l'ete"`}, "[L’été]"},
+		{"", "L’Oréal", engine.Search{Text: "loreal"}, "[L’Oréal]"},
+		{"en", "L’Oréal", engine.Search{Text: "lore", Prefix: true}, "[L’Oréal]"},
+		{"it", "dell’amore", engine.Search{Text: "dellamore"}, "[dell’amore]"},
+		{"", "Mr DAngelo", engine.Search{Text: "d'angelo mr"}, "[Mr] [DAngelo]"},
+		{"", "sizes L and XL", engine.Search{Text: "land"}, ""},
+		{"en", "James's boss’s book", engine.Search{Text: "james boss"}, "[James's] [boss’s] book"},
+		{"sv", "nytt hus", engine.Search{Text: "nytt år"}, ""},
+		{"hu", "a házból", engine.Search{Text: "ház"}, "a [házból]"},
 		{"", "Don´t stop O`Brien", engine.Search{Text: "dont o’brien"}, "[Don´t] stop [O`Brien]"},
 		{"", "a bi\u00adcycle", engine.Search{Text: "bicycle"}, "a [bi\u00adcycle]"},
 		{"", "bi\u200bcycle", engine.Search{Text: "bicycle"}, "[bi\u200bcycle]"},
@@ -116,6 +126,48 @@ func TestExactWordsRankAbovePrefixesAndThoseAboveTypos(t *testing.T) {
 	for _, anyWord := range []bool{false, true} {
 		assert.Equal(t, []int{3, 0, 4, 1, 2}, search(t, c, engine.Search{Text: "grove", Prefix: true, Typos: true, Any: anyWord}))
 	}
+}
+
+func TestAFinishedPhraseRanksAboveAnUnfinishedOne(t *testing.T) {
+	c := inLanguage(t, "", "maple gro and many more words", "maple grove")
+	assert.Equal(t, []int{0, 1}, search(t, c, engine.Search{Text: `"maple gro`, Prefix: true}))
+}
+
+func TestUnderOrAnItemRanksByTheClosestSearchThatItMatches(t *testing.T) {
+	c := inLanguage(t, "", "oak", "oak marple", "oak maple", "oak a b c d e f", "marple", "syrup marple", "maple oaks")
+	for filter, want := range map[string][]int{
+		`*=~oak OR *=~"maple syrup"!typos`:            {0, 2, 1, 3, 5},
+		`NOT (NOT *=~oak NOT *=~"maple syrup"!typos)`: {0, 2, 1, 3, 5},
+		`*=~oak!prefix OR *=~"maple syrup"`:           {0, 2, 1, 3, 6},
+		`*=~oak OR *=~maple!typos`:                    {2, 6, 1, 0, 3, 4, 5},
+	} {
+		for plan, view := range c.View().EachPlan() {
+			page, err := view.Find(t.Context(), engine.Query{Where: parse(t, filter), Order: engine.Relevance()})
+			require.NoError(t, err)
+			assert.Equal(t, want, page.IDs, "%s: %s", plan, filter)
+		}
+	}
+}
+
+func TestAStopWordIsDroppedOnlyInItsOwnLanguage(t *testing.T) {
+	c, err := engine.Define(engine.OpenMemory(), "docs", func(d doc) int { return d.ID },
+		engine.Words("en", func(d doc) string { return d.Title }).Language("en"),
+		engine.Words("de", func(d doc) string { return d.Body }).Language("de"))
+	require.NoError(t, err)
+	require.NoError(t, c.Put(doc{ID: 1, Title: "MIT software"}, doc{ID: 2, Title: "BSD software"}, doc{ID: 3, Body: "Freie Software"}))
+	for text, want := range map[string][]int{"mit software": {1, 3}, "the software": {1, 2}, "in software": {1, 2, 3}, "mit": {1}} {
+		assert.ElementsMatch(t, want, search(t, c, engine.Search{Text: text}), text)
+	}
+}
+
+func TestALongPhraseInARepetitiveTextIsBounded(t *testing.T) {
+	text := strings.Repeat("a ", 100_000) + "b"
+	c := inLanguage(t, "", text)
+	s := engine.Search{Text: `"` + strings.Repeat("a ", 2000) + `b"`}
+	h, err := c.Highlighter(t.Context(), s, "title")
+	require.NoError(t, err)
+	assert.Empty(t, h.Matches(text), "the match lies past the limit")
+	assert.Len(t, h.Matches(text[len(text)-4101:]), 1)
 }
 
 func TestRelevanceAddsUpTheSearchesThatAreNotNegated(t *testing.T) {
@@ -242,6 +294,7 @@ func TestAnExcerptShowsTheMostWords(t *testing.T) {
 		assert.Equal(t, excerpt.Text, text[excerpt.Start:excerpt.End])
 	}
 	assert.Equal(t, "A maple stood", engine.Highlighter{}.Excerpt(text, 15).Text)
+	assert.Equal(t, "$5 maple", h.Excerpt("$5 maple, really and truly", 12).Text)
 }
 
 func TestNoTextBreaksASearchOrAHighlight(t *testing.T) {

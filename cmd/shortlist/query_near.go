@@ -57,7 +57,7 @@ func formatDistance(metres *float64) string {
 	switch {
 	case metres == nil:
 		return ""
-	case *metres < 1000:
+	case *metres < 999.5:
 		return fmt.Sprintf("%.0f m", *metres)
 	}
 	return fmt.Sprintf("%.1f km", *metres/1000)

@@ -1,6 +1,6 @@
 // The order by distance. Its key is a point field's name and a centre, as in at@48.85,2.35.
 import { byId } from "./dom.js";
-import { change } from "./state.js";
+import { change, current } from "./state.js";
 import { isLocated } from "./traits.js";
 
 const box = byId("centre");
@@ -15,7 +15,8 @@ export function nearestOf(collection, state) {
 
 // orderByDistance starts from the centre of a circle in the filter, if there is one.
 export function orderByDistance(field, state) {
-  const [, lat, lng] = /:within\(\s*([^,\s]+)\s*,\s*([^,\s]+)/.exec(state.get("where") ?? "") ?? [];
+  const [, afterName = ""] = (state.get("where") ?? "").split(`${field.name}:within(`);
+  const [, lat, lng] = /^\s*([^,\s]+)\s*,\s*([^,\s]+)/.exec(afterName) ?? [];
   change({ order: `${field.name}@${lat ?? 0},${lng ?? 0}` });
 }
 
@@ -25,6 +26,7 @@ export function drawCentre(nearest) {
   if (nearest?.centre !== shownCentre) box.value = nearest?.centre ?? "";
   shownCentre = nearest?.centre;
   box.onchange = () => {
-    if (box.reportValidity()) change({ order: `${nearest.field.name}@${box.value.replaceAll(" ", "")}` });
+    const key = `${nearest.field.name}@${box.value.replaceAll(" ", "")}`;
+    if (box.reportValidity()) change({ order: current().getAll("order").with(0, key) });
   };
 }

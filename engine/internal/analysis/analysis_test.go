@@ -33,7 +33,7 @@ func TestTheWordsOfEveryCharacterNeverChange(t *testing.T) {
 		require.Equal(t, folded, FoldMapped(text).Text, "%U", r)
 		digest.Write([]byte(strings.Join(wordsOf(text), " ")))
 	}
-	assert.Equal(t, "6bb91ff6", fmt.Sprintf("%08x", digest.Sum32()))
+	assert.Equal(t, "28ca67ec", fmt.Sprintf("%08x", digest.Sum32()))
 }
 
 func TestEachLanguageJoinsTheFormsOfAWord(t *testing.T) {

@@ -46,24 +46,25 @@ type definition struct {
 }
 
 // The stop words are the commonest articles, prepositions, conjunctions, auxiliaries and question words.
-// Those that are also names or nouns, such as "will" and "who", are left out.
+// Those that are also names or nouns, such as "will" and "who", are left out. So are those that fold to one, as
+// the Swedish "är" and "år" fold alike.
 var definitions = map[string]definition{
 	"ar": {arabic.Stem, "", "في من على إلى عن مع و أو أن إن هذا هذه ذلك التي الذي ما لا قد كان هو هي"},
-	"da": {danish.Stem, "", "af at de den der det eller en er et for fra har i med og om på som til var"},
+	"da": {danish.Stem, "", "af at de den der det eller en er et for fra i med og om på som til var"},
 	"de": {german.Stem, "", "am an auf aus bei das dem den der des die ein eine einem einen einer eines für im in ist mit oder sind und vom von was wie zu zum zur"},
 	"en": {english.Stem, "", "a an and any are as at be been but by did do does for from had has have how if in into is it its of on or " +
 		"such than that the their then there these they this those to was were what when where which why with"},
 	"es": {spanish.Stem, "ación ución logías logía ábamos ían ías ía", "a al con de del el en es la las lo los o para por que se son un una y"},
 	"fi": {finnish.Stem, "", "ja tai on oli ovat että se ne kun kuin mutta myös"},
 	"fr": {french.Stem, "ées ée ités ité ières ière èrent", "à au aux avec c ce d dans de des du en est et j l la le les ou par pour qu que qui s sur un une"},
-	"hu": {hungarian.Stem, "", "a az egy és hogy is meg vagy van"},
+	"hu": {hungarian.Stem, "ból ról tól nál nél ért", "a az egy és hogy is meg vagy van"},
 	"it": {italian.Stem, "ità", "a al all alla che con d da dei del dell della di e gli i il in l la le lo nel nell nella o per su un una uno"},
 	"nl": {dutch.Stem, "", "aan bij dat de die een en het in is met of op te van voor zijn"},
-	"no": {norwegian.Stem, "", "av de den det eller en er et for fra har i med og om på som til var"},
+	"no": {norwegian.Stem, "", "av de den det eller en er et for fra i med og om på som til"},
 	"pt": {portuguese.Stem, "ações ação ências ência ável ível", "a ao as com da das de do dos e em na nas no nos o os ou para por que um uma"},
 	"ro": {romanian.Stem, "", "cu de din este în la o pe pentru sau și un"},
 	"ru": {russian.Stem, "ый ий ой ей", "а в во для и из или к как на о об от по с со у что это"},
-	"sv": {swedish.Stem, "", "att av de den det eller en ett för från har i med och om på som till är"},
+	"sv": {swedish.Stem, "", "att av de den det eller en ett för från i med och om på som till"},
 	"tr": {turkish.Stem, "", "bir bu da de için ile ve veya"},
 }
 
@@ -96,11 +97,13 @@ var languages = sync.OnceValue(func() map[string]*Language {
 })
 
 // IsStopWord reports whether a folded word says too little to search for.
-func (l *Language) IsStopWord(word string) bool { return l != nil && l.stopWords[word] }
+func (l *Language) IsStopWord(word string) bool {
+	return l != nil && l.stopWords[strings.TrimSuffix(word, apostrophe)]
+}
 
 // Stem returns what a folded word has in common with its other forms.
 func (l *Language) Stem(word string) string {
-	if l == nil || len(word) > maxStemmedBytes {
+	if l == nil || len(word) > maxStemmedBytes || IsElided(word) {
 		return word
 	}
 	for _, e := range l.endings {

@@ -28,8 +28,18 @@ type Term struct {
 	// Times is how often the search has the term.
 	Times int
 
+	// StopWord is set for a word that only some of the languages stop. An item in one of those need not have it.
+	StopWord bool
+	// Alternative is set if the term is another spelling of the last one that is not, and will do instead of it.
+	Alternative bool
+
 	quoted bool
+	// joined is the whole of a word such as "l'ete", without its apostrophe, in the terms for both its parts.
+	joined string
 }
+
+// isBare reports whether the term is one word, with neither quotes nor a minus.
+func (t *Term) isBare() bool { return len(t.Words) == 1 && !t.quoted && !t.Excluded }
 
 // Terms returns the distinct terms of a search over fields in some languages, in order.
 func Terms(s *expr.Search, languages []*Language) ([]Term, error) {
@@ -40,12 +50,36 @@ func Terms(s *expr.Search, languages []*Language) ([]Term, error) {
 	terms = distinct(withoutStopWords(terms, languages))
 	allowed := MaxTypoWords
 	for i := range terms {
-		if t := &terms[i]; s.Typos && allowed > 0 && len(t.Words) == 1 && !t.quoted && !t.Excluded {
+		if t := &terms[i]; s.Typos && allowed > 0 && t.isBare() {
 			t.Typos = TyposOf(t.Words[0])
 			allowed--
 		}
 	}
-	return terms, nil
+	return withAlternatives(terms), nil
+}
+
+// withAlternatives lets "loreal" and "l'oreal" find each other, although the second is two words.
+func withAlternatives(terms []Term) []Term {
+	all := make([]Term, 0, 2*len(terms))
+	for _, t := range terms {
+		all = append(all, t)
+		if !t.isBare() {
+			continue
+		}
+		add := func(words ...string) {
+			all = append(all, Term{Words: words, Prefix: t.Prefix, Times: t.Times, Alternative: true})
+		}
+		if t.joined != "" {
+			add(t.joined)
+			continue
+		}
+		for _, article := range elisions {
+			if rest, found := strings.CutPrefix(t.Words[0], article); found && startsWithVowel(rest) {
+				add(article+apostrophe, rest)
+			}
+		}
+	}
+	return all
 }
 
 // A parser gathers tokens into terms, by the spaces, quotes and minus signs between them.
@@ -74,7 +108,12 @@ func parse(folded string, prefix bool) ([]Term, error) {
 			return nil, fault.Query("the search has more than the limit of %d words", MaxWords)
 		}
 		if !token.IsPause() || p.joining {
-			p.add(token.Word)
+			p.add(strings.TrimSuffix(token.Word, apostrophe))
+		}
+		if IsElided(previous.Word) && !p.joining {
+			joined := spelling(previous.Word + token.Word)
+			p.terms[len(p.terms)-2].joined = joined
+			p.terms[len(p.terms)-1].joined = joined
 		}
 		previous = token
 	}
@@ -118,28 +157,34 @@ func (p *parser) add(word string) {
 	p.joining = p.quoted || p.excluded // So "-e-mail" excludes a phrase.
 }
 
-// withoutStopWords drops the bare words that any of the languages stops, unless no wanted term would be left.
+// withoutStopWords drops the bare words that all the languages stop, and marks those that only some do. It does
+// neither if there is no other wanted term.
 func withoutStopWords(terms []Term, languages []*Language) []Term {
-	isStopped := func(t Term) bool {
-		stops := func(l *Language) bool { return l.IsStopWord(t.Words[0]) }
-		return len(t.Words) == 1 && !t.quoted && !t.Excluded && slices.ContainsFunc(languages, stops)
+	stoppedByAny := func(t Term) bool {
+		return t.isBare() && slices.ContainsFunc(languages, func(l *Language) bool { return l.IsStopWord(t.Words[0]) })
 	}
-	if !slices.ContainsFunc(terms, func(t Term) bool { return !t.Excluded && !isStopped(t) }) {
+	if !slices.ContainsFunc(terms, func(t Term) bool { return !t.Excluded && !stoppedByAny(t) }) {
 		return terms
 	}
-	return slices.DeleteFunc(terms, isStopped)
+	for i := range terms {
+		terms[i].StopWord = stoppedByAny(terms[i])
+	}
+	return slices.DeleteFunc(terms, func(t Term) bool {
+		keeps := func(l *Language) bool { return l != nil && !l.IsStopWord(t.Words[0]) }
+		return t.StopWord && !slices.ContainsFunc(languages, keeps)
+	})
 }
 
 // distinct merges equal terms, in place.
 func distinct(terms []Term) []Term {
 	type identity struct {
-		words                    string
+		words, joined            string
 		excluded, prefix, quoted bool
 	}
 	positions := map[identity]int{}
 	kept := terms[:0]
 	for _, t := range terms {
-		id := identity{strings.Join(t.Words, " "), t.Excluded, t.Prefix, t.quoted}
+		id := identity{strings.Join(t.Words, " "), t.joined, t.Excluded, t.Prefix, t.quoted}
 		if i, seen := positions[id]; seen {
 			kept[i].Times++
 			continue

@@ -48,7 +48,7 @@ func Tokens(folded string) iter.Seq[Token] {
 				}
 			}
 			if article, rest, elided := cutElision(segment); elided {
-				if !yield(Token{Word: article, Start: token.Start, End: token.Start + len(article)}) {
+				if !yield(Token{Word: article + apostrophe, Start: token.Start, End: token.Start + len(article)}) {
 					return
 				}
 				token.Start = token.End - len(rest)
@@ -96,16 +96,35 @@ var elisions = []string{
 	"all", "dall", "dell", "nell", "sull", "un", "quest", "quell",
 }
 
+const apostrophe = "'"
+
 // cutElision splits a word such as "l'ete", so that a search for its second part finds it.
 func cutElision(segment string) (article, rest string, elided bool) {
-	article, rest, found := strings.Cut(segment, "'")
-	elided = found && rest != "" && strings.IndexByte("aeiouyh", rest[0]) >= 0 && slices.Contains(elisions, article)
-	return article, rest, elided
+	article, rest, found := strings.Cut(segment, apostrophe)
+	return article, rest, found && startsWithVowel(rest) && slices.Contains(elisions, article)
+}
+
+func startsWithVowel(word string) bool {
+	return word != "" && strings.IndexByte("aeiouyh", word[0]) >= 0
+}
+
+// IsElided reports whether a word is the first part of one such as "l'ete". Only those keep their apostrophe.
+func IsElided(word string) bool { return strings.HasSuffix(word, apostrophe) }
+
+// Elided returns what a word is before an apostrophe, if it is one of those that have such a form.
+func Elided(word string) (form string, found bool) {
+	if !slices.Contains(elisions, word) {
+		return "", false
+	}
+	return word + apostrophe, true
 }
 
 // spelling returns the word for a segment. Apostrophes are left out, since people often leave them out.
 func spelling(segment string) string {
-	word := strings.ReplaceAll(segment, "'", "")
+	if strings.HasSuffix(segment, "s's") { // No stemmer would take "jamess" for a form of "james".
+		segment = strings.TrimSuffix(segment, "'s")
+	}
+	word := strings.ReplaceAll(segment, apostrophe, "")
 	word = strings.ReplaceAll(word, `"`, "") // Hebrew abbreviations have one.
 	if len(word) > MaxWordBytes {
 		word = strings.ToValidUTF8(word[:MaxWordBytes], "")
@@ -118,7 +137,7 @@ func Join(words []string) string {
 	var text strings.Builder
 	joins := func(word string) bool { return word == pause || isUnspaced(word) }
 	for i, word := range words {
-		if i > 0 && (!joins(words[i-1]) || !joins(word)) {
+		if i > 0 && !IsElided(words[i-1]) && (!joins(words[i-1]) || !joins(word)) {
 			text.WriteByte(' ')
 		}
 		text.WriteString(word)

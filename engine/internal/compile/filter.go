@@ -28,6 +28,8 @@ type Compiler struct {
 
 	negated  bool     // the condition in hand is under an odd number of NOTs
 	searches []search // the others, for an order by relevance
+	// or is the outermost part of the filter that offers alternatives to the condition in hand, or nil.
+	or *expr.Filter
 }
 
 // Filter returns the prepared node for a filter. A nil filter matches every item.
@@ -41,6 +43,10 @@ func (c *Compiler) node(f *expr.Filter) *match.Node {
 	c.Env.Fail(f.Err)
 	if c.Env.Stopped() {
 		return match.Nothing(c.Env)
+	}
+	if isOr := f.Op == expr.OpOr && !c.negated || f.Op == expr.OpAnd && c.negated; isOr && c.or == nil {
+		c.or = f
+		defer func() { c.or = nil }()
 	}
 	switch f.Op { //nolint:exhaustive // every other form is a single condition
 	case expr.OpAnd:

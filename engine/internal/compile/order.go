@@ -58,8 +58,14 @@ func (c *Compiler) key(given *expr.Key) (order.Key, error) {
 
 func (c *Compiler) fieldKey(name string, descending bool) (order.Key, error) {
 	f, err := c.Version.Field(name)
+	if err != nil && name != "" && expr.ParseKey(name).Kind != expr.ByField {
+		return order.Key{}, fault.Query("the order %s takes no sign: it always puts the best or the nearest first", fault.Quote(name))
+	}
 	if err != nil {
 		return order.Key{}, err
+	}
+	if f.Kind.Located {
+		return order.Key{}, fault.Query("cannot order by %q without a centre: use Nearest, or write %s@LATITUDE,LONGITUDE", name, name)
 	}
 	if f.Kind.MultiValued {
 		return order.Key{}, fault.Query("cannot order by %q, a %s field: an item may have several values", name, f.Kind)

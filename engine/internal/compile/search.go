@@ -17,6 +17,7 @@ type search struct {
 	field.Search
 	filter *expr.Filter
 	fields []field.Field
+	or     *expr.Filter // the Compiler's at the time
 }
 
 // match returns the node for a Match filter. Unless the filter is negated, it counts towards the relevance.
@@ -30,7 +31,7 @@ func (c *Compiler) match(f *expr.Filter) (*match.Node, error) {
 		return nil, err
 	}
 	if !c.negated {
-		c.searches = append(c.searches, search{Search: found, filter: f, fields: fields})
+		c.searches = append(c.searches, search{Search: found, filter: f, fields: fields, or: c.or})
 	}
 	return found.Node(), nil
 }
@@ -66,15 +67,29 @@ func (c *Compiler) SearchedFields(s *expr.Search) (fields []field.Field, weights
 // relevanceKey returns the key for the searches of the filter that has been compiled.
 func (c *Compiler) relevanceKey() order.Key {
 	var scorers []order.Scorer
+	var ors []*expr.Filter
+	alternatives := map[*expr.Filter][]order.Alternative{}
 	digest := fnv.New64a()
 	for _, s := range c.searches {
-		if scorer := s.Scorer(); scorer != nil {
-			scorers = append(scorers, scorer)
-			digest.Write([]byte(s.filter.String()))
-			for _, f := range s.fields {
-				digest.Write([]byte(f.Name + "\x00" + f.Params))
-			}
+		scorer := s.Scorer()
+		if scorer == nil {
+			continue
 		}
+		digest.Write([]byte(s.filter.String()))
+		for _, f := range s.fields {
+			digest.Write([]byte(f.Name + "\x00" + f.Params))
+		}
+		if s.or == nil {
+			scorers = append(scorers, scorer)
+			continue
+		}
+		if alternatives[s.or] == nil {
+			ors = append(ors, s.or)
+		}
+		alternatives[s.or] = append(alternatives[s.or], order.Alternative{Scorer: scorer, Matches: s.Node().Prepare()})
+	}
+	for _, or := range ors {
+		scorers = append(scorers, order.AnyOf(alternatives[or]))
 	}
 	return order.OfRelevance(scorers, digest.Sum64())
 }

@@ -27,7 +27,7 @@ import (
 // maxLength allows for a cursor of format 1 in which every key is a text of the greatest length.
 const maxLength = 2 * expr.MaxKeys * value.MaxText
 
-var errInvalid = fmt.Errorf("%w: it is damaged, or comes from another order or collection", fault.ErrCursor)
+var errInvalid = fmt.Errorf("%w: it is damaged, or comes from another order or collection, or from another search", fault.ErrCursor)
 
 // A Codec makes and reads cursors, and keeps its working space between them. The zero Codec is ready to use.
 type Codec struct {

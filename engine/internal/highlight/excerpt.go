@@ -77,7 +77,11 @@ func bestPart(l *layout, hits []hit, terms, characters int) Range {
 			grown = true
 		}
 	}
-	return Range{Start: l.words[first].Start, End: l.words[last].End}
+	part := Range{Start: l.words[first].Start, End: l.words[last].End}
+	if first == 0 && l.ends[last] <= characters { // The punctuation before the first word fits too.
+		part.Start = 0
+	}
+	return part
 }
 
 // bestWindow returns the earliest stretch of words with hits of the most different terms, of which exact ones

@@ -37,6 +37,9 @@ func New(terms []analysis.Term, language *analysis.Language) *Highlighter {
 			t.stems = append(t.stems, language.Stem(word))
 		}
 		h.byStem[t.stems[0]] = append(h.byStem[t.stems[0]], len(h.terms))
+		if elided, found := analysis.Elided(t.Words[0]); found {
+			h.byStem[elided] = append(h.byStem[elided], len(h.terms))
+		}
 		if len(t.Words) == 1 && (t.Prefix || t.Typos != nil) {
 			h.inexact = append(h.inexact, len(h.terms))
 		}
@@ -79,12 +82,22 @@ func (h *Highlighter) wordsOf(text string) (words []word) {
 	return words
 }
 
+// maxComparisons bounds the words of one text that are compared with those of terms. Only long phrases in a
+// repetitive text reach it, and the rest of that text then has no hits.
+const maxComparisons = 1 << 20
+
 // hitsIn returns the hits in order of their first word.
 func (h *Highlighter) hitsIn(words []word) (hits []hit) {
+	comparisons := 0
 	for i, w := range words {
+		if comparisons > maxComparisons {
+			break
+		}
 		for _, t := range h.byStem[w.stem] {
-			if h.terms[t].startsAt(words[i:]) {
-				hits = append(hits, hit{first: i, last: i + len(h.terms[t].Words) - 1, term: t})
+			matched := h.terms[t].wordsMatched(words[i:])
+			comparisons += matched
+			if matched == len(h.terms[t].Words) {
+				hits = append(hits, hit{first: i, last: i + matched - 1, term: t})
 			}
 		}
 		for _, t := range h.inexact {
@@ -96,18 +109,19 @@ func (h *Highlighter) hitsIn(words []word) (hits []hit) {
 	return hits
 }
 
-// startsAt reports whether some words start with the term.
-func (t *term) startsAt(words []word) bool {
-	if len(words) < len(t.stems) {
-		return false
-	}
-	for i, stem := range t.stems {
-		unfinished := t.Prefix && i == len(t.stems)-1 && strings.HasPrefix(words[i].spelling, t.Words[i])
-		if words[i].stem != stem && !unfinished {
-			return false
+// wordsMatched returns how many of the term's words some words start with.
+func (t *term) wordsMatched(words []word) int {
+	most := min(len(words), len(t.stems))
+	for i, w := range words[:most] {
+		if w.stem == t.stems[i] {
+			continue
+		}
+		unfinished := t.Prefix && i == len(t.stems)-1 && strings.HasPrefix(w.spelling, t.Words[i])
+		if elided, _ := analysis.Elided(t.Words[i]); w.spelling != elided && !unfinished {
+			return i
 		}
 	}
-	return true
+	return most
 }
 
 // tierOf says whether a word matches a term of one word other than exactly.

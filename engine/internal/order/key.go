@@ -144,7 +144,7 @@ type Key struct {
 type Identity struct {
 	Kind  KeyKind
 	Field FieldID // the zero FieldID, unless the key reads exactly one field
-	Seed  uint64
+	Seed  uint64  // whatever else the values depend on: a shuffle's seed, a search's digest or a centre
 	Terms []Term
 }
 

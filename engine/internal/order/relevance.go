@@ -40,16 +40,16 @@ func (s Score) relevance() float64 {
 }
 
 // OfRelevance returns the descending key for the sum of some scorers. digest must differ between searches.
-func OfRelevance(scorers []Scorer, digest uint64) Key {
-	key := Key{Comparator: &relevance{scorers: scorers}, Descending: true, Identity: Identity{Kind: ByRelevance, Seed: digest}}
-	if len(scorers) == 0 {
+func OfRelevance(all []Scorer, digest uint64) Key {
+	key := Key{Comparator: &relevance{scorers: all}, Descending: true, Identity: Identity{Kind: ByRelevance, Seed: digest}}
+	if len(all) == 0 {
 		key.Comparator = unranked{new(relevance)}
 	}
 	return key
 }
 
 type relevance struct {
-	scorers []Scorer
+	scorers
 
 	// Working space.
 	scores []Score
@@ -91,21 +91,24 @@ func (*relevance) Stable() bool { return true }
 
 func (*relevance) Number(v Value) float64 { return value.Approximate(value.Float, v.N) }
 
-func (r *relevance) Prepare(rows []uint32) {
-	for _, scorer := range r.scorers {
+// scorers passes each call on to all of them.
+type scorers []Scorer
+
+func (all scorers) Prepare(rows []uint32) {
+	for _, scorer := range all {
 		scorer.Prepare(rows)
 	}
 }
 
-func (r *relevance) AppendStatistics(dst []byte) []byte {
-	for _, scorer := range r.scorers {
+func (all scorers) AppendStatistics(dst []byte) []byte {
+	for _, scorer := range all {
 		dst = scorer.AppendStatistics(dst)
 	}
 	return dst
 }
 
-func (r *relevance) UseStatistics(b []byte) (rest []byte, ok bool) {
-	for _, scorer := range r.scorers {
+func (all scorers) UseStatistics(b []byte) (rest []byte, ok bool) {
+	for _, scorer := range all {
 		if b, ok = scorer.UseStatistics(b); !ok {
 			return nil, false
 		}

@@ -17,7 +17,7 @@ func collectByBatch(out *collect.Collector, n *match.Node, o order.Ordering, key
 	env := n.Env()
 	s := batchSearch{out: out, matches: n, order: &o, key: key, found: env.Borrow()}
 	defer env.Release(s.found)
-	if env.Force == exec.Auto && s.pickCost() < tuning.PickBelowBatches*tuning.NextBatch {
+	if env.Force == exec.Auto && s.costOfPicking() < tuning.PickBelowBatches*tuning.NextBatch {
 		return false
 	}
 
@@ -57,7 +57,7 @@ func (s *batchSearch) visit(floor uint64, rows []uint32) bool {
 	if s.pageIsBelow(floor) || env.Stopped() {
 		return false
 	}
-	if env.Force == exec.Auto && s.spent > s.pickCost() {
+	if env.Force == exec.Auto && s.spent > s.costOfPicking() {
 		s.gaveUp = true
 		return false
 	}
@@ -86,8 +86,8 @@ func (s *batchSearch) pageIsBelow(floor uint64) bool {
 	return len(s.found.Rows)-len(s.pending) >= needed
 }
 
-// pickCost returns the cost of a pick among all the matches.
-func (s *batchSearch) pickCost() tuning.Cost {
+// costOfPicking returns that of a pick among all the matches.
+func (s *batchSearch) costOfPicking() tuning.Cost {
 	n := s.matches
 	return n.FindCost + pickCost(s.out, n, 1) + float64(n.Size)*s.key.RowCost()
 }

@@ -22,7 +22,7 @@ func (p *Plan) engineFields() []engine.Field[*item] {
 		if f.kind == measureKind {
 			measures = append(measures, i)
 		}
-		if f.kind.define == nil {
+		if f.kind.define == nil { // Measures and the halves of points are defined together, below.
 			continue
 		}
 		defined := f.kind.define(f, i).If(func(it *item) bool { return it.values[i].present })

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/shortlist/shortlist/engine"
 )
@@ -18,6 +19,10 @@ func (p *Plan) checkLanguage(proposing bool) error {
 	db := engine.OpenMemory()
 	itself := func(text string) string { return text }
 	_, err := engine.Define(db, "items", itself, engine.Words("--language", itself).Language(p.options.Language))
+	if err != nil {
+		_, cause, _ := strings.Cut(err.Error(), `"--language": `)
+		err = errors.New("--language: " + cause)
+	}
 	return errors.Join(err, db.Close())
 }
 

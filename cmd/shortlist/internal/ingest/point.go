@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/shortlist/shortlist/cmd/shortlist/internal/cell"
@@ -54,7 +53,7 @@ func splitPoint(argument string) (name string, columns []string) {
 
 func (p *Plan) addPoint(argument string) error {
 	name, columns := splitPoint(argument)
-	if len(columns) != 2 {
+	if len(columns) != 2 || name == "" {
 		return fmt.Errorf("--point %q must name two columns, as in at=latitude,longitude; #N is column N", argument)
 	}
 	p.points = append(p.points, point{name: name, lat: len(p.fields), lng: len(p.fields) + 1})
@@ -91,15 +90,22 @@ func (l *loader[K]) checkPoints(line int) error {
 }
 
 var (
-	latitudeName  = regexp.MustCompile(`(?i)(^|[^a-z])(lat|latitude)$`)
-	longitudeName = regexp.MustCompile(`(?i)(^|[^a-z])(lng|lon|long|longitude)$`)
+	latitudeName  = regexp.MustCompile(`(?i)^(|.*[^a-z])(lat|latitude)$`)
+	longitudeName = regexp.MustCompile(`(?i)^(|.*[^a-z])(lng|lon|long|longitude)$`)
 )
 
-// suggestPoint points out two proposed fields whose names suit a point.
+// suggestPoint points out two proposed fields whose names suit a point, and are otherwise alike.
 func (p *Plan) suggestPoint() {
-	lat := slices.IndexFunc(p.fields, func(f *field) bool { return f.kind == numberKind && latitudeName.MatchString(f.name) })
-	lng := slices.IndexFunc(p.fields, func(f *field) bool { return f.kind == numberKind && longitudeName.MatchString(f.name) })
-	if lat >= 0 && lng >= 0 {
-		p.note("To list items near a place, give --point %q in place of those two numbers.", p.fields[lat].name+","+p.fields[lng].name)
+	longitudes := map[string]string{} // by the start of the name
+	for _, f := range p.fields {
+		if parts := longitudeName.FindStringSubmatch(f.name); parts != nil && f.kind == numberKind {
+			longitudes[parts[1]] = f.name
+		}
+	}
+	for _, f := range p.fields {
+		if parts := latitudeName.FindStringSubmatch(f.name); parts != nil && f.kind == numberKind && longitudes[parts[1]] != "" {
+			p.note("To list items near a place, give --point %q in place of those two numbers.", f.name+","+longitudes[parts[1]])
+			return
+		}
 	}
 }

@@ -28,6 +28,10 @@ func (x *pointIndex) DistanceKey(centre expr.LatLng) (order.Key, error) {
 type distances struct {
 	points *sorted.Set
 	centre origin
+
+	// These are the last point measured, and its distance. Many items may share a place, such as a town's centre.
+	measured           bool
+	lastCode, lastToIt uint64
 }
 
 const millimetresPerMetre = 1000
@@ -44,7 +48,14 @@ func (d *distances) Value(row uint32) order.Value {
 	return order.Value{Key: sorted.Key{N: d.to(code)}}
 }
 
-func (d *distances) to(code uint64) uint64 { return millimetres(d.centre.distanceTo(decode(code))) }
+func (d *distances) to(code uint64) uint64 {
+	if !d.measured || code != d.lastCode {
+		d.measured = true
+		d.lastCode = code
+		d.lastToIt = millimetres(d.centre.distanceTo(decode(code)))
+	}
+	return d.lastToIt
+}
 
 func (d *distances) Abbreviation(row uint32, descending bool) uint64 {
 	v := d.Value(row)

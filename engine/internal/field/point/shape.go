@@ -52,13 +52,14 @@ func newBox(southWest, northEast expr.LatLng) (box, error) {
 func boxOf(r rect) box {
 	b := box{r}
 	if r.east >= fullTurn {
+		// If the west is on the date line too, this leaves the first rectangle empty.
 		b[0].east = fullTurn - 1
 		b = append(b, rect{west: 0, south: r.south, east: r.east - fullTurn, north: r.north})
 	}
 	// A pole has every longitude, but only one point.
 	for _, pole := range [...]int64{southPole, northPole} {
 		if r.south <= pole && pole <= r.north {
-			b = append(b, rect{south: pole, north: pole})
+			b = append(b, rect{west: 0, south: pole, east: 0, north: pole})
 		}
 	}
 	return b

@@ -22,6 +22,7 @@ const (
 )
 
 // A term that a row matches less closely adds less to its score, and has a penalty that orders before the score.
+// Each tier is taken to be half as likely to be meant as the one before it.
 var (
 	discounts = [analysis.Tiers]float64{1, 0.5, 0.25, 0.125}
 	penalties = [analysis.Tiers]int32{0, 1, 2, 4}
@@ -134,8 +135,8 @@ func (c *scorer) prepareFormula() {
 			sum += inverseFrequency(frequency, c.stats.items)
 		}
 		frequencies = frequencies[len(t.words):]
-		c.formula.termWeights = append(c.formula.termWeights, sum*float64(t.times))
-		c.formula.times = append(c.formula.times, int32(t.times))
+		c.formula.termWeights = append(c.formula.termWeights, sum*float64(t.Times))
+		c.formula.times = append(c.formula.times, int32(t.Times))
 	}
 }
 

@@ -79,7 +79,7 @@ func (t *term) phraseIn(field int) phrase {
 }
 
 // count returns how many positions of a text the phrase starts at, up to a limit.
-func (p phrase) count(codes []uint32, limit int) int {
+func (p phrase) count(env *exec.Env, codes []uint32, limit int) int {
 	count := 0
 	for start := 0; start+len(p) <= len(codes) && count < limit; start++ {
 		length := 0
@@ -88,6 +88,9 @@ func (p phrase) count(codes []uint32, limit int) int {
 		}
 		if length == len(p) {
 			count++
+		}
+		if env.StoppedAt(start) { // A long phrase may nearly match at every position of a repetitive text.
+			break
 		}
 	}
 	return count
@@ -117,7 +120,7 @@ func (c *phraseScan) Estimate(env *exec.Env) match.Estimate {
 }
 
 func (c *phraseScan) Filter(env *exec.Env, dst, rows []uint32, want bool) []uint32 {
-	return c.words.filterByList(env, dst, rows, want, func(codes []uint32) bool { return c.phrase.count(codes, 1) > 0 })
+	return c.words.filterByList(env, dst, rows, want, func(codes []uint32) bool { return c.phrase.count(env, codes, 1) > 0 })
 }
 
 func (c *phraseScan) AppendRows(env *exec.Env, dst []uint32) []uint32 {

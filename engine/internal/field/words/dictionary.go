@@ -78,7 +78,11 @@ func (x *wordIndex) variantsOf(env *exec.Env, word string, prefix bool, typos *a
 		v.all = append(v.all, codes...)
 		slices.Sort(v.all)
 	}
-	add(analysis.Exact, x.formsOf(word))
+	forms := x.formsOf(word)
+	if elided, found := analysis.Elided(word); found {
+		forms = append(forms, x.formsOf(elided)...)
+	}
+	add(analysis.Exact, forms)
 	if prefix {
 		add(analysis.Prefixed, x.postings.AppendCodes(nil, startingWith(word)))
 	}
@@ -119,14 +123,14 @@ func (x *wordIndex) formsOf(word string) (codes []uint32) {
 // mistypedAs returns the codes of the words that are near one, by their number of edits. It reads the
 // outline of every word, and the few words whose outlines are near.
 func (x *wordIndex) mistypedAs(env *exec.Env, typos *analysis.Typos) (byEdits [3][]uint32) {
-	x.postings.Values.Order().Scan(sorted.Span{}, false, func(b sorted.Block) bool {
-		env.Values = x.outlines.Gather(env.Values, b.Rows)
+	x.postings.Values.Order().Scan(sorted.Span{}, false, func(block sorted.Block) bool {
+		env.Values = x.outlines.Gather(env.Values, block.Rows)
 		for i, outline := range env.Values {
 			if !typos.MayBe(analysis.Outline(outline)) {
 				continue
 			}
-			if edits, near := typos.Edits(x.word(b.Rows[i])); near {
-				byEdits[edits] = append(byEdits[edits], b.Rows[i])
+			if edits, near := typos.Edits(x.word(block.Rows[i])); near {
+				byEdits[edits] = append(byEdits[edits], block.Rows[i])
 			}
 		}
 		return !env.Stopped()
@@ -148,7 +152,7 @@ func (x *wordIndex) AppendCompletions(dst []uint32, text string) []uint32 {
 	dst = x.postings.AppendCodes(dst, startingWith(last.Word))
 	useful := slices.DeleteFunc(dst[start:], func(code uint32) bool {
 		word := x.word(code)
-		return analysis.IsPause(word) || x.language.IsStopWord(word)
+		return analysis.IsPause(word) || analysis.IsElided(word) || x.language.IsStopWord(word)
 	})
 	return dst[:start+len(useful)]
 }

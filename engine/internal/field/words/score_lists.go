@@ -34,8 +34,9 @@ func (h hit) tier() analysis.Tier { return analysis.Tier(h >> 24) }
 func (h hit) field() int          { return int(h % (1 << 24)) }
 
 type phraseTerm struct {
-	term    int
-	byField []phrase
+	term int
+	// Both are by field. In exact, the last word is not taken as a prefix.
+	exact, unfinished []phrase
 }
 
 func newListScorer(s *search, f *formula) *listScorer {
@@ -53,15 +54,21 @@ func newListScorer(s *search, f *formula) *listScorer {
 		}))
 	}
 	for i := range s.wanted {
-		if t := &s.wanted[i]; t.isPhrase() {
-			p := phraseTerm{term: i}
-			for field := range s.fields {
-				p.byField = append(p.byField, t.phraseIn(field))
-			}
-			l.phrases = append(l.phrases, p)
+		if t := &s.wanted[i]; t.isPossiblePhrase() {
+			l.phrases = append(l.phrases, newPhraseTerm(i, t))
 		}
 	}
 	return l
+}
+
+func newPhraseTerm(index int, t *term) phraseTerm {
+	p := phraseTerm{term: index}
+	last := len(t.words) - 1
+	for field, lastWord := range t.words[last] {
+		p.exact = append(p.exact, append(t.phraseIn(field)[:last], lastWord.byTier[analysis.Exact]))
+		p.unfinished = append(p.unfinished, append(t.phraseIn(field)[:last], lastWord.byTier[analysis.Prefixed]))
+	}
+	return p
 }
 
 // addHits notes what each variant of a single word is a hit of.
@@ -109,12 +116,21 @@ func (l *listScorer) findHits(row uint32) []hit {
 			}
 		}
 		for _, p := range l.phrases {
-			for range p.byField[field].count(l.codes, maxPhraseHits) {
-				l.hits = append(l.hits, hitOf(p.term, analysis.Exact, field))
-			}
+			l.addPhraseHits(p.exact[field], hitOf(p.term, analysis.Exact, field))
+			l.addPhraseHits(p.unfinished[field], hitOf(p.term, analysis.Prefixed, field))
 		}
 	}
 	return l.hits
+}
+
+// addPhraseHits adds a hit for each occurrence of a phrase in the codes in hand.
+func (l *listScorer) addPhraseHits(p phrase, h hit) {
+	if len(p[len(p)-1]) == 0 {
+		return
+	}
+	for range p.count(l.env, l.codes, maxPhraseHits) {
+		l.hits = append(l.hits, h)
+	}
 }
 
 // maxPhraseHits is how many occurrences of a phrase count in one text. The score has long stopped growing by then.

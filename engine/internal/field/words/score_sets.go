@@ -56,7 +56,7 @@ func (c *setScorer) scoreOf(row uint32) *order.Score {
 	return &c.candidates[c.slots[row]-1].score
 }
 
-// scoreAll replaces the scores with those of some rows. The search must have no phrase.
+// scoreAll replaces the scores with those of some rows. The search must have no phrase that an item may have.
 func (c *setScorer) scoreAll(s *search, f *formula, rows []uint32) {
 	c.forget()
 	s.env.Reserve(c.bytesFor(s.env, len(rows)))
@@ -86,6 +86,7 @@ func (c *setScorer) countWord(env *exec.Env, x *wordIndex, code uint32) {
 		return
 	}
 	c.count(env, x.postings.Set(code), 1)
+	// Bit i of a row's number of repeats is in repeats[i].
 	key := x.postings.Values.Key(code)
 	for bit := range x.repeats {
 		if sliceCode, found := x.repeats[bit].Values.Row(key); found {

@@ -54,7 +54,7 @@ func (c *scorer) Prepare(rows []uint32) {
 // setsAreCheaper chooses the way to score so many rows. Forcing a plan forces a way too, so that the model
 // tests check each.
 func (c *scorer) setsAreCheaper(rows int) bool {
-	isPhrase := func(t term) bool { return t.isPhrase() }
+	isPhrase := func(t term) bool { return t.isPossiblePhrase() }
 	if slices.ContainsFunc(c.wanted, isPhrase) || !c.env.Affords(c.bySets.bytesFor(c.env, rows)) {
 		return false // The sets do not know where in a text a word stands.
 	}

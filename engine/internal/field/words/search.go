@@ -1,6 +1,8 @@
 package words
 
 import (
+	"slices"
+
 	"github.com/shortlist/shortlist/engine/internal/analysis"
 	"github.com/shortlist/shortlist/engine/internal/exec"
 	"github.com/shortlist/shortlist/engine/internal/expr"
@@ -21,12 +23,19 @@ type search struct {
 
 // A term is a word or a phrase.
 type term struct {
-	times int
+	*analysis.Term
 	// words[i][f] has the variants of word i in field f.
 	words [][]variants
 }
 
 func (t *term) isPhrase() bool { return len(t.words) > 1 }
+
+// isPossiblePhrase reports whether the term is a phrase, and some item has its first word.
+func (t *term) isPossiblePhrase() bool { return t.isPhrase() && anyFound(t.words[0]) }
+
+func anyFound(byField []variants) bool {
+	return slices.ContainsFunc(byField, func(v variants) bool { return len(v.all) > 0 })
+}
 
 func (indexer) Search(env *exec.Env, given *expr.Search, fields []field.Field, weights []float64) (field.Search, error) {
 	s := &search{env: env, weights: weights, any: given.Any}
@@ -58,12 +67,17 @@ func (indexer) Search(env *exec.Env, given *expr.Search, fields []field.Field, w
 }
 
 func (s *search) lookUp(t *analysis.Term) term {
-	found := term{times: t.Times, words: make([][]variants, len(t.Words))}
+	found := term{Term: t, words: make([][]variants, len(t.Words))}
 	for i, word := range t.Words {
+		found.words[i] = make([]variants, len(s.fields))
+		// Many English words could start with an elision. Their texts have none, which spares looking further.
+		if t.Alternative && i > 0 && !anyFound(found.words[0]) {
+			continue
+		}
 		isLast := i == len(t.Words)-1
-		for _, x := range s.fields {
+		for f, x := range s.fields {
 			if s.env.Err() == nil {
-				found.words[i] = append(found.words[i], x.variantsOf(s.env, word, t.Prefix && isLast, t.Typos))
+				found.words[i][f] = x.variantsOf(s.env, word, t.Prefix && isLast, t.Typos)
 			}
 		}
 	}
@@ -74,30 +88,37 @@ func (s *search) lookUp(t *analysis.Term) term {
 func (s *search) Node() *match.Node {
 	and := match.NewAnd(s.env)
 	if s.any && len(s.wanted) > 0 {
-		or := match.NewOr(s.env)
-		for i := range s.wanted {
-			or.Add(s.termNode(&s.wanted[i]))
-		}
-		and.Require(or.Node())
+		and.Require(s.withAnyOf(s.wanted))
 	} else {
-		for i := range s.wanted {
-			and.Require(s.termNode(&s.wanted[i]))
+		for rest := s.wanted; len(rest) > 0; {
+			spellings := 1
+			for spellings < len(rest) && rest[spellings].Alternative {
+				spellings++
+			}
+			and.Require(s.withAnyOf(rest[:spellings]))
+			rest = rest[spellings:]
 		}
 	}
 	for i := range s.excluded {
-		and.Exclude(s.termNode(&s.excluded[i]))
+		and.Exclude(s.withAnyOf(s.excluded[i : i+1]))
 	}
 	return and.Node()
 }
 
-// termNode returns the node for the rows that have a term in any of the fields.
-func (s *search) termNode(t *term) *match.Node {
+// withAnyOf returns the node for the rows that have any of some terms, in any of the fields.
+func (s *search) withAnyOf(terms []term) *match.Node {
 	or := match.NewOr(s.env)
-	for f, x := range s.fields {
-		if t.isPhrase() {
-			or.Add(x.withPhrase(s.env, t.phraseIn(f)))
-		} else {
-			or.Add(x.withAny(s.env, t.words[0][f].all))
+	for i := range terms {
+		t := &terms[i]
+		for f, x := range s.fields {
+			switch {
+			case t.StopWord && !s.any && x.language.IsStopWord(t.Words[0]):
+				or.Add(match.OfSet(s.env, x.members))
+			case t.isPossiblePhrase():
+				or.Add(x.withPhrase(s.env, t.phraseIn(f)))
+			case !t.isPhrase():
+				or.Add(x.withAny(s.env, t.words[0][f].all))
+			}
 		}
 	}
 	return or.Node()
