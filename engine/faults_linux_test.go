@@ -176,7 +176,9 @@ func TestConcurrentCommitsShareASyncAndFailTogether(t *testing.T) {
 		path := tempPath(t)
 		db := open(t, path)
 		c := define(t, db)
-		require.NoError(t, c.Put(entry{ID: 1}))
+		for range 4 { // These make the write-ahead log, whose failure would be no error.
+			require.NoError(t, c.Put(entry{ID: 1}))
+		}
 
 		// The disk stalls until every writer has run its transaction.
 		const writers = 32

@@ -81,7 +81,7 @@ func TestBadPlacesInQueriesAreExplained(t *testing.T) {
 	for want, order := range map[string]engine.Order{
 		"only a point has a place": engine.Nearest("chain", paris),
 		"the longitude is +Inf":    engine.Nearest("at", engine.LatLng{Lng: math.Inf(1)}),
-		"without a centre":            engine.Asc("at"),
+		"without a centre":         engine.Asc("at"),
 	} {
 		_, err := c.Find(t.Context(), engine.Query{Order: order})
 		require.ErrorIs(t, err, engine.ErrQuery)
