@@ -196,3 +196,8 @@ func (c *Collection[T, K]) Highlighter(ctx context.Context, s Search, field stri
 func (c *Collection[T, K]) Summarize(ctx context.Context, where Filter, field string) (Summary, error) {
 	return c.View().Summarize(ctx, where, field)
 }
+
+// SummarizeBy is [View.SummarizeBy] on the collection as it is now.
+func (c *Collection[T, K]) SummarizeBy(ctx context.Context, where Filter, field, by string) ([]ValueSummary, error) {
+	return c.View().SummarizeBy(ctx, where, field, by)
+}

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"time"
 
 	"github.com/shortlist/shortlist/engine/internal/aggregate"
 	"github.com/shortlist/shortlist/engine/internal/value"
@@ -44,7 +43,8 @@ func valueCounts(counts []aggregate.ValueCount) []ValueCount {
 }
 
 // Suggest completes a prefix: it returns the commonest values of a tag that start with it, among the
-// items that match where. A limit of zero means all. If the tag is folded, so is the prefix.
+// items that match where. A limit of zero means all. If the tag is folded, so is the prefix. If it is
+// collated, case and accents make no difference.
 //
 // For a [Words] field it completes the last word of the prefix. It gives words as they are indexed, and
 // leaves out stop words.
@@ -59,25 +59,4 @@ func (v View[K]) Suggest(ctx context.Context, where Filter, field, prefix string
 		return nil, err
 	}
 	return valueCounts(counts), nil
-}
-
-// A Summary describes a number or a time among some items. It is all zeros if none has a value.
-type Summary struct {
-	// Count is how many of the items have a value.
-	Count int
-	// Min, Max, Sum and Mean count a time as seconds since 1970. Integers are added exactly and rounded once.
-	Min, Max, Sum, Mean float64
-	// Earliest and Latest are the exact Min and Max of a time.
-	Earliest, Latest time.Time
-}
-
-// Summarize describes a number or a time among the items that match where.
-func (v View[K]) Summarize(ctx context.Context, where Filter, field string) (Summary, error) {
-	runner, err := v.start(ctx)
-	if err != nil {
-		return Summary{}, err
-	}
-	defer runner.Close()
-	summary, err := runner.Summarize(where.expr(), field)
-	return Summary(summary), err
 }

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/shortlist/shortlist/engine/internal/field"
+	"github.com/shortlist/shortlist/engine/internal/field/collated"
 	"github.com/shortlist/shortlist/engine/internal/field/dynamic"
 	"github.com/shortlist/shortlist/engine/internal/field/score"
 	"github.com/shortlist/shortlist/engine/internal/field/tag"
@@ -154,6 +155,23 @@ func (f Field[T]) If(condition func(T) bool) Field[T] {
 // Fold makes a tag ignore case, Unicode form and outer spaces, in items and in filters alike.
 func (f Field[T]) Fold() Field[T] {
 	f.def.Fold = true
+	return f
+}
+
+// Collate makes a [Tag] of strings, or a [Text], order its values as a language does, with runs of digits in
+// numeric order. The code is such as "de" or "sv-SE", or "und" for no language in particular. [View.Suggest] then
+// ignores case and accents. Which items match a filter does not change.
+func (f Field[T]) Collate(code string) Field[T] {
+	switch {
+	case f.def.Type == value.String && (f.def.Kind == tag.One || f.def.Kind == collated.Tag):
+		f.def.Kind = collated.Tag
+	case f.def.Kind == text.Kind || f.def.Kind == collated.Text:
+		f.def.Kind = collated.Text
+	default:
+		f.misuse = errors.New("only a Tag of strings or a Text takes Collate")
+		return f
+	}
+	f.def.Params = collated.Params(code)
 	return f
 }
 

@@ -19,7 +19,8 @@ func filterOf(e *expr.Filter) Filter { return Filter(seam.Seal(e)) }
 func (f Filter) expr() *expr.Filter { return seam.Open(f) }
 
 // Is matches the items whose field has any of the values. With no values, or only unknown ones,
-// it matches nothing.
+// it matches nothing. On a number or a time, the texts "A..B", "A.." and "..B" are ranges that include their
+// ends, and a date there covers its whole period.
 func Is[V Value](field string, values ...V) Filter {
 	if len(values) > expr.MaxValues {
 		return filterOf(expr.Invalid(expr.TooManyValues()))

@@ -84,6 +84,8 @@ type FeedStats struct {
 	Name string `json:"name"`
 	// Field is the one that has the posts' authors.
 	Field string `json:"field"`
+	// Topics is set for a feed of topics.
+	Topics bool `json:"topics,omitempty"`
 	// Follows counts the pairs of a reader and an author, and Markers the readers who have a read marker.
 	Follows int `json:"follows"`
 	Markers int `json:"markers"`
@@ -149,6 +151,7 @@ func collectionStats(status store.Status) CollectionStats {
 		stats.Feeds = append(stats.Feeds, FeedStats{
 			Name:    set.Name,
 			Field:   set.Field,
+			Topics:  set.HasTopics(),
 			Follows: set.Len(),
 			Markers: set.Markers.Readers.Len(),
 			Bytes:   bytes,

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/shortlist/shortlist/engine"
 )
@@ -17,8 +16,6 @@ const (
 	pageSize = 12
 	// maxPage keeps the query's offset within 32 bits.
 	maxPage = 100_000_000
-	// maxSearchLength, in characters, is far more than a title has.
-	maxSearchLength = 200
 )
 
 // A sortOption is an order that the visitor can choose.
@@ -73,7 +70,7 @@ func (s *site) showBrowse(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	view := s.index.petitions.View()
-	found, err := s.list(r.Context(), view, b.query(), b.sort.period)
+	found, err := s.list(r.Context(), view, b.query, b.sort.period)
 	if err != nil {
 		return err
 	}
@@ -81,7 +78,7 @@ func (s *site) showBrowse(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	pages := max(1, (found.Total+pageSize-1)/pageSize)
-	if b.after != "" {
+	if b.query.After != "" {
 		pages = max(pages, b.page)
 	}
 	if b.page > pages {
@@ -96,9 +93,7 @@ type browseRequest struct {
 	params url.Values
 	sort   sortOption
 	page   int
-	// after is the cursor that a Next link carries, and page is then only a label. An offset would repeat one
-	// petition and skip another whenever a signature moved a third across the page's edge.
-	after string
+	query  engine.Query
 }
 
 func parseBrowseRequest(rawQuery string) (browseRequest, error) {
@@ -118,17 +113,45 @@ func parseBrowseRequest(rawQuery string) (browseRequest, error) {
 	if err != nil {
 		return browseRequest{}, err
 	}
-	if utf8.RuneCountInString(params.Get("q")) > maxSearchLength {
-		return browseRequest{}, requestErrorf(http.StatusBadRequest, "The search is longer than %d characters.", maxSearchLength)
+	query, err := engine.FromURL(asAllowed(params, sort, page), browseAllows)
+	if err != nil {
+		return browseRequest{}, err
 	}
-	after := params.Get("after")
 	params.Del("page")
 	params.Del("after")
 	// A parameter whose values are all blank, as in "?topic=", is treated as absent.
 	maps.DeleteFunc(params, func(_ string, values []string) bool {
 		return !slices.ContainsFunc(values, func(value string) bool { return value != "" })
 	})
-	return browseRequest{params: params, sort: sort, page: page, after: after}, nil
+	return browseRequest{params: params, sort: sort, page: page, query: query}, nil
+}
+
+// browseAllows is all that an address can ask of the index. The search has no language, because the titles
+// are in three.
+var browseAllows = engine.Allow{
+	Order:     []string{"-trending", "-day", "-week", "-month", "-signatures", "-created"},
+	Facets:    []engine.Facet{{Field: "status"}, {Field: "topic"}, {Field: "country"}, {Field: "locale"}},
+	Search:    &engine.Search{Prefix: true, Typos: true},
+	MaxLimit:  pageSize,
+	MaxOffset: maxPage * pageSize,
+}
+
+// asAllowed gives the site's parameters the names that FromURL reads. A new site can use those names in its links,
+// and needs none of this.
+func asAllowed(params url.Values, sort sortOption, page int) url.Values {
+	renamed := url.Values{"q": {params.Get("q")}, "after": {params.Get("after")}, "order": {"-" + sort.field}}
+	if sort == bestMatch {
+		renamed["order"] = []string{"@relevance", "-week"}
+	}
+	for _, field := range facetFields {
+		renamed["facet."+field] = params[field]
+	}
+	// A Next link carries a cursor, and its page is only a label. An offset would repeat one petition and skip
+	// another whenever a signature moved a third across the page's edge.
+	if params.Get("after") == "" {
+		renamed.Set("offset", strconv.Itoa((page-1)*pageSize))
+	}
+	return renamed
 }
 
 func parseSort(field string) (sortOption, error) {
@@ -148,33 +171,10 @@ func parsePage(text string) (int, error) {
 	return page, nil
 }
 
-// search has no language, because the titles are in three.
 func (b browseRequest) search() engine.Search {
-	return engine.Search{Text: b.params.Get("q"), Prefix: true, Typos: true}
-}
-
-func (b browseRequest) order() engine.Order {
-	if b.sort == bestMatch {
-		return engine.Relevance().Then(engine.Desc("week"))
-	}
-	return engine.Desc(b.sort.field)
-}
-
-// query returns the query for the requested page.
-func (b browseRequest) query() engine.Query {
-	q := engine.Query{
-		Where: engine.Match(b.search()),
-		Order: b.order(),
-		After: b.after,
-		Limit: pageSize,
-	}
-	if b.after == "" {
-		q.Offset = (b.page - 1) * pageSize
-	}
-	for _, field := range facetFields {
-		q.Facets = append(q.Facets, engine.Facet{Field: field, Chosen: b.params[field]})
-	}
-	return q
+	search := *browseAllows.Search
+	search.Text = b.params.Get("q")
+	return search
 }
 
 // templateData adds to the results the links for sorting, facets and paging.

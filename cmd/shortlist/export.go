@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shortlist/shortlist/engine"
-	"github.com/shortlist/shortlist/engine/feed"
 	"github.com/shortlist/shortlist/engine/measure"
 )
 
@@ -24,7 +23,8 @@ const (
 type entry struct {
 	Kind     string    `json:"kind"`
 	Feed     string    `json:"feed,omitempty"`
-	Field    string    `json:"field,omitempty"` // of a feed's authors, of a link's values, or a counter
+	Field    string    `json:"field,omitempty"`  // of a feed's authors, of a link's values, or a counter
+	Topics   bool      `json:"topics,omitempty"` // the feed is one of topics
 	Reader   string    `json:"reader,omitempty"`
 	Author   string    `json:"author,omitempty"`
 	Read     time.Time `json:"read,omitzero"`
@@ -74,15 +74,15 @@ func (e entry) print(out output) error {
 }
 
 func exportFeed(out output, db *engine.DB, collection string, stats engine.FeedStats) error {
-	f, err := feed.Named(db, collection, stats.Name, stats.Field)
+	f, err := openFeed(db, collection, stats)
 	if err != nil {
 		return err
 	}
-	for follow, err := range f.Follows() {
+	for follow, err := range f.follows() {
 		if err != nil {
 			return err
 		}
-		e := entry{Kind: followEntry, Feed: stats.Name, Field: stats.Field, Reader: follow.Reader, Author: follow.Author}
+		e := entry{Kind: followEntry, Feed: stats.Name, Field: stats.Field, Topics: stats.Topics, Reader: follow.Reader, Author: follow.Author}
 		if err := e.print(out); err != nil {
 			return err
 		}
@@ -91,7 +91,7 @@ func exportFeed(out output, db *engine.DB, collection string, stats engine.FeedS
 		if err != nil {
 			return err
 		}
-		e := entry{Kind: markerEntry, Feed: stats.Name, Field: stats.Field, Reader: marker.Reader, Read: marker.Read}
+		e := entry{Kind: markerEntry, Feed: stats.Name, Field: stats.Field, Topics: stats.Topics, Reader: marker.Reader, Read: marker.Read}
 		if err := e.print(out); err != nil {
 			return err
 		}

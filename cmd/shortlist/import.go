@@ -22,8 +22,8 @@ import (
 type importer struct {
 	target
 	input
-	feed, authors string
-	mutual        bool
+	feed, authors  string
+	mutual, topics bool
 }
 
 func importCommand() *cobra.Command {
@@ -47,6 +47,7 @@ line. FILE may be - for standard input. An item's events in the file replace tho
 	flags.StringVar(&im.feed, "feed", "", "the `NAME` of the feed, in place of any in the file")
 	flags.StringVar(&im.authors, "authors", "", "the tag `FIELD` that has the posts' authors, for a new feed")
 	flags.BoolVar(&im.mutual, "mutual", false, "each follow goes both ways")
+	flags.BoolVar(&im.topics, "topics", false, "the readers of a new feed follow topics, such as tags, and not users")
 	im.input.addFlags(cmd)
 	return cmd
 }
@@ -154,16 +155,18 @@ func addEntries(ctx context.Context, db *engine.DB, collection string, entries [
 func addToFeed(ctx context.Context, db *engine.DB, collection string, entries []entry) (line int, err error) {
 	name := entries[0].Feed
 	field := entries[0].Field
+	topics := entries[0].Topics
 	for _, stored := range statsOf(db, collection).Feeds {
 		if stored.Name == name {
 			field = stored.Field
+			topics = topics || stored.Topics && entries[0].Field == ""
 		}
 	}
 	line = entries[0].line
 	if field == "" {
 		return line, fmt.Errorf("the feed %q is new; name the field of its authors with --authors", name)
 	}
-	f, err := feed.Named(db, collection, name, field)
+	f, err := openFeed(db, collection, engine.FeedStats{Name: name, Field: field, Topics: topics})
 	if err != nil {
 		return line, err
 	}
@@ -182,8 +185,8 @@ func addToFeed(ctx context.Context, db *engine.DB, collection string, entries []
 		}
 	}
 	// Load replaces all the follows, so the existing ones are yielded before the new.
-	err = f.Load(ctx, func(yield func(feed.Follow[string], error) bool) {
-		for follow, err := range f.Follows() {
+	err = f.load(ctx, func(yield func(feed.Follow[string], error) bool) {
+		for follow, err := range f.follows() {
 			if !yield(follow, err) {
 				return
 			}

@@ -17,9 +17,9 @@ import (
 func (im *importer) entryColumns(t *table.Table) (map[int]string, error) {
 	keys := map[int]string{}
 	has := map[string]bool{}
-	for _, key := range []string{"kind", "feed", "field", "reader", "author", "read", "from", "to", "bothWays", "id", "events"} {
+	for _, key := range []string{"kind", "feed", "field", "reader", "author", "read", "from", "to", "bothWays", "id", "events", "topics"} {
 		columns, _, _ := t.FindAll(key) // it fails only if no column has the key, and most keys are optional
-		if (key == "id" || key == "events") && !has["kind"] {
+		if (key == "id" || key == "events" || key == "topics") && !has["kind"] {
 			continue // A table of follows may have such columns for its own purposes.
 		}
 		if len(columns) > 1 {
@@ -135,6 +135,7 @@ func (im *importer) entryOf(record table.Record, keys map[int]string, isJSON boo
 		return e, nil
 	}
 	e.Field = cmp.Or(im.authors, e.Field)
+	e.Topics = im.topics || texts["topics"] == "true"
 	if e.Feed == "" {
 		return e, fmt.Errorf("the %s names no feed; give --feed", e.Kind)
 	}

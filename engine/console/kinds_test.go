@@ -31,7 +31,6 @@ func TestThePageGetsTheTraitsOfEveryKind(t *testing.T) {
 	require.True(t, exported)
 	var served map[string]field.Traits
 	require.NoError(t, json.Unmarshal([]byte(strings.TrimSuffix(table, ";\n")), &served))
-	assert.Len(t, served, len(kinds.All))
 	for _, kind := range kinds.All {
 		assert.Equal(t, kind.Traits, served[kind.Name], kind.Name)
 	}

@@ -14,3 +14,13 @@ func (f *Feed[U, K]) EachPlan() map[string]*Feed[U, K] {
 	}
 	return feeds
 }
+
+// EachPlan is the same for a timeline.
+func (t *Timeline[U, K]) EachPlan() map[string]*Timeline[U, K] {
+	timelines := map[string]*Timeline[U, K]{}
+	for plan, view := range seam.EachPlan(t.view()) {
+		timelines[plan] = new(*t)
+		timelines[plan].view = func() engine.View[K] { return view }
+	}
+	return timelines
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/bulk"
 	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/engine/internal/link"
+	"github.com/shortlist/shortlist/engine/internal/seam"
 	"github.com/shortlist/shortlist/engine/internal/value"
 )
 
@@ -20,80 +21,80 @@ type Marker[U engine.ID] struct {
 
 // Unread counts the posts in a reader's feed that pass the filters and are dated after the reader's
 // marker, or all that have a date if there is none. It is worked out from the posts and follows as
-// they are, so it cannot drift.
-func (f *Feed[U, K]) Unread(ctx context.Context, reader U, filters ...engine.Filter) (int, error) {
-	view := f.view()
-	where, err := f.unread(view, reader, filters)
+// they are. A post that arrives with a date at or before the marker is not counted; see [Bookmark].
+func (t *Timeline[U, K]) Unread(ctx context.Context, reader U, filters ...engine.Filter) (int, error) {
+	view := t.view()
+	q, err := t.unread(view, reader, filters)
 	if err != nil {
 		return 0, err
 	}
-	return view.Count(ctx, where)
+	if q.Cap == (engine.Cap{}) {
+		return view.Count(ctx, q.Where)
+	}
+	q.Limit = 1
+	page, err := view.Find(ctx, q)
+	return page.Total, err
 }
 
-// UnreadUpTo is [Feed.Unread], but stops counting at most, for a badge that shows "99+".
-func (f *Feed[U, K]) UnreadUpTo(ctx context.Context, reader U, most int, filters ...engine.Filter) (int, error) {
+// UnreadUpTo is [Timeline.Unread], but stops counting at most, for a badge that shows "99+".
+func (t *Timeline[U, K]) UnreadUpTo(ctx context.Context, reader U, most int, filters ...engine.Filter) (int, error) {
 	if most < 1 {
 		return 0, fault.Query("cannot count up to %d: it must be at least 1", most)
 	}
-	view := f.view()
-	where, err := f.unread(view, reader, filters)
+	view := t.view()
+	q, err := t.unread(view, reader, filters)
 	if err != nil {
 		return 0, err
 	}
-	page, err := view.Find(ctx, engine.Query{Where: where, Order: f.newest, Limit: most, SkipTotal: true})
+	q.Limit = most
+	q.SkipTotal = true
+	page, err := view.Find(ctx, q)
 	return len(page.IDs), err
 }
 
-// unread returns the filter for a reader's unread posts that pass some filters.
-func (f *Feed[U, K]) unread(view engine.View[K], reader U, filters []engine.Filter) (engine.Filter, error) {
-	read, err := f.marker(view, reader)
-	if err != nil {
-		return engine.Filter{}, err
+// unread returns the query for a reader's unread posts that pass some filters.
+func (t *Timeline[U, K]) unread(view engine.View[K], reader U, filters []engine.Filter) (engine.Query, error) {
+	var bookmark Bookmark[K]
+	var err error
+	if t.since != nil {
+		bookmark = *t.since
+	} else {
+		bookmark.Read, err = t.marker(view, reader)
 	}
-	dated := engine.Has(f.time)
-	if !read.IsZero() {
-		dated = engine.Above(f.time, read)
-	}
-	q := engine.Query{Where: engine.And(dated, engine.And(filters...))}
-	return f.query(view, reader, q).Where, nil
+	q := engine.Query{Where: engine.And(bookmark.unread(t.time), engine.And(filters...))}
+	return t.query(view, reader, q), err
 }
 
 // MarkRead moves a reader's marker to the time of the newest post shown. It only moves forward, and
 // never past now. A call that would not move it writes nothing, so every page view can make one.
-func (f *Feed[U, K]) MarkRead(reader U, newestShown time.Time) error {
-	key, err := f.key(reader)
+func (t *Timeline[U, K]) MarkRead(reader U, newestShown time.Time) error {
+	key, err := t.follows.readerKey(value.Of(reader))
 	if err != nil {
 		return err
 	}
 	if now := time.Now().Round(0); newestShown.After(now) {
 		newestShown = now
 	}
-	read, err := f.marker(f.view(), reader)
+	read, err := t.marker(t.view(), reader)
 	if err != nil {
 		return err
 	}
 	if !newestShown.Truncate(time.Microsecond).After(read) {
-		return f.store.Writable() // so that the call fails alike whether or not it would write
+		return t.follows.Collection.Writable() // so that the call fails alike whether or not it would write
 	}
-	return f.store.Link(link.Op{
-		Kind:  link.Mark,
-		Of:    f.links,
-		Field: f.author.Name,
-		From:  key,
-		Score: value.TimeScore(newestShown.UnixMicro()),
-	})
+	return t.follows.write(link.Op{Kind: link.Mark, From: key, Score: value.TimeScore(newestShown.UnixMicro())})
 }
 
 // Marker returns how far a reader has read, or the zero time if nothing was ever marked.
-func (f *Feed[U, K]) Marker(reader U) (time.Time, error) { return f.marker(f.view(), reader) }
+func (t *Timeline[U, K]) Marker(reader U) (time.Time, error) { return t.marker(t.view(), reader) }
 
-func (f *Feed[U, K]) marker(view engine.View[K], reader U) (time.Time, error) {
-	links, err := f.stored(view)
+func (t *Timeline[U, K]) marker(view engine.View[K], reader U) (time.Time, error) {
+	links, err := t.follows.stored(seam.Open(view))
 	if err != nil {
 		return time.Time{}, err
 	}
 	// An id that cannot be stored has no marker.
-	if key, err := f.key(reader); err == nil {
+	if key, err := t.follows.readerKey(value.Of(reader)); err == nil {
 		if score, found := links.Marker(key); found {
 			return timeOf(score), nil
 		}
@@ -104,15 +105,15 @@ func (f *Feed[U, K]) marker(view engine.View[K], reader U) (time.Time, error) {
 func timeOf(score uint64) time.Time { return time.UnixMicro(value.Micros(score)).UTC() }
 
 // Markers yields every read marker as of one moment, by reader. An error is the last thing yielded.
-func (f *Feed[U, K]) Markers() iter.Seq2[Marker[U], error] {
+func (t *Timeline[U, K]) Markers() iter.Seq2[Marker[U], error] {
 	return func(yield func(Marker[U], error) bool) {
-		links, err := f.stored(f.view())
+		links, err := t.follows.stored(seam.Open(t.view()))
 		if err != nil {
 			yield(Marker[U]{}, err)
 			return
 		}
 		for row := range bulk.InOrder(&links.Markers.Readers) {
-			reader, err := f.user(links.Markers.Readers.Key(row))
+			reader, err := idOf[U](links.Markers.Readers.Key(row))
 			if !yield(Marker[U]{reader, timeOf(links.Markers.Scores.Get(row))}, err) || err != nil {
 				return
 			}

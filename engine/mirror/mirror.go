@@ -22,6 +22,7 @@ import (
 	"github.com/shortlist/shortlist/engine/feed"
 	"github.com/shortlist/shortlist/engine/internal/seam"
 	"github.com/shortlist/shortlist/engine/internal/store"
+	"github.com/shortlist/shortlist/engine/internal/value"
 	"github.com/shortlist/shortlist/engine/mirror/internal/capture"
 )
 
@@ -83,11 +84,29 @@ func Start[T any, K engine.ID](ctx context.Context, c *engine.Collection[T, K], 
 // StartFeed is [Start] for a feed's follows. Its ids are readers: a table's ID is the reader's column, and
 // ByID yields all the follows of the readers that it is given. Read markers are left alone.
 func StartFeed[U, K engine.ID](ctx context.Context, f *feed.Feed[U, K], config Config[feed.Follow[U], U]) (*Mirror, error) {
-	if f == nil || seam.OpenEmbedded(f).Collection == nil {
-		return nil, errors.New("mirror: the feed is nil, or its field is not defined")
+	if f == nil {
+		return nil, errNoFeed
 	}
-	t := &follows[U]{Follows: seam.OpenEmbedded(f), config: config}
-	m, err := start(ctx, t.Collection, t.Links.Name, t, config)
+	split := func(follow feed.Follow[U]) (U, value.Value) { return follow.Reader, value.Of(follow.Author) }
+	return startFollows(ctx, &follows[feed.Follow[U], U]{Follows: seam.OpenEmbedded(f), config: config, split: split})
+}
+
+// StartTopics is [StartFeed] for a feed of topics.
+func StartTopics[U, V, K engine.ID](ctx context.Context, f *feed.Topics[U, V, K], config Config[feed.Subscription[U, V], U]) (*Mirror, error) {
+	if f == nil {
+		return nil, errNoFeed
+	}
+	split := func(s feed.Subscription[U, V]) (U, value.Value) { return s.Reader, value.Of(s.Topic) }
+	return startFollows(ctx, &follows[feed.Subscription[U, V], U]{Follows: seam.OpenEmbedded(f), config: config, split: split})
+}
+
+var errNoFeed = errors.New("mirror: the feed is nil, or its field is not defined")
+
+func startFollows[F any, U engine.ID](ctx context.Context, t *follows[F, U]) (*Mirror, error) {
+	if t.Collection == nil {
+		return nil, errNoFeed
+	}
+	m, err := start(ctx, t.Collection, t.Links.Name, t, t.config)
 	if err != nil {
 		return nil, fmt.Errorf("mirror feed %q: %w", t.Links.Name, err)
 	}

@@ -48,7 +48,7 @@ func bucketEachMatch(n *match.Node, scores *sorted.Set, buckets []compile.Bucket
 			indexes = append(indexes, i)
 		}
 	}
-	eachScore(n, scores, func(score uint64) {
+	eachScore(n, scores, func(_ uint32, score uint64) {
 		i, onEdge := slices.BinarySearch(lows, score)
 		if !onEdge {
 			i--

@@ -16,23 +16,31 @@ func (c *Counter) Suggest(n *match.Node, f field.Field, prefix string, limit int
 	if words, ok := f.Reader.(field.Completer); ok {
 		return c.complete(n, words, prefix, limit)
 	}
+	tags := f.Tags()
+	values := tags.Postings()
+	b := n.Env().Borrow()
+	defer n.Env().Release(b)
+	b.Rows = appendStarting(b.Rows, f, prefix)
+	top := commonest(c.countBySets(n, values, !tags.MultiValued(), b.Rows, limit), &values.Values, limit)
+	return withText(top, &values.Values)
+}
+
+// appendStarting fills an empty list with the codes of a tag's values that start with a prefix.
+func appendStarting(codes []uint32, f field.Field, prefix string) []uint32 {
+	if suggester, ok := f.Reader.(field.Suggester); ok {
+		return suggester.AppendStarting(codes, prefix)
+	}
 	if f.Fold {
 		// Folding trims spaces, but one at the end of a prefix counts. A mark after it keeps it.
 		prefix = strings.TrimSuffix(fold.Tag(prefix+"|"), "|")
 	}
-	env := n.Env()
-	tags := f.Tags()
-	values := tags.Postings()
-	b := env.Borrow()
-	defer env.Release(b)
+	values := f.Tags().Postings()
 	for _, span := range value.TagsStarting(prefix) {
-		b.Rows = values.AppendCodes(b.Rows, span)
+		codes = values.AppendCodes(codes, span)
 	}
-	codes := slices.DeleteFunc(b.Rows, func(code uint32) bool {
+	return slices.DeleteFunc(codes, func(code uint32) bool {
 		return !strings.HasPrefix(textOf(values.Values.Key(code)), prefix)
 	})
-	top := commonest(c.countBySets(n, values, !tags.MultiValued(), codes, limit), &values.Values, limit)
-	return withText(top, &values.Values)
 }
 
 // complete is Suggest for words.

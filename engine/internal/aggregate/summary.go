@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"slices"
 	"time"
+	"unsafe"
 
 	"github.com/shortlist/shortlist/engine/internal/field"
 	"github.com/shortlist/shortlist/engine/internal/match"
@@ -24,41 +25,97 @@ type Summary struct {
 // Summarize describes the scores that a node's rows have in a scored field. If the query is stopped
 // meanwhile, the result is incomplete, and the caller must return the Env's error instead.
 func Summarize(n *match.Node, f field.Field) Summary {
-	count := 0
-	lowest, highest := uint64(math.MaxUint64), uint64(0)
-	var integers integerSum
-	var floats floatSum
-	isFloat := f.Type == value.Float
-	eachScore(n, f.Scores(), func(score uint64) {
-		count++
-		lowest = min(lowest, score)
-		highest = max(highest, score)
-		if isFloat {
-			floats.add(value.Approximate(value.Float, score))
-		} else {
-			integers.add(score)
+	s := summarizer{scoreType: f.Type}
+	eachScore(n, f.Scores(), func(_ uint32, score uint64) { s.add(score) })
+	return s.summary()
+}
+
+// A ValueSummary is the Summary of the items that have one value of a tag.
+type ValueSummary struct {
+	Value string
+	Summary
+}
+
+// SummarizeBy is [Summarize] for each value of a tag, in their order. It leaves out the values with no score.
+func SummarizeBy(n *match.Node, f field.Field, tags field.Tagged) []ValueSummary {
+	type group struct {
+		code uint32
+		summarizer
+	}
+	env := n.Env()
+	values := &tags.Postings().Values
+	var groups []group
+	positions := map[uint32]int{} // by code
+	row := make([]uint32, 1)
+	var codes []uint32
+	eachScore(n, f.Scores(), func(scored uint32, score uint64) {
+		row[0] = scored
+		codes = tags.AppendCodes(codes[:0], row)
+		for _, code := range codes {
+			position, seen := positions[code]
+			if !seen {
+				env.Reserve(int(unsafe.Sizeof(group{})+unsafe.Sizeof(ValueSummary{})) + len(values.Key(code).S))
+				position = len(groups)
+				positions[code] = position
+				groups = append(groups, group{code: code, summarizer: summarizer{scoreType: f.Type}})
+			}
+			groups[position].add(score)
 		}
 	})
-	if count == 0 {
-		return Summary{}
+	if env.Err() != nil {
+		return nil
 	}
 
-	s := Summary{Count: count, Min: value.Approximate(f.Type, lowest), Max: value.Approximate(f.Type, highest)}
-	if isFloat {
-		s.Sum = floats.total()
+	slices.SortFunc(groups, func(a, b group) int { return values.Compare(a.code, b.code) })
+	summaries := make([]ValueSummary, len(groups))
+	for i := range groups {
+		summaries[i] = ValueSummary{Value: textOf(values.Key(groups[i].code)), Summary: groups[i].summary()}
+	}
+	return summaries
+}
+
+// A summarizer takes scores one by one.
+type summarizer struct {
+	scoreType       value.Type
+	count           int
+	lowest, highest uint64
+	integers        integerSum
+	floats          floatSum
+}
+
+func (s *summarizer) add(score uint64) {
+	if s.count == 0 || score < s.lowest {
+		s.lowest = score
+	}
+	s.highest = max(s.highest, score)
+	s.count++
+	if s.scoreType == value.Float {
+		s.floats.add(value.Approximate(value.Float, score))
 	} else {
-		s.Sum = integers.total(f.Type, count)
+		s.integers.add(score)
 	}
-	s.Mean = s.Sum / float64(count)
-	if f.Type == value.Time {
-		s.Earliest = time.UnixMicro(value.Micros(lowest)).UTC()
-		s.Latest = time.UnixMicro(value.Micros(highest)).UTC()
+}
+
+func (s *summarizer) summary() Summary {
+	if s.count == 0 {
+		return Summary{}
 	}
-	return s
+	result := Summary{Count: s.count, Min: value.Approximate(s.scoreType, s.lowest), Max: value.Approximate(s.scoreType, s.highest)}
+	if s.scoreType == value.Float {
+		result.Sum = s.floats.total()
+	} else {
+		result.Sum = s.integers.total(s.scoreType, s.count)
+	}
+	result.Mean = result.Sum / float64(s.count)
+	if s.scoreType == value.Time {
+		result.Earliest = time.UnixMicro(value.Micros(s.lowest)).UTC()
+		result.Latest = time.UnixMicro(value.Micros(s.highest)).UTC()
+	}
+	return result
 }
 
 // eachScore visits the score of each of a node's rows that has one.
-func eachScore(n *match.Node, scores *sorted.Set, visit func(score uint64)) {
+func eachScore(n *match.Node, scores *sorted.Set, visit func(row uint32, score uint64)) {
 	env := n.Env()
 	rows := match.Both(n, match.OfSet(env, scores.Members())).List()
 	defer rows.Release(env)
@@ -68,8 +125,8 @@ func eachScore(n *match.Node, scores *sorted.Set, visit func(score uint64)) {
 		}
 		env.Values = scores.Gather(env.Values, batch)
 		env.Work.RowsScored += len(batch)
-		for _, score := range env.Values {
-			visit(score)
+		for i, score := range env.Values {
+			visit(batch[i], score)
 		}
 	}
 }

@@ -24,7 +24,7 @@ func (c *Compiler) condition(f *expr.Filter) (*match.Node, error) {
 		return c.match(f)
 	}
 	if f.Op == expr.OpFeed {
-		return c.feed(f.Field, f.Values[0])
+		return c.feed(f)
 	}
 	if c.Sources != nil && len(c.Version.Links) > 0 {
 		n, err := c.harmonized(f)

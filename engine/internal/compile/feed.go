@@ -5,15 +5,16 @@ import (
 	"slices"
 
 	"github.com/shortlist/shortlist/engine/internal/exec"
+	"github.com/shortlist/shortlist/engine/internal/expr"
 	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/engine/internal/link"
 	"github.com/shortlist/shortlist/engine/internal/match"
 	"github.com/shortlist/shortlist/engine/internal/schema"
-	"github.com/shortlist/shortlist/engine/internal/value"
 )
 
 // feed returns the node for the posts of the authors whom a reader follows.
-func (c *Compiler) feed(name string, reader value.Value) (*match.Node, error) {
+func (c *Compiler) feed(f *expr.Filter) (*match.Node, error) {
+	name := f.Field
 	fieldName, known := c.authorsField(name)
 	if !known {
 		return nil, c.unknownFeed(name)
@@ -25,7 +26,7 @@ func (c *Compiler) feed(name string, reader value.Value) (*match.Node, error) {
 	if !authors.Kind.Followable {
 		return nil, fault.Query("the authors of feed %s are in %q, which is now a %s field", fault.Quote(name), fieldName, authors.Kind)
 	}
-	key, present, err := value.Tag(authors.Type, false, reader)
+	key, present, err := link.ReaderOf(f, authors.Def)
 	if err != nil {
 		return nil, fault.Query("the reader of feed %s: %w", fault.Quote(name), err)
 	}
@@ -38,7 +39,19 @@ func (c *Compiler) feed(name string, reader value.Value) (*match.Node, error) {
 		follows = c.Version.Bound(follows, fieldName)
 		c.Env.Reserve(follows.Nodes.Len() * exec.ValueBytes)
 	}
-	return follows.Followed(c.Env, authors.Tags(), key), nil
+	if n := follows.Followed(c.Env, authors.Tags(), key); n != nil {
+		return n, nil
+	}
+	return match.Nothing(c.Env), checkSort(f, follows)
+}
+
+// checkSort refuses a filter for the other sort of feed, which would never match anything.
+func checkSort(f *expr.Filter, follows *link.Set) error {
+	if follows.Empty() || follows.HasTopics() == f.Topics {
+		return nil
+	}
+	right := expr.Feed(f.Field, f.Values[0], !f.Topics)
+	return fault.Query("feed %s is of the other sort, of users or of topics: write %s", fault.Quote(f.Field), right)
 }
 
 // follows returns a feed's links, or nil if none were ever written.

@@ -42,6 +42,7 @@ type Filter struct {
 	Field    string
 	Relation value.Relation
 	Values   []value.Value
+	Topics   bool // of OpFeed: the feed's readers follow topics, and are no values of its field
 	Search   *Search
 	Area     *Area
 	Err      error
@@ -76,8 +77,8 @@ func Contains(field string, text value.Value) *Filter {
 func IDs(ids []value.Value) *Filter { return leaf(&Filter{Op: OpIDs, Values: ids}) }
 
 // Feed returns the filter for the posts of those whom a reader follows.
-func Feed(name string, reader value.Value) *Filter {
-	return leaf(&Filter{Op: OpFeed, Field: name, Values: []value.Value{reader}})
+func Feed(name string, reader value.Value, topics bool) *Filter {
+	return leaf(&Filter{Op: OpFeed, Field: name, Values: []value.Value{reader}, Topics: topics})
 }
 
 // leaf completes a filter that has no parts. It returns an invalid filter if f exceeds a limit.

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/shortlist/shortlist/engine/internal/fault"
@@ -59,6 +60,23 @@ func ParseKey(text string) Key {
 		}
 	}
 	return Key{Field: text}
+}
+
+// Text returns what ParseKey reads as the key, if it has such a form.
+func (k *Key) Text() (text string, ok bool) {
+	switch {
+	case k.Kind == ByRelevance:
+		return "@relevance", true
+	case k.Kind == ByDistance:
+		return cmp.Or(k.Spelling, k.Field+"@"+k.Centre.String()), true
+	case k.Kind != ByField:
+		return "", false
+	case k.Descending:
+		return "-" + k.Field, true
+	case k.Field == "" || ParseKey(k.Field).Field != k.Field:
+		return "+" + k.Field, true
+	}
+	return k.Field, true
 }
 
 // A Term is a field's part in a sum.

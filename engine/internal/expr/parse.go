@@ -17,6 +17,9 @@ const (
 	feedName = "@feed"
 )
 
+// topicsMark follows the reader of a feed of topics, as in @feed:communities,7,topics.
+const topicsMark = "topics"
+
 func isKeyword(word string) bool { return word == "AND" || word == "OR" || word == "NOT" }
 
 func endsValue(r rune) bool { return r == ',' || r == '(' || r == ')' || unicode.IsSpace(r) }
@@ -203,11 +206,12 @@ func (p *parser) feed() *Filter {
 	const usage = "expected a feed's name and a reader, as in @feed:friends,7"
 	p.expect(":", usage)
 	list := p.list()
-	if len(list) != 2 {
+	topics := len(list) == 3 && list[2].String() == topicsMark
+	if len(list) != 2 && !topics {
 		p.fail(usage)
 		return Or()
 	}
-	return Feed(list[0].String(), list[1])
+	return Feed(list[0].String(), list[1], topics)
 }
 
 // comparison reads the operator and value after a name. If there is no operator, it consumes nothing,

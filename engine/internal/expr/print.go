@@ -69,6 +69,9 @@ func (f *Filter) write(text Writer) {
 	case OpFeed:
 		text.WriteString(feedName + ":")
 		writeValues(text, []value.Value{value.Of(f.Field), f.Values[0]})
+		if f.Topics {
+			text.WriteString("," + topicsMark)
+		}
 	case OpMatch:
 		f.Search.write(text)
 	case OpWithin, OpInBox:

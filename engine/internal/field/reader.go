@@ -68,6 +68,12 @@ type Tagged interface {
 	ReadCost() tuning.Cost
 }
 
+// A Suggester is a Tagged that has its own rule for which values start with a prefix.
+type Suggester interface {
+	// AppendStarting appends the codes of those values.
+	AppendStarting(dst []uint32, prefix string) []uint32
+}
+
 // A ValueSet is a list of tag values that may be long, such as the authors whom a reader follows.
 // A walk that tests a few hundred rows against it ends sooner than looking up all its values would.
 type ValueSet interface {
@@ -77,6 +83,8 @@ type ValueSet interface {
 	Costs() (lookUp, probe tuning.Cost)
 	// AppendCodes appends, in any order, the codes of those values that the field has.
 	AppendCodes(env *exec.Env, dst []uint32) []uint32
+	// Has reports whether the value with a code is among them.
+	Has(env *exec.Env, code uint32) bool
 	// Filter is [match.Condition.Filter], given what the field's column holds for each row. It may
 	// overwrite that.
 	Filter(env *exec.Env, dst, rows []uint32, column []uint64, want bool) []uint32

@@ -2,6 +2,7 @@ package link
 
 import (
 	"math"
+	"slices"
 
 	"github.com/shortlist/shortlist/engine/internal/field"
 	"github.com/shortlist/shortlist/engine/internal/mutation"
@@ -51,27 +52,35 @@ func (s *Set) mapNode(edit *index.Edit, authors field.Tagged, node uint32) {
 // MapAuthors keeps a feed in step with the items that some writes have put, whose authors may have new
 // codes. It returns the set itself if that needs no change, and otherwise an edited one.
 func (s *Set) MapAuthors(edit *index.Edit, authors field.Tagged, writes []field.Write) *Set {
-	column := authors.Column()
-	dictionary := &authors.Postings().Values
+	if !slices.ContainsFunc(writes, func(w field.Write) bool { return w.Kind == mutation.Put }) {
+		return s
+	}
+	var codes []uint32
+	row := make([]uint32, 1)
 	for _, w := range writes {
 		if w.Kind != mutation.Put {
 			continue
 		}
-		plusOne := column.Get(w.Row)
-		if plusOne == 0 {
-			continue
+		row[0] = w.Row
+		codes = authors.AppendCodes(codes[:0], row)
+		for _, code := range codes {
+			s = s.mapCode(edit, authors, code)
 		}
-		code := uint32(plusOne - 1)
-		node, linked := s.Nodes.Row(dictionary.Key(code))
-		paired, found := s.authors.code(node)
-		switch {
-		case linked && (!found || paired != code):
-			s = s.Editable(edit)
-			s.authors.pair(edit, code, node)
-		case !linked && s.authors.node(code) != noNode:
-			s = s.Editable(edit)
-			s.authors.unpair(edit, code)
-		}
+	}
+	return s
+}
+
+// mapCode is MapAuthors for one code that is in use.
+func (s *Set) mapCode(edit *index.Edit, authors field.Tagged, code uint32) *Set {
+	node, linked := s.Nodes.Row(authors.Postings().Values.Key(code))
+	paired, found := s.authors.code(node)
+	switch {
+	case linked && (!found || paired != code):
+		s = s.Editable(edit)
+		s.authors.pair(edit, code, node)
+	case !linked && s.authors.node(code) != noNode:
+		s = s.Editable(edit)
+		s.authors.unpair(edit, code)
 	}
 	return s
 }

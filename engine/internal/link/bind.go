@@ -3,7 +3,6 @@ package link
 import (
 	"github.com/shortlist/shortlist/engine/internal/bulk"
 	"github.com/shortlist/shortlist/engine/internal/field"
-	"github.com/shortlist/shortlist/engine/internal/value"
 	"github.com/shortlist/shortlist/index"
 	"github.com/shortlist/shortlist/sorted"
 )
@@ -46,7 +45,7 @@ func (s *Set) Fold() {
 	old := s.Markers
 	s.Markers = Markers{}
 	for row := range bulk.InOrder(&old.Readers) {
-		s.Markers.raise(edit, value.FoldTag(old.Readers.Key(row)), old.Scores.Get(row))
+		s.Markers.raise(edit, foldKey(old.Readers.Key(row)), old.Scores.Get(row))
 	}
 }
 
@@ -57,14 +56,14 @@ func (g *Graph) Fold() {
 	}
 	var builder GraphBuilder
 	for from, to := range g.Edges() {
-		_ = builder.Add(value.FoldTag(from), value.FoldTag(to)) // memory runs out long before the limit
+		_ = builder.Add(foldKey(from), foldKey(to)) // memory runs out long before the limit
 	}
 	*g = builder.Build()
 }
 
 func allFolded(values *sorted.Keys) bool {
 	for row := range bulk.InOrder(values) {
-		if key := values.Key(row); value.FoldTag(key) != key {
+		if key := values.Key(row); foldKey(key) != key {
 			return false
 		}
 	}

@@ -11,12 +11,12 @@ import (
 	"github.com/shortlist/shortlist/sorted"
 )
 
-// Followed returns the node for the posts of the authors whom a reader follows. The set must be bound
-// to those authors.
+// Followed returns the node for the posts of the authors whom a reader follows, or nil if that is nobody.
+// The set must be bound to those authors.
 func (s *Set) Followed(env *exec.Env, authors field.Tagged, reader sorted.Key) *match.Node {
 	node, found := s.node(reader)
-	if !found {
-		return match.Nothing(env)
+	if !found || s.Out(node).Len() == 0 {
+		return nil
 	}
 	f := exec.Alloc[followed](env)
 	f.authors = &s.authors
@@ -59,6 +59,10 @@ func (f *followed) Filter(env *exec.Env, dst, rows []uint32, column []uint64, wa
 		nodes[i] = f.authors.node(uint32(plusOne - 1))
 	}
 	return f.asBitmap(env).SiftBy(dst, rows, nodes, want)
+}
+
+func (f *followed) Has(env *exec.Env, code uint32) bool {
+	return f.asBitmap(env).Contains(f.authors.node(code))
 }
 
 func (f *followed) asBitmap(env *exec.Env) *index.Dense {

@@ -8,7 +8,6 @@ package link
 import (
 	"cmp"
 
-	"github.com/shortlist/shortlist/engine/internal/value"
 	"github.com/shortlist/shortlist/index"
 	"github.com/shortlist/shortlist/sorted"
 )
@@ -70,7 +69,7 @@ func (m *Markers) raise(edit *index.Edit, key sorted.Key, score uint64) {
 // stored returns a value as the set holds it.
 func (s *Set) stored(key sorted.Key) sorted.Key {
 	if s.Folded {
-		return value.FoldTag(key)
+		return foldKey(key)
 	}
 	return key
 }

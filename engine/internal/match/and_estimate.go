@@ -80,7 +80,7 @@ func (a *And) cheapestStart(pass tuning.Cost) (cost tuning.Cost, fused bool) {
 // seekCost is the cost of starting from a child's rows within the And's bounds. That pays where another
 // child narrows the bounds, as "newer than a time" does for the posts of many authors.
 func (a *And) seekCost(child *Node) tuning.Cost {
-	if _, seeks := child.Condition().(Seeker); !seeks || a.last-a.first >= (child.Last-child.First)/uint32(tuning.SeekSparseRatio) {
+	if child.materialized || a.last-a.first >= (child.Last-child.First)/uint32(tuning.SeekSparseRatio) || !child.seeks() {
 		return math.Inf(1)
 	}
 	share := float64(a.last-a.first) / float64(child.Last-child.First)

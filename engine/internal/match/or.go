@@ -119,15 +119,38 @@ func (o *Or) keepUnmatched(dst, rows []uint32) []uint32 {
 	return rows
 }
 
-// AppendRows implements [Condition]. Thousands of children may each match most rows, whatever their
-// estimates said, so it drops the repeats whenever they outnumber the rows.
+// AppendRows implements [Condition].
 func (o *Or) AppendRows(env *exec.Env, dst []uint32) []uint32 {
+	return o.appendEach(env, dst, (*Node).appendRows)
+}
+
+// AppendBetween implements [Seeker], as for the merged feeds of a home page.
+func (o *Or) AppendBetween(env *exec.Env, dst []uint32, first, last uint32) []uint32 {
+	b := env.Borrow()
+	defer env.Release(b)
+	return o.appendEach(env, dst, func(child *Node, dst []uint32) []uint32 {
+		b.Rows = child.listBetween(b.Rows, first, last)
+		return append(dst, b.Rows...)
+	})
+}
+
+// Sets implements [Seeker].
+func (o *Or) Sets() (sets int) {
+	for _, child := range o.children {
+		sets += child.condition.(Seeker).Sets()
+	}
+	return sets
+}
+
+// appendEach appends some rows of each child. Thousands of children may each match most rows, whatever their
+// estimates said, so it drops the repeats whenever they outnumber the rows.
+func (o *Or) appendEach(env *exec.Env, dst []uint32, appendChild func(*Node, []uint32) []uint32) []uint32 {
 	start := len(dst)
 	for _, child := range o.children {
 		if env.Err() != nil {
 			break
 		}
-		dst = child.appendRows(dst)
+		dst = appendChild(child, dst)
 		if rows := env.IDs.Rows(); len(dst)-start > 2*rows && !env.Stopped() {
 			distinct := deduplicate(env, dst[start:], 0, uint32(rows))
 			dst = dst[:start+len(distinct)]

@@ -1,6 +1,10 @@
 package match
 
-import "github.com/shortlist/shortlist/engine/internal/tuning"
+import (
+	"slices"
+
+	"github.com/shortlist/shortlist/engine/internal/tuning"
+)
 
 // This file finds the matches within a range of rows. One node, the source, lists candidates in that
 // range, and the rest of the filter is applied to those.
@@ -9,18 +13,27 @@ import "github.com/shortlist/shortlist/engine/internal/tuning"
 // It returns nil if that one cannot list a range of its rows.
 func (n *Node) SeekSource() *Node {
 	source := n.smallest()
-	if _, seeks := source.condition.(Seeker); seeks || source.materialized {
+	if source.seeks() || source.materialized {
 		return source
 	}
 	return nil
+}
+
+// seeks reports whether the node's condition is a Seeker that can be used. An Or is one only if its children are.
+func (n *Node) seeks() bool {
+	if or, isOr := n.condition.(*Or); isOr {
+		return !slices.ContainsFunc(or.children, func(child *Node) bool { return !child.seeks() })
+	}
+	_, seeks := n.condition.(Seeker)
+	return seeks
 }
 
 // SeekCost returns the cost for a source to reach a range that holds a share of its rows. It leaves out
 // the cost of listing each row there.
 func (n *Node) SeekCost(share float64) tuning.Cost {
 	sets := 1
-	if seeker, ok := n.condition.(Seeker); ok {
-		sets += seeker.Sets()
+	if n.seeks() {
+		sets += n.condition.(Seeker).Sets()
 	}
 	cost := float64(sets)*tuning.OpenSet + float64(len(n.rows.List))*tuning.ProbeDense
 	if n.isBitmap() {
@@ -31,26 +44,32 @@ func (n *Node) SeekCost(share float64) tuning.Cost {
 
 // ListBetween overwrites dst with the distinct rows of a source that lie in [first, last].
 func (n *Node) ListBetween(dst []uint32, first, last uint32) []uint32 {
+	dst = n.listBetween(dst, first, last)
+	if !n.IsList() {
+		n.env.Work.RowsListed += len(dst)
+	}
+	if n.Repeats {
+		dst = deduplicate(n.env, dst, first, last)
+	}
+	return dst
+}
+
+// listBetween is ListBetween, but may give a row twice.
+func (n *Node) listBetween(dst []uint32, first, last uint32) []uint32 {
 	dst = dst[:0]
-	if n.IsList() {
+	switch {
+	case n.IsList():
 		for _, row := range n.rows.List {
 			if row-first <= last-first {
 				dst = append(dst, row)
 			}
 		}
 		return dst
-	}
-	if n.isBitmap() {
-		dst = n.Bitmap().AppendBetween(dst, first, last)
+	case n.isBitmap():
 		n.env.Work.WordsRead += int(last-first) / 64
-	} else {
-		dst = n.condition.(Seeker).AppendBetween(n.env, dst, first, last) // SeekSource has checked
+		return n.Bitmap().AppendBetween(dst, first, last)
 	}
-	n.env.Work.RowsListed += len(dst)
-	if n.Repeats {
-		dst = deduplicate(n.env, dst, first, last)
-	}
-	return dst
+	return n.condition.(Seeker).AppendBetween(n.env, dst, first, last) // SeekSource has checked
 }
 
 // FilterFrom keeps, in place, those of a source's rows that match the node.

@@ -44,18 +44,41 @@ func (r *Runner) Suggest(where *expr.Filter, name, prefix string, limit int) ([]
 // Summarize describes a field's scores among the matches.
 func (r *Runner) Summarize(where *expr.Filter, name string) (aggregate.Summary, error) {
 	n := r.compiler.Filter(where)
-	f, err := r.field(name)
+	f, err := r.summarized(name)
 	if err != nil {
 		return aggregate.Summary{}, err
-	}
-	if !f.Kind.Scored {
-		return aggregate.Summary{}, fault.Query("cannot summarize %q, a %s field: it takes a number or a time", name, f.Kind)
 	}
 	summary := aggregate.Summarize(n, f)
 	if err := r.env.Err(); err != nil {
 		return aggregate.Summary{}, err
 	}
 	return summary, nil
+}
+
+// SummarizeBy is Summarize for each value of a tag.
+func (r *Runner) SummarizeBy(where *expr.Filter, name, by string) ([]aggregate.ValueSummary, error) {
+	n := r.compiler.Filter(where)
+	f, err := r.summarized(name)
+	if err != nil {
+		return nil, err
+	}
+	groups, err := r.field(by)
+	if err != nil {
+		return nil, err
+	}
+	if !groups.Kind.Tagged {
+		return nil, fault.Query("cannot summarize by %q, a %s field: it takes a tag or a flag", by, groups.Kind)
+	}
+	summaries := aggregate.SummarizeBy(n, f, groups.Tags())
+	return summaries, r.env.Err()
+}
+
+func (r *Runner) summarized(name string) (field.Field, error) {
+	f, err := r.field(name)
+	if err == nil && !f.Kind.Scored {
+		err = fault.Query("cannot summarize %q, a %s field: it takes a number or a time", name, f.Kind)
+	}
+	return f, err
 }
 
 // Values returns, for each id, the text of its values in a field.

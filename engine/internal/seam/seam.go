@@ -11,7 +11,9 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/mutation"
 	"github.com/shortlist/shortlist/engine/internal/query"
 	"github.com/shortlist/shortlist/engine/internal/store"
+	"github.com/shortlist/shortlist/engine/internal/value"
 	"github.com/shortlist/shortlist/engine/internal/watch"
+	"github.com/shortlist/shortlist/sorted"
 )
 
 // Sealed is the underlying type of a public type whose inside those packages need. It gives that type no
@@ -48,11 +50,17 @@ type Items[T any] struct {
 	Read func(item T, op *mutation.Op) error
 }
 
-// Follows is the inside of a feed.Feed.
+// Follows is the inside of a feed.Feed or a feed.Topics.
 type Follows struct {
 	Collection *store.Collection
 	Links      link.ID
 	Author     field.Def
+	Topics     bool
+}
+
+// ReaderKey returns the key under which a reader's follows and marker are stored.
+func (f *Follows) ReaderKey(id value.Value) (sorted.Key, error) {
+	return link.KeyOfReader(id, &f.Author, f.Topics)
 }
 
 // A View is the inside of an engine.View.

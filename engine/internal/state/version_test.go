@@ -84,6 +84,10 @@ func TestAFeedStaysInStepWithItsAuthors(t *testing.T) {
 				}
 			}
 			feed := v.LinksOf(friends).Followed(fixture.Env(v), v.Fields[0].Reader().Tags(), fixture.Key(99))
+			if feed == nil {
+				require.Empty(t, want)
+				continue
+			}
 			require.ElementsMatch(t, want, feed.Prepare().List().List)
 		}
 	})

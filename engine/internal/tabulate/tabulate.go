@@ -1,5 +1,4 @@
-// Package tabulate lays counts out for a reader. It is apart from package aggregate so that only the
-// programs that print tables carry the data for collation.
+// Package tabulate lays counts out for a reader.
 package tabulate
 
 import (

@@ -55,27 +55,41 @@ func parseUUID(text string) (Value, bool) {
 // minuteLayout is the longest of the timeLayouts that match text of only one length.
 const minuteLayout = "2006-01-02T15:04"
 
-var timeLayouts = [...]string{
-	"2006", "2006-01", time.DateOnly, "2006-01-02T15", minuteLayout,
-	time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15Z07:00",
+// A timeLayout is one way to write a time.
+type timeLayout struct {
+	format string
+	// next returns the start of the following period. It is nil if the text is one moment.
+	next func(time.Time) time.Time
 }
 
-// parseTime reads RFC 3339, or a prefix of it. A prefix means the start of that period in UTC.
-func parseTime(text string) (Value, bool) {
+var timeLayouts = [...]timeLayout{
+	{"2006", nextYear}, {"2006-01", nextMonth}, {time.DateOnly, nextDay}, {"2006-01-02T15", nextHour}, {minuteLayout, nextMinute},
+	{time.RFC3339, nil}, {"2006-01-02T15:04:05", nil}, {"2006-01-02T15:04Z07:00", nextMinute}, {"2006-01-02T15Z07:00", nextHour},
+}
+
+// parseTimeText reads RFC 3339, or a prefix of it. A prefix means the start of that period in UTC.
+func parseTimeText(text string) (time.Time, timeLayout, bool) {
 	text = strings.ToUpper(text) // RFC 3339 allows t and z, and time.Parse does not
 	text = strings.Replace(text, " ", "T", 1)
 	for _, layout := range &timeLayouts {
 		// Each failed try allocates, so a layout of fixed length is tried only on text of that length.
-		fixedLength := len(layout) <= len(minuteLayout)
-		if fixedLength && len(layout) != len(text) {
+		fixedLength := len(layout.format) <= len(minuteLayout)
+		if fixedLength && len(layout.format) != len(text) {
 			continue
 		}
-		if t, err := time.Parse(layout, text); err == nil {
-			return ofTime(t), true
+		if t, err := time.Parse(layout.format, text); err == nil {
+			return t, layout, true
 		}
+	}
+	return time.Time{}, timeLayout{}, false
+}
+
+func parseTime(text string) (Value, bool) {
+	if t, _, ok := parseTimeText(text); ok {
+		return ofTime(t), true
 	}
 	// Every time after the year 9999 is this one Value. Its text must read back, but time.Parse refuses
 	// a year of five digits.
 	beyond := Value{Type: Time, bits: maxTime + 1}
-	return beyond, text == beyond.String()
+	return beyond, strings.EqualFold(strings.Replace(text, " ", "T", 1), beyond.String())
 }

@@ -146,7 +146,7 @@ func ofFeed(v *state.Version, feeds map[string]string, f *expr.Filter) Interest 
 		return Interest{}
 	}
 	var err error
-	r.key, err = def.LinkKey(f.Values[0])
+	r.key, err = link.KeyOfReader(f.Values[0], &def, f.Topics)
 	if err != nil {
 		return Interest{} // No such reader can follow anyone.
 	}

@@ -30,6 +30,7 @@ func TestFollowing(t *testing.T) {
 		"no file":                   noFile,
 		"several servers":           severalServers,
 		"follows":                   followsInAFeed,
+		"topics":                    followsOfTopics,
 		"text ids":                  textIDs,
 		"decimal ids":               decimalIDs,
 		"binary ids":                binaryIDs,
@@ -163,6 +164,38 @@ func severalServers(t *testing.T, d *database) {
 	}
 	away.start().requireInStep()
 	away.requireLoads(int(loads))
+}
+
+func followsOfTopics(t *testing.T, d *database) {
+	type subscription = feed.Subscription[int64, string]
+	d.run(`CREATE TABLE follows (reader BIGINT, topic VARCHAR(20), PRIMARY KEY (reader, topic))`, `INSERT INTO follows VALUES (1, '1'), (2, 'go')`)
+	s := d.newSite()
+	s.fields = append(s.fields, engine.Tag("topic", postID), engine.Time("created", func(post) time.Time { return time.Unix(1, 0) }))
+	s.start()
+	topics, err := feed.NewTopics[int64, string](s.posts, "topics", "topic", "created")
+	require.NoError(t, err)
+
+	scan := func(rows *sql.Rows) (f subscription, err error) {
+		err = rows.Scan(&f.Reader, &f.Topic)
+		return f, err
+	}
+	const query = `SELECT reader, topic FROM follows`
+	m, err := mirror.StartTopics(s.context(), topics, mirror.Config[subscription, int64]{
+		Changes: d.changes(mirror.Table{Name: "follows", ID: "reader"}),
+		All:     func(ctx context.Context) iter.Seq2[subscription, error] { return engine.SQL(ctx, d, scan, query) },
+		ByID: func(ctx context.Context, readers []int64) iter.Seq2[subscription, error] {
+			return byID(ctx, d, scan, query, "reader", readers)
+		},
+	})
+	require.NoError(t, err)
+	defer func() { require.NoError(t, m.Close()) }()
+	d.run(`DELETE FROM follows WHERE reader = 1`, `INSERT INTO follows VALUES (3, '1')`)
+	require.NoError(t, m.CatchUp(s.context()))
+	require.NoError(t, topics.Follow(9, "go"))
+	found, err := m.Repair(s.context())
+	require.NoError(t, err)
+	assert.Equal(t, []mirror.Difference{{ID: "9", Extra: true}}, found)
+	assert.Equal(t, []subscription{{Reader: 2, Topic: "go"}, {Reader: 3, Topic: "1"}}, collect(t, topics.Follows()))
 }
 
 func followsInAFeed(t *testing.T, d *database) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/shortlist/shortlist/engine/internal/field"
+	"github.com/shortlist/shortlist/engine/internal/field/collated"
 	"github.com/shortlist/shortlist/engine/internal/field/counter"
 	"github.com/shortlist/shortlist/engine/internal/field/dynamic"
 	"github.com/shortlist/shortlist/engine/internal/field/point"
@@ -28,6 +29,8 @@ var All = []*field.Kind{
 	counter.DecayKind,
 	words.Kind,
 	point.Kind,
+	collated.Tag,
+	collated.Text,
 }
 
 // ByID returns the kind that a file names by a number, or nil if there is none.
@@ -35,7 +38,7 @@ func ByID(id uint8) *field.Kind {
 	return find(func(kind *field.Kind) bool { return kind.ID == id })
 }
 
-// ByName returns the kind with a name, or nil if there is none.
+// ByName returns the first kind with a name, or nil if there is none.
 func ByName(name string) *field.Kind {
 	return find(func(kind *field.Kind) bool { return kind.Name == name })
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/compile"
 	"github.com/shortlist/shortlist/engine/internal/expr"
 	"github.com/shortlist/shortlist/engine/internal/field"
+	"github.com/shortlist/shortlist/engine/internal/field/collated"
 	"github.com/shortlist/shortlist/engine/internal/field/kinds"
 	"github.com/shortlist/shortlist/engine/internal/field/point"
 	"github.com/shortlist/shortlist/engine/internal/field/words"
@@ -47,12 +48,15 @@ func eachKind(t *testing.T, test func(t *testing.T, kind *field.Kind)) {
 
 // These numbers are in users' files and cursors. Add a line for a new kind, and never change one.
 func TestStoredIDsNeverChange(t *testing.T) {
-	ids := map[string]uint8{}
+	names := map[uint8]string{}
 	for _, kind := range kinds.All {
-		ids[kind.Name] = kind.ID
+		names[kind.ID] = kind.Name
 		assert.Same(t, kind, kinds.ByID(kind.ID))
 	}
-	assert.Equal(t, map[string]uint8{"tag": 1, "tags": 2, "flag": 3, "number": 4, "time": 5, "text": 6, "dynamic": 7, "counter": 8, "window": 9, "decay": 10, "words": 11, "point": 12}, ids)
+	assert.Equal(t, map[uint8]string{
+		1: "tag", 2: "tags", 3: "flag", 4: "number", 5: "time", 6: "text", 7: "dynamic", 8: "counter", 9: "window", 10: "decay",
+		11: "words", 12: "point", 13: "tag", 14: "text",
+	}, names)
 }
 
 func TestAKindThatIsNotInTheTableCannotBeDefined(t *testing.T) {
@@ -75,6 +79,9 @@ func drawSubject(t *rapid.T, kind *field.Kind) subject {
 	def := field.Def{Name: "f", Kind: kind, Type: rapid.SampledFrom(kind.Types).Draw(t, "type")}
 	if kind == words.Kind {
 		def.Params = words.Params("en")
+	}
+	if kind == collated.Tag || kind == collated.Text {
+		def.Params = collated.Params("sv")
 	}
 	s := subject{
 		Rand:   rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)),
@@ -159,8 +166,9 @@ func TestTraitsAgreeWithInterfaces(t *testing.T) {
 			require.Equal(t, kind.Scored, f.Scores() != nil)
 			require.Equal(t, kind.Tagged, f.Tags() != nil)
 			require.True(t, isSortable || !kind.Sortable)
-			if kind.Followable || kind.Tagged && !kind.MultiValued {
-				require.NotNil(t, f.Tags().Column(), "feeds and caps read the column")
+			require.True(t, kind.Tagged || !kind.Followable)
+			if kind.Tagged && !kind.MultiValued {
+				require.NotNil(t, f.Tags().Column(), "caps read the column")
 			}
 			require.Positive(t, v.Fields[0].Index.Bytes())
 		})

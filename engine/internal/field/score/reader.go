@@ -29,7 +29,7 @@ func (r Reader) Scores() *sorted.Set { return r.scores }
 // SortKey implements [field.Sortable].
 func (r Reader) SortKey() order.Key { return order.OfScores(r.scores) }
 
-// Condition offers comparisons, and the name alone, which asks for any score.
+// Condition offers comparisons, ranges as text, and the name alone, which asks for any score.
 func (r Reader) Condition(env *exec.Env, f *expr.Filter) (*match.Node, error) {
 	if f.Op == expr.OpName {
 		return match.OfSet(env, r.Members()), nil
@@ -40,7 +40,7 @@ func (r Reader) Condition(env *exec.Env, f *expr.Filter) (*match.Node, error) {
 	var space [4]value.Range // most conditions have few values, whose ranges then stay on the stack
 	ranges := space[:0]
 	for _, v := range f.Values {
-		within, err := value.Compare(r.def.Type, f.Relation, v)
+		within, err := value.Matching(r.def.Type, f.Relation, v)
 		if err != nil {
 			return nil, err
 		}

@@ -68,12 +68,12 @@ func (c *anyOf) Estimate(env *exec.Env) match.Estimate {
 // looking up those that are still pending.
 func (c *anyOf) roughEstimate(values int) match.Estimate {
 	e := c.tags.guess(values)
-	e.Repeats = c.Repeats()
+	e.Repeats = c.MultiValued
 	if c.pending != nil {
 		lookUp, probe := c.pending.Costs()
 		e.RefineCost += float64(values) * lookUp
 		e.FindCost += float64(values) * lookUp
-		e.ProbeCost = probe
+		e.ProbeCost += probe - tuning.ProbeColumn
 	}
 	return e
 }
@@ -157,11 +157,14 @@ func (c *anyOf) filterByColumn(env *exec.Env, dst, rows []uint32, want bool) []u
 }
 
 func (c *anyOf) filterByLists(env *exec.Env, dst, rows []uint32, want bool) []uint32 {
-	wanted := c.CodeSet(env)
+	isWanted := func(code uint32) bool { return c.pending.Has(env, code) }
+	if c.pending == nil {
+		isWanted = c.CodeSet(env).Contains
+	}
 	dst = dst[:0]
 	for _, row := range rows {
 		env.Codes = c.tags.appendCodesOf(env.Codes[:0], row)
-		if slices.ContainsFunc(env.Codes, wanted.Contains) == want {
+		if slices.ContainsFunc(env.Codes, isWanted) == want {
 			dst = append(dst, row)
 		}
 	}

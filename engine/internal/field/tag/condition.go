@@ -86,7 +86,7 @@ func (x *tagIndex) AnyOf(env *exec.Env, codes []uint32) *match.Node {
 
 func (x *tagIndex) AnyIn(env *exec.Env, values field.ValueSet) *match.Node {
 	c := x.newAnyOf(env)
-	if values.Len() >= tuning.LazyListFrom && x.Column() != nil {
+	if values.Len() >= tuning.LazyListFrom && !x.setsOnly {
 		c.pending = values
 		return match.New(env, c)
 	}

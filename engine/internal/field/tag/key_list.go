@@ -46,14 +46,18 @@ func (l *keyList) AppendCodes(env *exec.Env, dst []uint32) []uint32 {
 	return dst
 }
 
-func (l *keyList) Filter(_ *exec.Env, dst, rows []uint32, column []uint64, want bool) []uint32 {
+func (l *keyList) Has(_ *exec.Env, code uint32) bool {
 	if len(l.slots) == 0 {
 		l.fillTable()
 	}
+	return *l.slot(l.dictionary.Key(code)) != 0
+}
+
+func (l *keyList) Filter(env *exec.Env, dst, rows []uint32, column []uint64, want bool) []uint32 {
 	// Each entry of the column is replaced with 1 for a match, or 0.
 	for i, plusOne := range column {
 		column[i] = 0
-		if plusOne > 0 && *l.slot(l.dictionary.Key(uint32(plusOne - 1))) != 0 {
+		if plusOne > 0 && l.Has(env, uint32(plusOne-1)) {
 			column[i] = 1
 		}
 	}

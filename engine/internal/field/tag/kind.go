@@ -23,7 +23,7 @@ var (
 	Many = &field.Kind{
 		ID:        2,
 		Name:      "tags",
-		Traits:    field.Traits{Tagged: true, MultiValued: true, Foldable: true},
+		Traits:    field.Traits{Tagged: true, MultiValued: true, Foldable: true, Followable: true},
 		Types:     Types,
 		MaxLength: value.MaxLength,
 		Indexer:   indexer{},
