@@ -38,7 +38,7 @@ func (x *pointIndex) EachValue(_ *exec.Env, rows []uint32, visit func(row uint32
 func (x *pointIndex) Condition(env *exec.Env, f *expr.Filter) (*match.Node, error) {
 	var area shape
 	var err error
-	switch f.Op {
+	switch f.Op { //nolint:exhaustive // a point offers no other form
 	case expr.OpWithin:
 		area, err = newCircle(f.Area.Centre, f.Area.Metres)
 	case expr.OpInBox:
