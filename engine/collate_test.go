@@ -24,6 +24,7 @@ func TestCollatedValuesAreInTheirLanguagesOrder(t *testing.T) {
 	for _, c := range []struct{ language, ordered string }{
 		{"en", "apple, Éclair, Zebra"},
 		{"en", "0 kg, 1 kg, 2 kg, 10 kg, 0011 kg"},
+		{"en-u-kn-true", "0 kg, 1 kg, 100"},
 		{"en", "9, 9.5, 10"},
 		{"und", "a, A, a0, a0b, a1, a2, a10, ab"},
 		{"de", "Apfel, Ärger, Zebra"},

@@ -25,7 +25,8 @@ type Allow struct {
 	DefaultOrder Order
 	// Facets are always counted. The parameter facet.NAME replaces the Chosen values of one, even if it is empty.
 	Facets []Facet
-	// Search, unless nil, takes its Text from the parameter "q", and allows the order "@relevance".
+	// Search, unless nil, takes its Text from the parameter "q", and allows the order "@relevance". Name its
+	// Fields: with none, an address searches every field of words.
 	Search *Search
 	// MaxLimit is the most that "limit" may be. Zero means 100.
 	MaxLimit int
@@ -122,10 +123,12 @@ func (allow *Allow) allowsKey(text string) bool {
 	if slices.Contains(allow.Order, text) || text == relevanceInURLs && allow.Search != nil {
 		return true
 	}
-	// What is left is a field after a sign. The list must have that as a field, and not as another key.
-	name := expr.ParseKey(text).Field
-	isSigned := name != "" && name == text[1:]
-	return isSigned && slices.Contains(allow.Order, name) && expr.ParseKey(name).Field == name
+	if !strings.HasPrefix(text, "-") && !strings.HasPrefix(text, "+") {
+		return false
+	}
+	// What follows the sign is a field's name. The list must have it as one, and not as a key such as "-price".
+	name := text[1:]
+	return name != "" && slices.Contains(allow.Order, name) && expr.ParseKey(name).Field == name
 }
 
 // An address reads parameters. It keeps its first error, so that its methods need return none.

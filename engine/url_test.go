@@ -165,6 +165,18 @@ func TestToURLIsTheInverseOfFromURL(t *testing.T) {
 	})
 }
 
+func TestALinkCanAddOrClearTheSearch(t *testing.T) {
+	allow := engine.Allow{DefaultOrder: engine.Desc("created"), Search: &engine.Search{}}
+	for address, want := range map[string]string{"q=maple": "", "": "q=oak"} {
+		q, err := fromAddress(t, address, allow)
+		require.NoError(t, err)
+		q.Where = engine.Match(engine.Search{Text: strings.TrimPrefix(want, "q=")})
+		link, err := engine.ToURL(q, allow)
+		require.NoError(t, err)
+		assert.Equal(t, want, link.Encode())
+	}
+}
+
 func TestToURLRefusesWhatNoAddressMeans(t *testing.T) {
 	for i, q := range []engine.Query{
 		{Where: engine.Is("secret", "a")},

@@ -81,11 +81,22 @@ func (allow *Allow) allowsSearch(s *expr.Search) bool {
 	return reflect.DeepEqual(allowed, *s)
 }
 
-// writeOrder needs the search to have been written. The zero Order stands for the default.
+// writeOrder needs the search to have been written. The zero Order stands for the default. So does the default
+// that the query had before its search was added or removed, unless an address could have asked for that.
 func writeOrder(values url.Values, order Order, allow *Allow) error {
 	keys := seam.Open(order)
-	if len(keys) == 0 || reflect.DeepEqual(order, allow.usualOrder(allow.Search != nil && values.Has(searchParameter))) {
+	if len(keys) == 0 || reflect.DeepEqual(order, allow.usualOrder(true)) {
 		return nil
+	}
+	if reflect.DeepEqual(order, allow.DefaultOrder) {
+		searching := allow.Search != nil && values.Has(searchParameter)
+		isForbidden := func(key expr.Key) bool {
+			text, spelt := key.Text()
+			return !spelt || !allow.allowsKey(text)
+		}
+		if !searching || slices.ContainsFunc(keys, isForbidden) {
+			return nil
+		}
 	}
 	for _, key := range keys {
 		text, spelt := key.Text()

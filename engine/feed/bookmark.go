@@ -45,7 +45,7 @@ func (t *Timeline[U, K]) Since(b Bookmark[K]) *Timeline[U, K] {
 // now has below it, are then read. Call it as the page is served, and store the result.
 //
 // A post that arrives afterwards is unread unless its date is more than late before that of the post shown. So
-// late should cover your longest transaction. The bookmark lists the posts of that period, and if it has more than
+// late should cover your longest transaction, and be the same on every call. The bookmark lists the posts of that period, and if it has more than
 // 1,000 the period is cut short. A post that is gone, undated or dated in the future moves nothing.
 func (t *Timeline[U, K]) Advance(ctx context.Context, reader U, b Bookmark[K], newestShown K, late time.Duration) (Bookmark[K], error) {
 	if late < 0 {
@@ -58,29 +58,46 @@ func (t *Timeline[U, K]) Advance(ctx context.Context, reader U, b Bookmark[K], n
 	}
 
 	// Times are kept to the microsecond.
-	moved := Bookmark[K]{Read: shown.Add(-late).Truncate(time.Microsecond).Add(-time.Microsecond)}
+	period := late.Truncate(time.Microsecond) + time.Microsecond
+	moved := Bookmark[K]{Read: shown.Add(-period)}
 	if b.Read.After(moved.Read) {
 		moved.Read = b.Read
 	}
-	inTimeline := engine.Or(t.Filter(reader), engine.IDs(newestShown))
-	below := engine.Query{Where: engine.And(inTimeline, moved.unread(t.time), engine.AtMost(t.time, shown)), Order: t.newest}
-	below.Offset, _, err = view.Rank(ctx, below, newestShown)
+	read, err := t.postsFrom(ctx, view, reader, newestShown, engine.And(moved.unread(t.time), engine.AtMost(t.time, shown)))
 	if err != nil {
 		return b, err
 	}
-	read, err := firstIDs(ctx, view, below)
+	moved, err = t.bookmarkOf(ctx, view, moved.Read, slices.Concat(read, b.Also))
 	if err != nil {
 		return b, err
 	}
-	moved, err = t.listing(ctx, view, moved.Read, slices.Concat(read, b.Also))
+	if allPassed := !moved.Read.Before(b.Read.Add(period)); allPassed {
+		return moved, nil
+	}
+
+	// A listed post that is not here may have been shown by a server that is ahead of this one.
+	absent, err := absentFrom(ctx, view, b.Also)
 	if err != nil {
 		return b, err
 	}
+	room := maxAlso - len(moved.Also)
+	moved.Also = append(moved.Also, absent[:min(len(absent), room)]...)
 	return moved, nil
 }
 
-// listing returns the bookmark for a time, and those of some posts that are dated after it.
-func (t *Timeline[U, K]) listing(ctx context.Context, view engine.View[K], read time.Time, posts []K) (b Bookmark[K], err error) {
+// postsFrom returns one post, and those below it in a reader's timeline, as far as they pass a filter.
+func (t *Timeline[U, K]) postsFrom(ctx context.Context, view engine.View[K], reader U, first K, where engine.Filter) (posts []K, err error) {
+	q := engine.Query{Where: engine.And(engine.Or(t.Filter(reader), engine.IDs(first)), where), Order: t.newest}
+	q.Offset, _, err = view.Rank(ctx, q, first) // This passes over the posts above it.
+	if err != nil {
+		return nil, err
+	}
+	return firstIDs(ctx, view, q)
+}
+
+// bookmarkOf returns the bookmark for a time, and those of some posts that are dated after it. If they are too
+// many, it takes a later time.
+func (t *Timeline[U, K]) bookmarkOf(ctx context.Context, view engine.View[K], read time.Time, posts []K) (b Bookmark[K], err error) {
 	b.Read = read
 	b.Also, err = firstIDs(ctx, view, engine.Query{Where: engine.And(engine.IDs(posts...), b.unread(t.time)), Order: t.newest})
 	if err != nil || len(b.Also) <= maxAlso {
@@ -90,7 +107,19 @@ func (t *Timeline[U, K]) listing(ctx context.Context, view engine.View[K], read 
 	if err != nil {
 		return b, err
 	}
-	return t.listing(ctx, view, read, b.Also)
+	return t.bookmarkOf(ctx, view, read, b.Also)
+}
+
+// absentFrom returns those of some ids that no item has.
+func absentFrom[K engine.ID](ctx context.Context, view engine.View[K], ids []K) ([]K, error) {
+	present := map[K]bool{}
+	for id, err := range view.All(ctx, engine.Query{Where: engine.IDs(ids...)}) {
+		if err != nil {
+			return nil, err
+		}
+		present[id] = true
+	}
+	return slices.DeleteFunc(slices.Clone(ids), func(id K) bool { return present[id] }), nil
 }
 
 // firstIDs returns one more of a query's ids than a bookmark may list, if there are so many.

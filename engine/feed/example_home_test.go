@@ -56,8 +56,10 @@ func Example_home() {
 		unread, err := home.Since(bookmark).Unread(ctx, reader)
 		check(err)
 		fmt.Println(page.IDs, "with", unread, "unread")
-		bookmark, err = home.Advance(ctx, reader, bookmark, page.IDs[0], 5*time.Second)
-		check(err)
+		if len(page.IDs) > 0 {
+			bookmark, err = home.Advance(ctx, reader, bookmark, page.IDs[0], 5*time.Second)
+			check(err)
+		}
 	}
 	show()
 	show()

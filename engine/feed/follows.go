@@ -73,7 +73,7 @@ func idOf[U engine.ID](key sorted.Key) (id U, err error) {
 	converted, possible, err := value.ID(idType, stored)
 	fits := err == nil && possible && value.StoreID(&id, idType, converted)
 	if !fits {
-		return id, fmt.Errorf("the stored user %s does not fit in %T", fault.Quote(stored.String()), id)
+		return id, fmt.Errorf("the stored user or topic %s does not fit in %T", fault.Quote(stored.String()), id)
 	}
 	return id, nil
 }
@@ -98,7 +98,7 @@ func (f *follows) forget(key sorted.Key, err error) error {
 
 func edit[U, V engine.ID](f *follows, kind link.OpKind, reader U, followed []V) (err error) {
 	if len(followed) > expr.MaxValues {
-		return fault.Limit("%d authors are more than the limit of %d in one call", len(followed), expr.MaxValues)
+		return fault.Limit("%d follows are more than the limit of %d in one call", len(followed), expr.MaxValues)
 	}
 	op := link.Op{Kind: kind, To: make([]sorted.Key, len(followed))}
 	op.From, err = f.readerKey(value.Of(reader))

@@ -152,6 +152,40 @@ func TestABookmarkCountsTiesAndLatePosts(t *testing.T) {
 	}
 }
 
+func TestAServerThatLagsKeepsWhatAnotherHasShown(t *testing.T) {
+	ahead, behind := newSite(t, engine.OpenMemory()), newSite(t, engine.OpenMemory())
+	for _, s := range []site{ahead, behind} {
+		require.NoError(t, s.Follow(7, 8))
+		require.NoError(t, s.posts.Put(by(8, 1), by(8, 2)))
+	}
+	require.NoError(t, ahead.posts.Put(by(8, 3)))
+	b, err := ahead.Advance(t.Context(), 7, feed.Bookmark[int]{}, 3, time.Hour)
+	require.NoError(t, err)
+	b, err = behind.Advance(t.Context(), 7, b, 2, time.Hour)
+	require.NoError(t, err)
+	assert.Zero(t, unreadIn(t, ahead.Since(b)))
+
+	require.NoError(t, behind.posts.Put(by(8, 100)))
+	b, err = behind.Advance(t.Context(), 7, b, 100, time.Hour)
+	require.NoError(t, err)
+	assert.Equal(t, []int{100}, b.Also, "a post that never came is dropped once its period has passed")
+}
+
+func TestAPostWithSeveralOfManyFollowedTagsCountsOnce(t *testing.T) {
+	c := newCommunity(t, engine.OpenMemory())
+	var followed []string
+	for i := range 600 {
+		followed = append(followed, fmt.Sprint(i))
+	}
+	require.NoError(t, c.tags.Follow(7, followed...))
+	all := make([]activity, 60_000)
+	for id := range all {
+		all[id] = activity{ID: id, Tags: []string{fmt.Sprint(id % 3000), fmt.Sprint((id + 1) % 3000)}, Created: minute(id)}
+	}
+	require.NoError(t, c.activities.Rebuild(t.Context(), engine.Slice(all)))
+	assert.Equal(t, 601, unreadIn(t, c.tags.Since(feed.Bookmark[int]{Read: minute(56_999)})))
+}
+
 func TestABookmarkListsAtMostAThousandPosts(t *testing.T) {
 	s := newSite(t, engine.OpenMemory())
 	require.NoError(t, s.Follow(7, 0))

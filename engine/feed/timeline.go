@@ -30,7 +30,9 @@ type Timeline[U, K engine.ID] struct {
 	since         *Bookmark[K] // nil if the stored marker counts
 }
 
-// A Source selects some posts for each reader. A [Feed], [Topics] and a [Timeline] are sources.
+// A Source selects some posts for each reader. A [Feed], [Topics] and a [Timeline] are sources. Only its
+// filter counts, and not its cap. A watcher follows the filter that it was first given, so a source that lists
+// values anew on each call, as [Timeline.FilterOn] does, must not be watched.
 type Source[U engine.ID] interface {
 	Filter(reader U) engine.Filter
 }
@@ -98,7 +100,7 @@ func (t *Timeline[U, K]) check(source Source[U]) error {
 	}
 	if other, isFeed := source.(interface{ ownFollows() *follows }); isFeed {
 		if f := other.ownFollows(); f.Collection != t.follows.Collection {
-			return fault.Query("feed %s belongs to another collection; use its FilterOn", fault.Quote(f.Links.Name))
+			return fault.Query("feed %s belongs to another collection; give its FilterOn to the query's Where", fault.Quote(f.Links.Name))
 		}
 	}
 	return nil

@@ -41,6 +41,7 @@ type collator struct {
 // collatorsFor returns a pool of collators for valid Params.
 func collatorsFor(params string) *sync.Pool {
 	tag, _ := languageOf(params)
+	tag, _ = tag.SetTypeForKey("kn", "") // This turns off the library's numeric order; see withLength.
 	return &sync.Pool{New: func() any { return &collator{rules: collate.New(tag)} }}
 }
 
