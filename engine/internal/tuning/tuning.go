@@ -198,7 +198,7 @@ const (
 	GroupOverrun float64 = 2 // all ×0.99; all ×0.99
 )
 
-// Places. The sweep's items have none. LeafRows did best of 24 to 192 in BenchmarkPlaces, and the rest are estimates.
+// Places. The sweep's items have none. In BenchmarkPlaces, LeafRows is level from 48 to 192. The rest are estimates.
 const (
 	// ProbeBox decodes a point and compares it with a box.
 	ProbeBox Cost = 8
@@ -210,8 +210,9 @@ const (
 	EdgeRowsPerRoot float64 = 40
 	// NextBatch takes one step of a best-first search.
 	NextBatch Cost = 1200
-	// PickBelowBatches is the cost of a pick, in such steps, below which no search is begun.
-	PickBelowBatches float64 = 25
+	// PickBelowBatches is the cost of a pick, in such steps, below which no search is begun. A search takes
+	// about that many to descend to its first rows.
+	PickBelowBatches float64 = 60
 )
 
 // Caps and facets.
