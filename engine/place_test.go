@@ -168,4 +168,15 @@ func TestPlacesDoNotVisitEveryItem(t *testing.T) {
 		work := explanation.Work
 		assert.Less(t, max(work.RowsWalked, work.RowsProbed, work.RowsListed, work.RowsScored), test.most, name)
 	}
+
+	// A small circle's matches are quicker to find than a search from the centre is to start.
+	for _, metres := range []float64{1000, 3000, 5000, 7000} {
+		for _, skipTotal := range []bool{false, true} {
+			q := engine.Query{Order: nearest, Where: engine.Within("at", paris, metres), SkipTotal: skipTotal}
+			explanation, err := c.Explain(t.Context(), q)
+			require.NoError(t, err)
+			assert.Positive(t, explanation.Work.RowsScored)
+			assert.Zero(t, explanation.Work.RowsWalked, "%g m, SkipTotal: %t", metres, skipTotal)
+		}
+	}
 }

@@ -17,7 +17,7 @@ func collectByBatch(out *collect.Collector, n *match.Node, o order.Ordering, key
 	env := n.Env()
 	s := batchSearch{out: out, matches: n, order: &o, key: key, found: env.Borrow()}
 	defer env.Release(s.found)
-	if env.Force == exec.Auto && s.costOfPicking() < tuning.PickBelowBatches*tuning.NextBatch {
+	if env.Force == exec.Auto && s.pickIsCheaper() {
 		return false
 	}
 
@@ -48,6 +48,19 @@ type batchSearch struct {
 	seen    int // matches, even those before the start
 	spent   tuning.Cost
 	gaveUp  bool
+}
+
+// pickIsCheaper reports whether a pick among all the matches costs less than reaching the first batch.
+//
+// It refines a rough estimate if that costs less too. Counting the total would, and a query must not get a
+// worse plan for skipping its total.
+func (s *batchSearch) pickIsCheaper() bool {
+	n := s.matches
+	startCost := tuning.PickBelowBatches * tuning.NextBatch
+	if n.Rough() && n.RefineCost < startCost {
+		n.Refine()
+	}
+	return s.costOfPicking() < startCost
 }
 
 // visit takes one batch, and reports whether more are needed.

@@ -198,7 +198,7 @@ const (
 	GroupOverrun float64 = 2 // all ×0.99; all ×0.99
 )
 
-// Places. The sweep's items have none. In BenchmarkPlaces, LeafRows is level from 48 to 192. The rest are estimates.
+// Places. The sweep's items have none. BenchmarkPlaces is as fast with LeafRows from 48 to 192. The rest are estimates.
 const (
 	// ProbeBox decodes a point and compares it with a box.
 	ProbeBox Cost = 8
@@ -210,8 +210,8 @@ const (
 	EdgeRowsPerRoot float64 = 40
 	// NextBatch takes one step of a best-first search.
 	NextBatch Cost = 1200
-	// PickBelowBatches is the cost of a pick, in such steps, below which no search is begun. A search takes
-	// about that many to descend to its first rows.
+	// PickBelowBatches is about how many steps a search takes to reach its first rows. A pick among all
+	// the matches is chosen if it costs less than that.
 	PickBelowBatches float64 = 60
 )
 
