@@ -160,3 +160,19 @@ func TestTwoBoundsOnOneScoreBecomeOneRange(t *testing.T) {
 	assert.Equal(t, 40, n.Count())
 	assert.Zero(t, env.Work)
 }
+
+// An Or drops repeats as it goes, which must not depend on how much room its buffer has to spare.
+func TestAnOrWithManyRepeatsLosesNoRowWhateverItsBuffer(t *testing.T) {
+	s := fixture.Schema(t, fixture.Def(t, "0", "number"))
+	v := fixture.Build(t, s, fixture.Put(t, s, 0), fixture.Put(t, s, 1), fixture.Put(t, s, 2))
+	for capacity := range 100 {
+		env := fixture.Env(v)
+		or := match.NewOr(env)
+		for _, row := range []uint32{0, 0, 0, 0, 0, 0, 2, 0} {
+			or.Add(match.OfSet(env, index.Of([]uint32{row})))
+		}
+		rows := or.Node().Prepare().Condition().AppendRows(env, make([]uint32, 0, capacity))
+		slices.Sort(rows)
+		require.Equal(t, []uint32{0, 2}, slices.Compact(rows), "capacity %d", capacity)
+	}
+}

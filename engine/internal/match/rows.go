@@ -114,5 +114,7 @@ func deduplicate(env *exec.Env, rows []uint32, first, last uint32) []uint32 {
 	b := env.Borrow()
 	defer env.Release(b)
 	b.Bitmap.AddRows(rows)
-	return b.Bitmap.Dense().AppendRows(rows[:0])
+	// AppendRows needs spare room, and would move to a new slice if rows had none.
+	b.Rows = b.Bitmap.Dense().AppendRows(b.Rows)
+	return append(rows[:0], b.Rows...)
 }
