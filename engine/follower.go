@@ -59,6 +59,10 @@ func (f *Follower) Apply(entries []LogEntry, bookmark []byte) (accepted []bool, 
 	return f.replica.Apply(inner, bookmark)
 }
 
+// Prepare may be given an entry before Apply is, from another goroutine. It changes nothing that can be
+// seen, but does the slow part of a rebuild's work, so that Apply holds up other entries only briefly.
+func (f *Follower) Prepare(entry []byte) { f.replica.Prepare(entry) }
+
 // Snapshot writes all that another follower needs to go on from the bookmark that it returns.
 func (f *Follower) Snapshot(w io.Writer) (bookmark []byte, err error) { return f.replica.Snapshot(w) }
 

@@ -39,3 +39,37 @@ func TestAReplicasRebuildIgnoresOtherCollections(t *testing.T) {
 		})
 	}
 }
+
+// The journal is replayed in steps, of which a replica may have taken any number when it prepares.
+func TestAPreparedRebuildKeepsTheWritesBeforeAndAfter(t *testing.T) {
+	log, a, _ := pair(t)
+	c := define(t, a.db)
+	rebuild := pauseRebuild(t.Context(), c, numbered(10)...)
+	const writes = 1500
+	for id := 1; id <= writes; id++ {
+		require.NoError(t, c.Put(entry{ID: 100 + id%700, Score: int64(id)}))
+	}
+	require.NoError(t, rebuild.end(nil))
+	byScore := engine.Query{Order: engine.Desc("score"), Limit: 1000}
+	want, err := c.Find(t.Context(), byScore)
+	require.NoError(t, err)
+	require.Equal(t, 710, want.Total)
+
+	for _, applied := range []int{0, 1, 100, 600, writes} {
+		for _, restores := range []bool{false, true} {
+			late := log.join(t, "")
+			late.advance(t, applied)
+			late.prepare()
+			if restores {
+				earlier := log.join(t, "")
+				earlier.advance(t, 50)
+				late.restoreFrom(t, earlier)
+			}
+			late.advance(t, 600)
+			catchUp(t, late)
+			got, err := define(t, late.db).Find(t.Context(), byScore)
+			require.NoError(t, err)
+			assert.Equal(t, want.IDs, got.IDs, "prepared after %d entries", applied)
+		}
+	}
+}

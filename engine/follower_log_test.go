@@ -63,6 +63,16 @@ func (m *member) advance(t require.TestingT, most int) {
 	require.NoError(t, err)
 }
 
+// prepare has a member prepare every entry that it has yet to apply.
+func (m *member) prepare() {
+	m.log.mu.Lock()
+	defer m.log.mu.Unlock()
+	from, _ := binary.Uvarint(m.follower.Bookmark())
+	for _, entry := range m.log.entries[from:] {
+		m.follower.Prepare(entry.Data)
+	}
+}
+
 func catchUp(t require.TestingT, members ...*member) {
 	for _, m := range members {
 		m.advance(t, 1e9)

@@ -60,6 +60,7 @@ func TestReplicasAgreeWithModel(t *testing.T) {
 				f.start(t, i)
 			},
 			"apply a few": func(t *rapid.T) { f.pick(t).advance(t, rapid.IntRange(0, 3).Draw(t, "entries")) },
+			"prepare":     func(t *rapid.T) { f.pick(t).prepare() },
 			"restore":     func(t *rapid.T) { f.restore(t, f.pick(t), f.pick(t)) },
 			"check":       func(t *rapid.T) { f.check(t, f.pick(t)) },
 		})

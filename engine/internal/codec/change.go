@@ -34,32 +34,11 @@ func AppendChange(record []byte, change state.Change) []byte {
 	return e
 }
 
-// ReadChanges decodes a run of changes, and joins the neighbours that have one schema. Every change that
-// it returns has a Schema.
-func ReadChanges(record []byte) ([]state.Change, error) {
-	d := wire.NewDecoder(record)
-	var changes []state.Change
-	var last *schema.Schema
-	for d.More() {
-		c := readChange(d, last)
-		if err := d.Err(); err != nil {
-			return nil, err
-		}
-		if last != nil && last.Equal(c.Schema) {
-			changes[len(changes)-1].Extend(c)
-		} else {
-			changes = append(changes, c)
-			last = c.Schema
-		}
-	}
-	return changes, nil
-}
-
 // readChange reads one change, and gives it a Schema: its own, or else that of the change before.
-func readChange(d *wire.Decoder, before *schema.Schema) state.Change {
+func readChange(d *wire.Decoder, before *schema.Schema, schemas *schemaCache) state.Change {
 	c := state.Change{Schema: before}
 	if d.Bool() {
-		c.Schema = readSchema(d)
+		c.Schema = schemas.read(d)
 	}
 	if c.Schema == nil {
 		d.Fail(errUndefined)

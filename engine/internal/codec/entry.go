@@ -78,8 +78,24 @@ func AppendEntry(dst []byte, entry *Entry) []byte {
 	return e
 }
 
-// ReadEntry decodes an entry, whose Snapshot is part of data.
-func ReadEntry(data []byte) (*Entry, error) {
+// EndsRebuild reports whether an entry is of the kind Rebuilt, without decoding the rest of it.
+func EndsRebuild(entry []byte) bool {
+	d := wire.NewDecoder(entry)
+	d.FormatNumber()
+	return d.Uint() == uint64(Rebuilt)
+}
+
+// An EntryReader decodes entries. Each has its writer's schema, which is nearly always that of the entry
+// before, so the reader keeps the last one. The zero value is ready to use.
+type EntryReader struct {
+	schemas schemaCache
+}
+
+// ReadEntry decodes a single entry.
+func ReadEntry(data []byte) (*Entry, error) { return new(EntryReader).Read(data) }
+
+// Read decodes an entry, whose Snapshot is part of data.
+func (r *EntryReader) Read(data []byte) (*Entry, error) {
 	d := wire.NewDecoder(data)
 	d.FormatNumber()
 	entry := new(Entry)
@@ -89,7 +105,7 @@ func ReadEntry(data []byte) (*Entry, error) {
 	d.Fail(schema.CheckCollection(entry.Collection))
 	switch entry.Kind {
 	case Write, Loaded, Expire:
-		entry.Change = readChange(d, nil)
+		entry.Change = readChange(d, nil, &r.schemas)
 		entry.Adds = readAdds(d, entry.Change.Ops)
 		entry.Preconditions = readPreconditions(d)
 		entry.Expected = readMetadata(d)

@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"bytes"
 	"math"
 
 	"github.com/shortlist/shortlist/engine/internal/field"
@@ -86,4 +87,25 @@ func readSchema(d *wire.Decoder) *schema.Schema {
 	s, err := schema.New(id, defs)
 	d.Fail(err)
 	return s
+}
+
+// A schemaCache has the last schema that was read through it.
+type schemaCache struct {
+	encoded []byte
+	schema  *schema.Schema
+	format  wire.Format
+}
+
+// read is readSchema. No schema's encoding is the start of another's, so a match is the whole of it.
+func (c *schemaCache) read(d *wire.Decoder) *schema.Schema {
+	unread := d.Peek()
+	if c.schema != nil && bytes.HasPrefix(unread, c.encoded) {
+		d.Section(len(c.encoded))
+		d.Format = c.format
+		return c.schema
+	}
+	c.schema = readSchema(d)
+	c.encoded = bytes.Clone(unread[:len(unread)-d.Len()])
+	c.format = d.Format
+	return c.schema
 }

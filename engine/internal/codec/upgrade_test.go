@@ -29,7 +29,7 @@ func TestAGraphLoadedInFormat1IsFoldedAgain(t *testing.T) {
 
 	d := wire.NewDecoder(AppendChange(nil, state.Change{Links: []link.Op{load}}))
 	d.Format = 1
-	change := readChange(d, fixture.Schema(t, def))
+	change := readChange(d, fixture.Schema(t, def), new(schemaCache))
 	require.NoError(t, d.Err())
 	_, found := change.Links[0].Graph.Nodes.Row(tag("ᏣᎳᎩ"))
 	assert.True(t, found)

@@ -2,15 +2,13 @@ package statemachine
 
 import (
 	"context"
-	"maps"
+	"math"
 	"slices"
 	"time"
 
 	"github.com/shortlist/shortlist/engine/internal/codec"
 	"github.com/shortlist/shortlist/engine/internal/link"
-	"github.com/shortlist/shortlist/engine/internal/mutation"
 	"github.com/shortlist/shortlist/engine/internal/state"
-	"github.com/shortlist/shortlist/sorted"
 )
 
 // Lease is how long a job lasts without being renewed, by the log's clock. When a server dies, the end
@@ -83,20 +81,11 @@ func (m *Machine) finishJob(ctx context.Context, v *state.Version, entry *codec.
 	if job.Superseded {
 		return true, nil // A rebuild that began later has read fresher data.
 	}
-	journal, err := codec.ReadChanges(job.Journal)
-	if err != nil {
-		return false, err
-	}
 	if entry.Kind == codec.Loaded {
-		return m.finishLoad(v, entry, journal), nil
+		return m.finishLoad(v, entry, job)
 	}
-
-	rebuilt, err := codec.ReadSnapshot(ctx, entry.Snapshot)
-	if err != nil {
+	if accepted, err := m.finishRebuild(ctx, v, entry, job); !accepted {
 		return false, err
-	}
-	if !m.finishRebuild(job.Collection, v, rebuilt, journal) {
-		return false, nil
 	}
 	for earlier := range i {
 		if isRebuildOf(m.Jobs[earlier], job.Collection) {
@@ -108,61 +97,40 @@ func (m *Machine) finishJob(ctx context.Context, v *state.Version, entry *codec.
 
 // finishRebuild replaces the current version with a rebuilt one. It rejects a rebuild that would lose a
 // write or a link.
-func (m *Machine) finishRebuild(collection string, current, rebuilt *state.Version, journal []state.Change) bool {
-	next, err := replay(rebuilt, journal)
-	if err != nil {
-		return false
+func (m *Machine) finishRebuild(ctx context.Context, current *state.Version, entry *codec.Entry, job codec.Job) (accepted bool, err error) {
+	rebuilt := m.Prepared[job.ID]
+	delete(m.Prepared, job.ID) // It can be finished only once, even if this Machine is dropped.
+	if rebuilt == nil {
+		rebuilt, err = ReadRebuilt(ctx, entry)
+		if err != nil {
+			return false, err
+		}
+	}
+	next, err := rebuilt.finish(job.Journal)
+	if next == nil {
+		return false, err
 	}
 	if next.HasCounters() {
 		next, _ = next.Apply(state.Change{Now: m.now}) // With no operations, it cannot fail.
 	}
-	next.LeftOut = slices.Concat(rebuilt.LeftOut, leftOutIn(journal))
-	if next.AdoptCounters(current) != nil {
-		return false
-	}
-	if current.CheckFolding(next.Schema, nil) != nil {
-		return false
+	next.LeftOut = rebuilt.leftOut()
+	if next.AdoptCounters(current) != nil || current.CheckFolding(next.Schema, nil) != nil {
+		return false, nil //nolint:nilerr // Every replica rejects the entry alike.
 	}
 	if current != nil {
 		next.AdoptLinks(current.Links)
 		next.Metadata = current.Metadata
 	}
-	m.Effects[collection] = &Effect{Version: next, Replaced: true}
-	return true
-}
-
-// replay applies to a rebuilt version the writes made since its rebuild began.
-func replay(v *state.Version, journal []state.Change) (*state.Version, error) {
-	for _, change := range journal {
-		base, _, err := reconcile(v, change)
-		if err != nil {
-			return nil, err
-		}
-		v, err = base.Apply(state.Change{Ops: translate(change, base.Schema)})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return v, nil
-}
-
-// leftOutIn returns the ids whose last Put or Delete in a journal left them out.
-func leftOutIn(journal []state.Change) []sorted.Key {
-	ids := map[sorted.Key]bool{}
-	for _, change := range journal {
-		for _, op := range change.Ops {
-			if op.LeftOut {
-				ids[op.ID] = true
-			} else if op.Kind != mutation.Set {
-				delete(ids, op.ID)
-			}
-		}
-	}
-	return slices.Collect(maps.Keys(ids))
+	m.Effects[job.Collection] = &Effect{Version: next, Replaced: true}
+	return true, nil
 }
 
 // finishLoad writes a loaded graph, and then the writes to its edges made since the load began.
-func (m *Machine) finishLoad(v *state.Version, entry *codec.Entry, journal []state.Change) bool {
+func (m *Machine) finishLoad(v *state.Version, entry *codec.Entry, job codec.Job) (accepted bool, err error) {
+	journal, _, err := codec.ReadJournal(job.Journal, codec.JournalPosition{}, math.MaxInt)
+	if err != nil {
+		return false, err
+	}
 	var since []link.Op
 	for _, change := range journal {
 		since = append(since, change.Links...)
@@ -170,7 +138,7 @@ func (m *Machine) finishLoad(v *state.Version, entry *codec.Entry, journal []sta
 	if v != nil {
 		entry.Change.Links = v.OpsToEndLoad(entry.Change.Links[0], since)
 	}
-	return m.write(v, entry)
+	return m.write(v, entry), nil
 }
 
 // journal adds a change to the journals of a collection's open jobs. The change's additions must already

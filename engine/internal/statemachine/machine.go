@@ -17,15 +17,20 @@ import (
 )
 
 // A Machine applies a run of entries in private, and collects their effects for its caller to
-// install. After an error it must be dropped.
+// install after [Machine.Commit]. After an error it must be dropped.
 type Machine struct {
 	// Jobs are the open rebuilds and loads, in the order in which they began.
 	Jobs []codec.Job
 	// Effects has an element for each collection that the entries have changed.
 	Effects map[string]*Effect
+	// Prepared may have the results of rebuilds, by job. The Machine removes those that it uses.
+	Prepared map[string]*Rebuilt
+	// Reader may be replaced by one that outlasts the Machine.
+	Reader *codec.EntryReader
 
-	head HeadFunc
-	now  int64 // the time of the entry that is being applied, in microseconds
+	head   HeadFunc
+	drafts map[string]*sharedDraft // by collection
+	now    int64                   // the time of the entry that is being applied, in microseconds
 }
 
 // A HeadFunc returns a collection's version before the run, or nil if it has no content.
@@ -48,15 +53,18 @@ type Effect struct {
 
 // New returns a Machine that starts from the open jobs and from the versions that head returns.
 func New(jobs []codec.Job, head HeadFunc) *Machine {
-	return &Machine{Jobs: slices.Clone(jobs), Effects: map[string]*Effect{}, head: head}
+	return &Machine{Jobs: slices.Clone(jobs), Effects: map[string]*Effect{}, Reader: new(codec.EntryReader), head: head, drafts: map[string]*sharedDraft{}}
 }
 
 // Apply applies the entry that the log took at a time. A rejected entry changes no collection.
 // An error is this server's own, such as an entry that it cannot read.
 func (m *Machine) Apply(ctx context.Context, at time.Time, data []byte) (accepted bool, err error) {
-	entry, err := codec.ReadEntry(data)
+	entry, err := m.Reader.Read(data)
 	if err != nil {
 		return false, err
+	}
+	if entry.Kind != codec.Write {
+		m.Commit()
 	}
 	v, err := m.version(entry.Collection)
 	if err != nil {

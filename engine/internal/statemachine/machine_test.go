@@ -1,6 +1,7 @@
 package statemachine
 
 import (
+	"math"
 	"testing"
 	"time"
 
@@ -82,4 +83,20 @@ func TestAJobLastsALeaseFromItsLastRenewal(t *testing.T) {
 	r.now = r.now.Add(Lease + time.Microsecond)
 	assert.False(t, r.accepts(rebuilt(t, schemaOf("score"), "a")))
 	assert.Empty(t, r.Jobs)
+}
+
+func TestAWriteThatFailsHalfwayLeavesThoseAroundIt(t *testing.T) {
+	r := newRun(t)
+	s := schemaOf("score")
+	require.True(t, r.accepts(put(s, 1, 10)))
+	require.True(t, r.accepts(add(s, 1, 5)))
+
+	overflowing := add(s, 1, math.MaxInt)
+	overflowing.Change.Ops = append(put(s, 2, 20).Change.Ops, overflowing.Change.Ops...)
+	overflowing.Adds[0].Op = 1
+	require.False(t, r.accepts(overflowing))
+	require.True(t, r.accepts(add(s, 1, 1)))
+
+	assert.Equal(t, "16", scoreOf(r.content(), 1, "score"))
+	assert.Equal(t, "missing", scoreOf(r.content(), 2, "score"))
 }

@@ -20,6 +20,9 @@ func (m *Machine) write(v *state.Version, entry *codec.Entry) bool {
 	if proposed.Empty() {
 		return true
 	}
+	if v != nil && needsWritersSchema(v, proposed) {
+		m.Commit() // A draft cannot be redefined.
+	}
 	base, redefined, err := reconcile(v, proposed)
 	if err != nil || !canSetScores(base, proposed) {
 		return false
@@ -32,7 +35,7 @@ func (m *Machine) write(v *state.Version, entry *codec.Entry) bool {
 	if redefined {
 		change.Schema = base.Schema
 	}
-	next, err := execute(base, change, entry.Adds)
+	next, err := m.execute(entry.Collection, base, transaction{change, entry.Adds})
 	if err != nil {
 		return false
 	}
@@ -113,35 +116,4 @@ func canSetScores(v *state.Version, change state.Change) bool {
 		}
 	}
 	return true
-}
-
-// execute returns the version after a change. It computes each addition again from the score that the
-// item has by then, and overwrites the addition's operation in the change with the result.
-func execute(base *state.Version, change state.Change, adds []codec.Add) (*state.Version, error) {
-	draft := base.Draft()
-	draft.Advance(change.Now)
-	applied := 0
-	for _, add := range adds {
-		if applied < add.Op {
-			if err := draft.Apply(change.Ops[applied:add.Op]...); err != nil {
-				return nil, err
-			}
-			applied = add.Op
-		}
-		stale := change.Ops[add.Op]
-		def := base.Schema.Fields[stale.Cells[0].Field]
-		op, err := draft.AddOp(stale.ID, def.Name, add.Delta, def.Kind.Temporal)
-		if err != nil {
-			return nil, err
-		}
-		change.Ops[add.Op] = op
-	}
-	if applied < len(change.Ops) {
-		if err := draft.Apply(change.Ops[applied:]...); err != nil {
-			return nil, err
-		}
-	}
-	draft.ApplyLinks(change.Links...)
-	draft.ApplyMetadata(change.Metadata)
-	return draft.Commit(), nil
 }

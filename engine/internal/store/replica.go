@@ -34,13 +34,15 @@ type Replica struct {
 	log Log
 
 	applying sync.Mutex
-	position *logPosition // replaced under both applying and db.mu, so either lock serves for reading
+	position *logPosition                     // replaced under both applying and db.mu, so either lock serves for reading
+	prepared map[string]*statemachine.Rebuilt // by job; guarded by applying
+	reader   codec.EntryReader                // guarded by applying
 }
 
 // OpenReplica restores a replica from its file. If path is empty, it keeps no file.
 func OpenReplica(path string, log Log) (*DB, *Replica, error) {
 	db := newDB(Options{LossWindow: replicaLossWindow})
-	r := &Replica{db: db, log: log, position: new(logPosition)}
+	r := &Replica{db: db, log: log, position: new(logPosition), prepared: map[string]*statemachine.Rebuilt{}}
 	db.backend = r
 	if path != "" {
 		if err := db.openFile(path); err != nil {

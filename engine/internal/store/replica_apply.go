@@ -21,15 +21,14 @@ type Entry struct {
 
 // Bookmark returns the one last given to Apply or Restore, or nil.
 func (r *Replica) Bookmark() []byte {
-	r.db.mu.Lock()
-	defer r.db.mu.Unlock()
-	return slices.Clone(r.position.bookmark)
+	return slices.Clone(r.currentPosition().bookmark)
 }
 
 // Apply applies the log's next entries, all or none, and reports which were accepted.
 func (r *Replica) Apply(entries []Entry, bookmark []byte) (accepted []bool, err error) {
 	r.applying.Lock()
 	defer r.applying.Unlock()
+	defer r.updatePrepared(r.position)
 	if r.hasOwnContent() {
 		return nil, errors.New("the database has content that is not from the log")
 	}
@@ -37,6 +36,8 @@ func (r *Replica) Apply(entries []Entry, bookmark []byte) (accepted []bool, err 
 	defer heads.unlock()
 
 	machine := statemachine.New(r.position.jobs, heads.get)
+	machine.Prepared = r.prepared
+	machine.Reader = &r.reader
 	accepted = make([]bool, len(entries))
 	for i, entry := range entries {
 		accepted[i], err = machine.Apply(r.db.life, entry.Time, entry.Data)
@@ -44,6 +45,7 @@ func (r *Replica) Apply(entries []Entry, bookmark []byte) (accepted []bool, err 
 			return nil, r.db.closedOr(fmt.Errorf("an entry cannot be read: %w", err))
 		}
 	}
+	machine.Commit()
 	updates := make(map[string]update, len(machine.Effects))
 	for name, effect := range machine.Effects {
 		u := updateOf(effect)
@@ -96,6 +98,7 @@ func (r *Replica) Restore(snapshot, bookmark []byte) error {
 	}
 	r.applying.Lock()
 	defer r.applying.Unlock()
+	defer r.updatePrepared(r.position)
 	heads := lockedHeads{db: r.db, locked: map[string]*Collection{}}
 	defer heads.unlock()
 

@@ -46,6 +46,9 @@ func (d *Decoder) More() bool { return len(d.rest) > 0 }
 // Len returns how many bytes are left to read.
 func (d *Decoder) Len() int { return len(d.rest) }
 
+// Peek returns the bytes that are left to read.
+func (d *Decoder) Peek() []byte { return d.rest }
+
 // End returns the first error, or one for bytes that are left over.
 func (d *Decoder) End() error {
 	if d.More() {
