@@ -43,7 +43,7 @@ ifneq ($(shell go env GOARCH),arm64)
 endif
 
 # The nested modules run verbosely, to name any test that skips.
-test/engine/replica: FLAGS = $(RACE)
+test/engine/replica: FLAGS = $(RACE) -parallel 4
 # These read files and build programs outside their module, which the test cache does not see.
 test/$(INTEGRATION)/%: FLAGS = -count=1
 # These mostly wait for their servers, so many run at once.

@@ -68,7 +68,7 @@ func (b *applyBatch) add(d delivery) error {
 	// The writer of the message that reaches SnapshotEvery takes the snapshot. Every server can work
 	// out which that is, so they need not coordinate.
 	b.bookmark.Bytes += uint64(len(d.data)) + m.blob.Size
-	if b.bookmark.Bytes >= uint64(b.r.config.SnapshotEvery) {
+	if b.bookmark.Bytes >= b.r.snapshotEvery() {
 		b.bookmark.Bytes = 0
 		b.snapshot.merge(snapshotRequest{position: b.bookmark.Position, ours: ours})
 	}
@@ -86,7 +86,7 @@ func (r *Replica) apply(b *applyBatch) (err error) {
 		return nil
 	}
 	if b.blob != nil {
-		data, err := r.getBlob(*b.blob)
+		data, err := r.takeBlob(*b.blob)
 		if err != nil {
 			return err
 		}
@@ -115,23 +115,6 @@ func (r *Replica) apply(b *applyBatch) (err error) {
 		}
 	})
 	return nil
-}
-
-// resolveWrites gives each write of a message its outcome. accepted has the engine's answer for each
-// entry of the batch. The caller holds r.mu.
-func (r *Replica) resolveWrites(m ownMessage, accepted []bool) {
-	sent := r.inFlight[m.number]
-	if sent == nil {
-		return // all its writers have given up
-	}
-	for i, w := range sent.writes {
-		if m.discarded {
-			w.resolve(outcome{discarded: true})
-		} else {
-			w.resolve(outcome{accepted: accepted[m.firstEntry+i]})
-		}
-	}
-	delete(r.inFlight, m.number)
 }
 
 // beginInstalling suspends timeouts until endInstalling, while the engine loads a blob or a snapshot.

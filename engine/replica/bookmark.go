@@ -111,22 +111,21 @@ func (b *bookmark) writerIndex(writer uint64) int {
 	return slices.IndexFunc(b.writers, func(w writerState) bool { return w.Writer == writer })
 }
 
-// sameHistory reports whether a later bookmark can be of the same history as b. A writer that has seen
-// its message in one history never writes in another, so in any other its number stays lower for good.
+// sameHistory reports whether a later bookmark can be of the same history as b.
 func (b *bookmark) sameHistory(later *bookmark) bool {
-	for _, was := range b.writers {
-		i := later.writerIndex(was.Writer)
-		if i < 0 {
-			if was.Position > later.LastEvicted {
-				return false // the writer is absent, but cannot have been evicted
-			}
-			continue
-		}
-		if now := later.writers[i]; now != was && now.Number <= was.Number {
-			return false
-		}
+	return !slices.ContainsFunc(b.writers, later.lacks)
+}
+
+// lacks reports whether a message at or before the bookmark's position is known not to be of its history.
+// A writer that has seen its message in one history never writes in another, so in any other its number
+// stays lower for good.
+func (b *bookmark) lacks(m writerState) bool {
+	i := b.writerIndex(m.Writer)
+	if i < 0 {
+		return m.Position > b.LastEvicted // The writer is absent, but cannot have been evicted.
 	}
-	return true
+	last := b.writers[i]
+	return last != m && last.Number <= m.Number
 }
 
 func (b *bookmark) clone() bookmark {

@@ -1,9 +1,11 @@
 package replica_test
 
 import (
+	"context"
 	"fmt"
 	"net"
 	"net/url"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -30,6 +32,7 @@ type cluster struct {
 	t       testing.TB
 	options []*server.Options
 	nodes   []*server.Server
+	routes  map[[2]int]*proxy // by the nodes that they lead from and to; only in a cluster that can be cut
 }
 
 func listen(t testing.TB) (_ net.Listener, port int) {
@@ -39,6 +42,47 @@ func listen(t testing.TB) (_ net.Listener, port int) {
 }
 
 func startCluster(t testing.TB, size int, adjust ...func(*server.Options)) *cluster {
+	return newCluster(t, size, adjust...).startAll()
+}
+
+// startCuttableCluster starts three nodes that reach each other only through proxies.
+func startCuttableCluster(t testing.TB) *cluster {
+	c := newCluster(t, 3)
+	c.routes = map[[2]int]*proxy{}
+	for from, options := range c.options {
+		// Nodes tell each other where to find the rest, and that address must lead nowhere.
+		deadEnd := newProxy(t, "")
+		deadEnd.disconnect()
+		options.Cluster.Advertise = deadEnd.address
+		options.Routes = nil
+		for to, peer := range c.options {
+			if to != from {
+				route := newProxy(t, fmt.Sprint("127.0.0.1:", peer.Cluster.Port))
+				c.routes[[2]int{from, to}] = route
+				options.Routes = append(options.Routes, &url.URL{Scheme: "nats", Host: route.address})
+			}
+		}
+	}
+	return c.startAll()
+}
+
+// cut parts a node from some others, by applying a fault to each route between them.
+func (c *cluster) cut(node int, others []int, fault func(*proxy)) {
+	for _, other := range others {
+		fault(c.routes[[2]int{node, other}])
+		fault(c.routes[[2]int{other, node}])
+	}
+}
+
+func (c *cluster) heal() {
+	for _, route := range c.routes {
+		route.heal()
+	}
+}
+
+func peersOf(node int) []int { return []int{(node + 1) % 3, (node + 2) % 3} }
+
+func newCluster(t testing.TB, size int, adjust ...func(*server.Options)) *cluster {
 	c := &cluster{t: t, nodes: make([]*server.Server, size)}
 	var routes []*url.URL
 	var held []net.Listener
@@ -58,9 +102,16 @@ func startCluster(t testing.TB, size int, adjust ...func(*server.Options)) *clus
 	for _, listener := range held {
 		require.NoError(t, listener.Close())
 	}
-	t.Cleanup(c.stopAll)
-	for i, options := range c.options {
+	for _, options := range c.options {
 		options.Routes = routes
+	}
+	return c
+}
+
+func (c *cluster) startAll() *cluster {
+	t, size := c.t, len(c.nodes)
+	t.Cleanup(c.stopAll)
+	for i := range c.nodes {
 		c.start(i)
 	}
 	eventually(t, "JetStream has a leader", func() bool {
@@ -96,10 +147,12 @@ func (c *cluster) stopAll() {
 	}
 }
 
+func (c *cluster) address(node int) string { return fmt.Sprint("127.0.0.1:", c.options[node].Port) }
+
 func (c *cluster) url() string {
 	var urls []string
-	for _, options := range c.options {
-		urls = append(urls, fmt.Sprintf("nats://127.0.0.1:%d", options.Port))
+	for node := range c.options {
+		urls = append(urls, "nats://"+c.address(node))
 	}
 	return strings.Join(urls, ",")
 }
@@ -125,12 +178,40 @@ func (c *cluster) admin() jetstream.JetStream {
 	return js
 }
 
-func (c *cluster) stream() (stream jetstream.Stream) {
+func (c *cluster) stream() jetstream.Stream { return c.named(streamName) }
+
+// objects returns the stream that holds the object store.
+func (c *cluster) objects() jetstream.Stream { return c.named("OBJ_" + streamName) }
+
+func (c *cluster) named(name string) (stream jetstream.Stream) {
 	js := c.admin()
 	eventually(c.t, "the stream answers", func() bool {
+		ctx, cancel := context.WithTimeout(c.t.Context(), time.Second)
+		defer cancel()
 		var err error
-		stream, err = js.Stream(c.t.Context(), streamName)
+		stream, err = js.Stream(ctx, name)
 		return err == nil
 	})
 	return stream
+}
+
+// limit changes a stream's configuration.
+func (c *cluster) limit(stream jetstream.Stream, change func(*jetstream.StreamConfig)) {
+	config := stream.CachedInfo().Config
+	change(&config)
+	_, err := c.admin().UpdateStream(c.t.Context(), config)
+	require.NoError(c.t, err)
+}
+
+// savePoint returns a function that takes a lone node back to what it has now, as a power cut can.
+func (c *cluster) savePoint() func() {
+	c.stop(0)
+	earlier := c.t.TempDir()
+	require.NoError(c.t, os.CopyFS(earlier, os.DirFS(c.options[0].StoreDir)))
+	c.start(0)
+	return func() {
+		c.stop(0)
+		c.options[0].StoreDir = earlier
+		c.start(0)
+	}
 }

@@ -6,64 +6,42 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 )
-
-// A write is an entry whose writer is waiting for the outcome.
-type write struct {
-	kind    messageKind
-	entry   []byte       // for a batchMessage
-	blob    blob         // for any other kind
-	outcome chan outcome // has a capacity of one, and is sent to once
-
-	// Replica.mu guards these.
-	message  *sentMessage // nil while the write is in the queue
-	resolved bool         // whether the outcome was sent
-}
-
-type outcome struct {
-	accepted  bool // the engine's answer to the entry
-	discarded bool // the entry was not applied and never will be, so it may be sent again
-	err       error
-}
-
-// A sentMessage is a message that may have reached the stream, and is not yet applied on this server.
-type sentMessage struct {
-	number  uint64
-	writes  []*write
-	waiting int // how many of the writes still have a writer waiting
-}
-
-// The outbox holds this server's writes, and Replica.mu guards it. A write is in the queue or in flight
-// until it has an outcome or its writer gives up.
-type outbox struct {
-	queue      []*write
-	inFlight   map[uint64]*sentMessage // by number
-	lastNumber uint64                  // the number of the last message sent
-	sendErr    error                   // why the last publish failed, or nil
-}
 
 // commit puts an entry in the stream and waits until it is applied. If it does not fit in a message, it
 // goes in a blob that a message of the given kind names.
 func (r *Replica) commit(ctx context.Context, kind messageKind, entry []byte) (accepted bool, err error) {
 	const tries = 3
 	for range tries {
-		w := &write{kind: batchMessage, entry: entry, outcome: make(chan outcome, 1)}
+		var o outcome
 		if kind == seedMessage || len(entry) > r.maxEntryBytes() {
-			w.blob, err = r.putBlob(ctx, entry)
-			if err != nil {
-				return false, notWritten(err)
-			}
-			w.kind = kind
-			w.entry = nil
+			o = r.awaitBlob(ctx, kind, entry)
+		} else {
+			o = r.await(ctx, &write{kind: batchMessage, entry: entry})
 		}
-		o := r.await(ctx, w)
 		if !o.discarded {
 			return o.accepted, o.err
 		}
 	}
 	return false, notWritten(errors.New("the stream kept passing over it"))
+}
+
+// awaitBlob is await for an entry that goes in a blob.
+func (r *Replica) awaitBlob(ctx context.Context, kind messageKind, entry []byte) outcome {
+	uploaded, err := r.putBlob(ctx, entry)
+	if err != nil {
+		return outcome{err: notWritten(err)}
+	}
+	if kind == blobMessage {
+		defer r.forgetPrefetch(uploaded.blob)
+		r.announce(ctx, uploaded.blob, entry)
+	}
+	o := r.await(ctx, &write{kind: kind, blob: uploaded.blob, alone: true})
+	if o.discarded || o.unsent {
+		r.abandon(uploaded.subjects...)
+	}
+	return o
 }
 
 func notWritten(cause error) error {
@@ -73,10 +51,11 @@ func notWritten(cause error) error {
 // await queues a write and waits for its outcome. It gives up when ctx ends, the replica is closed or
 // the Timeout passes.
 func (r *Replica) await(ctx context.Context, w *write) outcome {
+	w.outcome = make(chan outcome, 1)
 	r.mu.Lock()
 	if err := cmp.Or(r.haltErr, ctx.Err(), r.closedErr()); err != nil {
 		r.mu.Unlock()
-		return outcome{err: notWritten(err)}
+		return outcome{unsent: true, err: notWritten(err)}
 	}
 	r.queue = append(r.queue, w)
 	r.mu.Unlock()
@@ -111,43 +90,6 @@ func (r *Replica) await(ctx context.Context, w *write) outcome {
 		r.failWrite(w, cause)
 		r.mu.Unlock()
 		return <-w.outcome
-	}
-}
-
-// resolve gives a write its outcome, unless it has one. The caller holds Replica.mu.
-func (w *write) resolve(o outcome) {
-	if !w.resolved {
-		w.resolved = true
-		w.outcome <- o
-	}
-}
-
-// failWrite fails a write, unless it has an outcome. The error is ErrUnavailable if the write was never
-// sent, and otherwise ErrOutcomeUnknown. The caller holds r.mu.
-func (r *Replica) failWrite(w *write, cause error) {
-	if w.resolved {
-		return
-	}
-	sent := w.message
-	if sent == nil {
-		r.queue = slices.DeleteFunc(r.queue, func(other *write) bool { return other == w })
-		w.resolve(outcome{err: notWritten(cause)})
-		return
-	}
-	sent.waiting--
-	if sent.waiting == 0 {
-		delete(r.inFlight, sent.number)
-	}
-	w.resolve(outcome{err: fmt.Errorf("%w: %w", ErrOutcomeUnknown, cause)})
-}
-
-// failInFlight fails every write that was sent, for when this server will not see their outcomes.
-// The caller holds r.mu.
-func (r *Replica) failInFlight(cause error) {
-	for _, sent := range r.inFlight {
-		for _, w := range sent.writes {
-			r.failWrite(w, cause)
-		}
 	}
 }
 

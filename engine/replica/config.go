@@ -29,6 +29,9 @@ type Config struct {
 	// Copies is how many NATS servers keep the stream and the snapshots, if this server is the one to
 	// create them. Zero means 3 in a cluster, and otherwise 1.
 	Copies int
+	// MustExist forbids this server to create the stream. Set it once the index is in use, so that if NATS
+	// loses everything, a server with no file reports [ErrDiverged] and does not serve an empty index.
+	MustExist bool
 	// Timeout is how long a write, or Open, waits without progress. Zero means 10 seconds.
 	Timeout time.Duration
 	// SnapshotEvery is how many bytes of writes pass between snapshots. Zero means 64 MiB.

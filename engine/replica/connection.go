@@ -77,11 +77,21 @@ func (r *Replica) watchConnection() {
 			if status != nats.CONNECTED && r.connectionErr() == nil {
 				r.connState.Store(disconnected(nil))
 			}
+			if status != nats.CONNECTED {
+				r.update(r.distrustConsumer) // NATS may come back with another history.
+			}
 		case <-tick:
 		case <-r.lifetime.Done():
 			return
 		}
 		r.refreshConnState()
+	}
+}
+
+// tryAnotherNode moves the connection to the next node of NATS, if another is known.
+func (r *Replica) tryAnotherNode() {
+	if r.connectionErr() == nil && len(r.conn.Servers()) > 1 {
+		_ = r.conn.ForceReconnect() // It fails only if the connection is closed.
 	}
 }
 

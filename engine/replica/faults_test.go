@@ -4,11 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
-	"net"
 	"os"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -52,56 +49,19 @@ func TestWhileNATSIsDownReadsGoOnAndWritesFail(t *testing.T) {
 	eventually(t, "the lag falls", func() bool { return a.shared.Status().Lag < time.Since(up) && a.shared.Status().Err == nil })
 }
 
-// A valve passes a connection on to NATS, and can hold back what NATS sends.
-type valve struct {
-	url  string
-	shut atomic.Bool
-}
-
-func newValve(t *testing.T, c *cluster) *valve {
-	listener, _ := listen(t)
-	v := &valve{url: "nats://" + listener.Addr().String()}
-	target := c.nodes[0].Addr().String()
-	t.Cleanup(func() {
-		v.shut.Store(false)
-		_ = listener.Close()
-	})
-	go func() {
-		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
-			if upstream, err := net.Dial("tcp", target); err == nil {
-				go func() { _, _ = io.Copy(upstream, client); _ = upstream.Close() }()
-				go func() { _, _ = io.Copy(held{v, client}, upstream); _ = client.Close() }()
-			}
-		}
-	}()
-	return v
-}
-
-type held struct {
-	*valve
-	io.Writer
-}
-
-func (h held) Write(p []byte) (int, error) {
-	for h.shut.Load() {
-		time.Sleep(time.Millisecond)
-	}
-	return h.Writer.Write(p)
-}
-
 func TestAWriteWhoseAnswersAreLostHappensOnce(t *testing.T) {
 	t.Parallel()
 	c := startCluster(t, 1)
-	v, config := newValve(t, c), hasty(c.config())
-	config.URL = v.url
+	link := newProxy(t, c.address(0))
+	config := hasty(c.through(link.url()))
 	a, b := openSite(t, "", config), openSite(t, "", c.config())
 	require.NoError(t, a.like(1))
 
-	v.shut.Store(true)
+	link.holdAnswers.Store(true)
 	require.ErrorIs(t, a.like(1), replica.ErrOutcomeUnknown)
 	stream := c.stream()
 	require.Greater(t, stream.CachedInfo().State.Msgs, uint64(2), "it was published again")
-	v.shut.Store(false)
+	link.heal()
 	assert.Equal(t, map[int]int{1: 2}, a.caughtUp().likes())
 
 	// A copy that comes after a trim, a restart of NATS and a restore is known too.
@@ -164,6 +124,7 @@ func TestARecreatedStreamIsNotFollowed(t *testing.T) {
 	require.ErrorIs(t, live.like(1), replica.ErrUnavailable)
 
 	// The new stream is shorter than the old, then longer, and then trimmed past it.
+	require.NoError(t, c.admin().DeleteObjectStore(ctx, streamName))
 	other := openSite(t, "", c.config())
 	for _, grow := range []func() error{
 		func() error { return other.like(7) },
@@ -196,14 +157,9 @@ func TestAStreamThatHasLostItsEndIsNotFollowed(t *testing.T) {
 	c := startCluster(t, 1)
 	a := openSite(t, tempPath(t), c.config())
 	require.NoError(t, a.like(1))
-	c.stop(0)
-	earlier := t.TempDir()
-	require.NoError(t, os.CopyFS(earlier, os.DirFS(c.options[0].StoreDir)))
-	c.start(0)
+	rollBack := c.savePoint()
 	require.NoError(t, a.like(1))
-	c.stop(0)
-	c.options[0].StoreDir = earlier
-	c.start(0)
+	rollBack()
 
 	b := openSite(t, "", c.config())
 	require.NoError(t, errors.Join(b.like(2), b.like(2)))
@@ -223,18 +179,85 @@ func TestAStreamThatHasLostItsEndIsNotFollowed(t *testing.T) {
 	}
 }
 
-func TestAFullStreamRefusesWritesForCertain(t *testing.T) {
+func TestWaitKnowsTheWriteThatAStreamHasLost(t *testing.T) {
+	t.Parallel()
+	ctx, c := t.Context(), startCluster(t, 1)
+	a := openSite(t, "", c.config())
+	require.NoError(t, a.like(1))
+	kept := a.shared.Position()
+	rollBack := c.savePoint()
+	require.NoError(t, a.like(1))
+	lost := a.shared.Position()
+	rollBack()
+
+	// At the lost write's position, past it, and on a server that has only a snapshot of it.
+	b := openSite(t, "", c.config())
+	for range 2 {
+		require.NoError(t, b.like(2))
+		require.ErrorIs(t, b.shared.Wait(ctx, lost), replica.ErrDiverged)
+	}
+	require.NoError(t, b.shared.Trim(ctx))
+	restored := openSite(t, "", c.config())
+	require.ErrorContains(t, restored.shared.Wait(ctx, lost), "rolled back")
+	require.NoError(t, restored.shared.Wait(ctx, kept))
+
+	// The server that has the lost write adds nothing to the other history.
+	require.ErrorIs(t, a.like(3), replica.ErrUnavailable)
+	assert.Equal(t, map[int]int{1: 1, 2: 2}, b.caughtUp().likes())
+
+	// An earlier release's position has only the first two numbers.
+	short := strings.Join(strings.Split(kept, ".")[:2], ".")
+	require.NoError(t, restored.shared.Wait(ctx, short))
+}
+
+func TestNoEmptyIndexTakesThePlaceOfALostOne(t *testing.T) {
+	t.Parallel()
+	for name, trimmed := range map[string]bool{"with a snapshot": true, "with none": false} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			ctx, c := t.Context(), startCluster(t, 1)
+			config := hasty(c.config())
+			a := openSite(t, "", c.config())
+			require.NoError(t, a.like(1))
+			if trimmed {
+				require.NoError(t, a.shared.Trim(ctx))
+			}
+			was := c.stream().CachedInfo().Config
+			require.NoError(t, c.admin().DeleteStream(ctx, streamName))
+			_, _, err := replica.Open(ctx, "", config)
+			require.ErrorIs(t, err, replica.ErrDiverged)
+			require.ErrorContains(t, err, "its object store is still there")
+			_, err = c.admin().Stream(ctx, streamName)
+			require.ErrorIs(t, err, jetstream.ErrStreamNotFound)
+
+			if trimmed { // A provisioning script puts the stream back.
+				_, err = c.admin().CreateStream(ctx, was)
+				require.NoError(t, err)
+				_, _, err = replica.Open(ctx, "", config)
+				require.ErrorContains(t, err, "has a snapshot of an earlier one")
+			}
+
+			// A backup may take its place.
+			var backup bytes.Buffer
+			path := tempPath(t)
+			require.NoError(t, errors.Join(a.db.Backup(&backup), os.WriteFile(path, backup.Bytes(), 0o600)))
+			openSite(t, path, c.config())
+			assert.Equal(t, map[int]int{1: 1}, openSite(t, "", c.config()).likes())
+		})
+	}
+}
+
+func TestMustExistForbidsCreatingTheStream(t *testing.T) {
 	t.Parallel()
 	c := startCluster(t, 1)
-	a := openSite(t, "", hasty(c.config()))
-	limited := c.stream().CachedInfo().Config
-	limited.MaxBytes = 1000
-	_, err := c.admin().UpdateStream(t.Context(), limited)
-	require.NoError(t, err)
-	err = a.posts.Put(numbered(100)...)
-	require.ErrorIs(t, err, replica.ErrUnavailable)
-	require.ErrorContains(t, err, "maximum bytes")
-	require.NoError(t, a.like(1))
+	config := hasty(c.config())
+	config.MustExist = true
+	_, _, err := replica.Open(t.Context(), "", config)
+	require.ErrorIs(t, err, replica.ErrDiverged)
+	require.ErrorContains(t, err, "MustExist")
+
+	require.NoError(t, openSite(t, "", c.config()).like(1))
+	assert.Equal(t, map[int]int{1: 1}, openSite(t, "", config).likes())
 }
 
 func TestASnapshotThatItsWriterLeavesIsTakenByAnother(t *testing.T) {

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"time"
-
-	"github.com/nats-io/nats.go/jetstream"
 )
 
 const (
@@ -14,11 +12,6 @@ const (
 	maxFollowWait = time.Second
 	// maxBatchMessages is the most messages that the engine applies in one call.
 	maxBatchMessages = 128
-
-	consumerBufferBytes = 16 << 20
-	consumerHeartbeat   = 2 * time.Second
-	// consumerIdleTime is how long NATS keeps a consumer that this server has stopped using.
-	consumerIdleTime = time.Minute
 )
 
 // follow applies the stream until the replica is closed. No error is final: follow starts over and
@@ -54,6 +47,12 @@ func (r *Replica) followOnce() error {
 	if err != nil {
 		return err
 	}
+	r.noteLimits(stream)
+	if r.applied.Position == 0 && stream.CachedInfo().State.LastSeq == 0 {
+		if err := r.checkNeverWritten(); err != nil {
+			return err
+		}
+	}
 	// Restoring a snapshot is quicker than applying all the messages before it. A snapshot is also the
 	// only way to check the history of a server whose last message has been trimmed.
 	if !r.unshared && stream.CachedInfo().State.FirstSeq > r.applied.Position {
@@ -65,82 +64,6 @@ func (r *Replica) followOnce() error {
 		return err
 	}
 	return r.consume(stream)
-}
-
-// findOrCreateStream returns the stream. Only a server that has applied no message may create it.
-func (r *Replica) findOrCreateStream() (jetstream.Stream, error) {
-	stream, err := r.stream(r.lifetime)
-	if !errors.Is(err, jetstream.ErrStreamNotFound) {
-		return stream, err
-	}
-	if r.applied.Position > 0 {
-		return nil, fmt.Errorf("%w: there is no stream %s", ErrDiverged, r.streamName())
-	}
-	if err := r.createStream(); err != nil {
-		return nil, err
-	}
-	return r.stream(r.lifetime)
-}
-
-// A delivery is one message of the stream, as a consumer received it.
-type delivery struct {
-	data []byte
-	*jetstream.MsgMetadata
-}
-
-// consume applies messages until an error.
-func (r *Replica) consume(stream jetstream.Stream) error {
-	consumer, err := r.createConsumer(stream)
-	if err != nil {
-		return err
-	}
-
-	deliveries := make(chan delivery, maxBatchMessages)
-	ctx, fail := context.WithCancelCause(r.lifetime)
-	defer fail(nil)
-	receive := func(m jetstream.Msg) {
-		meta, err := m.Metadata()
-		if err != nil {
-			fail(err)
-			return
-		}
-		select {
-		case deliveries <- delivery{m.Data(), meta}:
-		case <-ctx.Done():
-		}
-	}
-	consuming, err := consumer.Consume(receive,
-		jetstream.PullMaxBytes(consumerBufferBytes),
-		jetstream.PullHeartbeat(consumerHeartbeat),
-		jetstream.ConsumeErrHandler(func(_ jetstream.ConsumeContext, err error) { fail(err) }))
-	if err != nil {
-		return err
-	}
-	defer consuming.Stop()
-	r.noteFollowing()
-	return r.applyDeliveries(ctx, deliveries)
-}
-
-// createConsumer creates a consumer that starts after the last message applied.
-//
-// It is of the kind that nats.go calls ordered, but is not that package's OrderedConsumer. That one
-// replaces itself after a fault and resumes by sequence number, so it would silently continue into a
-// recreated stream.
-func (r *Replica) createConsumer(stream jetstream.Stream) (jetstream.Consumer, error) {
-	ctx, cancel := r.withTimeout(r.lifetime, r.requestTimeout())
-	defer cancel()
-	consumer, err := stream.CreateConsumer(ctx, jetstream.ConsumerConfig{
-		DeliverPolicy:     jetstream.DeliverByStartSequencePolicy,
-		OptStartSeq:       r.applied.Position + 1,
-		AckPolicy:         jetstream.AckNonePolicy,
-		MemoryStorage:     true,
-		Replicas:          1,
-		InactiveThreshold: consumerIdleTime,
-	})
-	if err != nil {
-		return nil, fmt.Errorf("create a consumer: %w", err)
-	}
-	return consumer, nil
 }
 
 // applyDeliveries applies the deliveries of one consumer in batches, until an error.

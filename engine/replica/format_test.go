@@ -7,7 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/require"
 )
 
@@ -18,12 +17,28 @@ func TestStoredConstantsNeverChange(t *testing.T) {
 	require.Equal(t, []messageKind{1, 2, 3}, []messageKind{batchMessage, blobMessage, seedMessage})
 	require.Equal(t, 256, maxWriters)
 	require.Equal(t, time.Hour, maxBlobAge)
-	require.Equal(t, "%x.%x", positionLayout)
 
 	r := &Replica{config: Config{Name: "shop"}}
 	require.Equal(t, "SHORTLIST_shop", r.streamName())
 	require.Equal(t, "shortlist.shop.writes", r.subject(writesSubject))
 	require.Equal(t, "shortlist.shop.blob.", r.subject(blobSubject))
+}
+
+// Clients hold these texts for good.
+func TestPositionsKeepTheirMeaning(t *testing.T) {
+	for text, want := range map[string]position{
+		"0.0":       {},
+		"1a.2b":     {origin: 0x1a, last: writerState{Position: 0x2b}},
+		"1a.2b.3.4": {origin: 0x1a, last: writerState{Position: 0x2b, Writer: 3, Number: 4}},
+	} {
+		parsed, err := parsePosition(text)
+		require.NoError(t, err)
+		require.Equal(t, want, parsed)
+	}
+	for _, text := range []string{"", "1", "1.2.3", "1.2.3.0", "1.2.3.4.5", "01.2", "1.2 ", "1.-2", strings.Repeat("1", 1<<20)} {
+		_, err := parsePosition(text)
+		require.ErrorContains(t, err, "is not a position")
+	}
 }
 
 // These are the bytes of format 1, written out from docs/format.md. Streams hold them for good.
@@ -56,7 +71,7 @@ func TestFormat1(t *testing.T) {
 
 	s := snapshot{Point: at, Blob: blob{0xab, 5, 6}, BookmarkSize: 7}
 	name := "snapshot." + base64.RawURLEncoding.EncodeToString(bytesOf("01 _01 _02 _03 _ab _05 _06 00000007"))
-	require.Equal(t, []snapshot{s}, snapshotsIn([]*jetstream.ObjectInfo{{ObjectMeta: jetstream.ObjectMeta{Name: name}}}))
+	require.Equal(t, []snapshot{s}, snapshotsIn([]string{name}))
 	require.Equal(t, name, s.name())
 	require.Equal(t, "blob.00000000000000ab.1", s.Blob.part(1))
 }

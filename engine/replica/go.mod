@@ -3,9 +3,10 @@ module github.com/shortlist/shortlist/engine/replica
 go 1.26.0
 
 require (
+	github.com/anishathalye/porcupine v1.3.1
 	github.com/nats-io/nats-server/v2 v2.15.3
 	github.com/nats-io/nats.go v1.56.0
-	github.com/shortlist/shortlist v0.0.0-20261226112306-d91ce38ec167
+	github.com/shortlist/shortlist v0.0.0-20261230050802-82767b718ede
 	github.com/stretchr/testify v1.12.1
 	pgregory.net/rapid v1.3.0
 )

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/nats-io/nats.go/jetstream"
-
 	"github.com/shortlist/shortlist/engine"
 )
 
@@ -28,63 +26,7 @@ type health struct {
 	progress     time.Time // when anything last arrived
 	blobProgress time.Time // when a part of a blob last arrived
 
-	streamEnd   uint64    // the stream's last sequence number, as far as is known
-	currentAsOf time.Time // every write that was acknowledged before this has been applied
-	pending     probe     // the earliest probe whose end is not yet applied, or zero
-	joined      bool      // the replica has caught up with some probe since Open
-}
-
-// A probe is one reading of the stream's last sequence number. Once the replica has applied that
-// message, it has every write that was acknowledged before asOf.
-type probe struct {
-	end  uint64
-	asOf time.Time
-}
-
-const (
-	probeEvery = 500 * time.Millisecond
-	// stallAfter is how long a consumer may deliver nothing while messages are known to be waiting.
-	stallAfter = 2 * probeEvery
-)
-
-// watchStreamEnd probes the stream until the replica is closed. The probes give the lag, and detect a
-// consumer that has stalled.
-func (r *Replica) watchStreamEnd() {
-	for r.lifetime.Err() == nil {
-		asOf := time.Now()
-		applied := r.appliedPoint().Position
-		stream, err := r.stream(r.lifetime)
-		wait := probeEvery
-		r.update(func() {
-			r.probeErr = err
-			if err == nil {
-				r.noteProbe(probe{end: stream.CachedInfo().State.LastSeq, asOf: asOf}, applied)
-			} else if errors.Is(err, jetstream.ErrStreamNotFound) && r.following {
-				r.stalled.raise()
-			}
-			if !r.joined {
-				wait = retryPause / 2 // Open is waiting
-			}
-		})
-		sleep(r.lifetime, wait)
-	}
-}
-
-// noteProbe records a probe that was sent when this server had applied the given position.
-// The caller holds r.mu.
-func (r *Replica) noteProbe(p probe, applied uint64) {
-	r.streamEnd = p.end
-	hasPending := !r.pending.asOf.IsZero()
-	idle := min(time.Since(r.pending.asOf), time.Since(r.progress), time.Since(r.followingSince))
-	stalled := hasPending && !r.installing && idle > stallAfter
-	wentBack := p.end < applied
-	if r.following && (wentBack || stalled) {
-		r.stalled.raise()
-	}
-	if !wentBack && (!hasPending || !r.following) {
-		r.pending = p
-		r.checkCaughtUp()
-	}
+	probes
 }
 
 // noteApplied records how far the engine has applied the stream. The caller holds r.mu.
@@ -96,16 +38,6 @@ func (r *Replica) noteApplied(b bookmark) {
 		r.clearHalt()
 	}
 	r.checkCaughtUp()
-}
-
-// checkCaughtUp completes the pending probe, if its end has been applied. The caller holds r.mu.
-func (r *Replica) checkCaughtUp() {
-	if r.following && !r.pending.asOf.IsZero() && r.applied.Position >= r.pending.end {
-		r.currentAsOf = r.pending.asOf
-		r.pending = probe{}
-		r.joined = true
-		r.clearHalt()
-	}
 }
 
 func (h *health) clearHalt() {
@@ -122,13 +54,14 @@ func (h *health) noteBlobProgress() {
 // noteFollowing records that a consumer has started.
 func (r *Replica) noteFollowing() {
 	r.update(func() {
-		if r.followErr != nil && r.joined && r.haltErr == nil {
+		if r.followErr != nil && r.joined() && r.haltErr == nil {
 			r.config.Logger.Info("following the stream again", "position", r.applied.Position)
 		}
 		r.stalled.clear() // it was raised for the previous consumer
 		r.following = true
 		r.followErr = nil
 		r.followingSince = time.Now()
+		r.probeWanted.raise()
 		r.checkCaughtUp()
 	})
 }
@@ -141,10 +74,9 @@ func (r *Replica) noteStopped(err error) {
 		return
 	}
 	r.update(func() {
-		if r.following && r.joined && r.haltErr == nil {
+		if r.followErr == nil && r.joined() && r.haltErr == nil {
 			r.config.Logger.Warn("lost the stream", "error", err)
 		}
-		r.following = false
 		r.followErr = err
 		_, permanent := errors.AsType[permanentError](err)
 		if !permanent && !errors.Is(err, ErrDiverged) {

@@ -43,6 +43,13 @@ func (c *cluster) config() replica.Config {
 	return replica.Config{URL: c.url(), Name: "shop", Timeout: patience}
 }
 
+// through is config for a server that knows only one node, at a URL.
+func (c *cluster) through(url string) replica.Config {
+	config := c.config()
+	config.URL = url
+	return config
+}
+
 // hasty is for tests that wait for a time limit.
 func hasty(config replica.Config) replica.Config {
 	config.Timeout = 2 * time.Second

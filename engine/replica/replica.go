@@ -9,13 +9,19 @@ package replica
 
 // A write passes through these files in order:
 //
-//	commit.go    queues it, and waits for its outcome
-//	send.go      publishes the queue as one message (message.go); blob.go carries what is too large
-//	follow.go    reads the stream, which stream.go checks and health.go monitors
+//	commit.go    puts it in the outbox (outbox.go), and waits for its outcome
+//	send.go      publishes the outbox's queue as one message (message.go); refusal.go reads NATS's answer
+//	follow.go    reads the stream through consumer.go, once create.go and stream.go have checked it
 //	apply.go     gives the engine the messages that bookmark.go admits, and tells the writer
 //
-// snapshot.go stores snapshots, so that trim.go can remove old messages. restore.go starts from a
-// snapshot when a server needs messages that were removed.
+// What is too large for a message goes as a blob (blob.go): upload.go stores it in objects.go, and
+// prefetch.go has the servers prepare it.
+//
+// snapshot.go stores snapshots, so that trim.go can remove old messages, and garbage.go old objects.
+// restore.go starts from a snapshot when a server needs messages that were removed.
+//
+// probe.go finds how far behind a server is, by asking a majority (quorum.go). health.go and status.go
+// keep and report the answer.
 
 import (
 	"context"
@@ -53,6 +59,7 @@ type Replica struct {
 	conn      *nats.Conn
 	js        jetstream.JetStream
 	connState atomic.Pointer[connState]
+	limits    atomic.Pointer[streamLimits]
 	follower  *engine.Follower
 
 	lifetime context.Context // ends when the database is closed
@@ -62,6 +69,8 @@ type Replica struct {
 	queued      signal // there are writes to send
 	snapshotDue signal // Replica.nextSnapshot has changed
 	stalled     signal // the consumer must be replaced
+	probeWanted signal // someone waits for the next probe
+	purgeDue    signal // Replica.abandoned has grown
 
 	trimming sync.Mutex // held throughout trim
 	// refused is the last snapshot found to be of another history, which is not fetched again.
@@ -74,6 +83,8 @@ type Replica struct {
 	applied      bookmark // how far the engine has applied the stream
 	unshared     bool     // the database has content of its own, which is not yet in the stream
 	nextSnapshot snapshotRequest
+	abandoned    []string // subjects of the object store that are to be purged
+	prefetches   map[blob]*prefetch
 	outbox
 	health
 }
@@ -97,7 +108,11 @@ func Open(ctx context.Context, path string, config Config) (*engine.DB, *Replica
 		queued:      make(signal, 1),
 		snapshotDue: make(signal, 1),
 		stalled:     make(signal, 1),
+		probeWanted: make(signal, 1),
+		purgeDue:    make(signal, 1),
+		prefetches:  map[blob]*prefetch{},
 	}
+	r.limits.Store(new(streamLimits))
 	r.lifetime, r.cancel = context.WithCancel(context.Background())
 	db, follower, err := engine.OpenFollower(path, log{r})
 	if err != nil {
@@ -123,14 +138,15 @@ func (r *Replica) start(ctx context.Context, hasContent bool) error {
 	r.unshared = seeds
 	r.inFlight = map[uint64]*sentMessage{}
 	r.progress = time.Now()
-	r.currentAsOf = time.Now()
+	r.reached.asOf = time.Now()
 	if resumes {
-		r.currentAsOf = time.Unix(0, applied.Time)
+		r.reached.asOf = time.Unix(0, applied.Time)
 	}
 	if err := r.connect(); err != nil {
 		return err
 	}
-	for _, task := range []func(){r.watchConnection, r.follow, r.watchStreamEnd, r.send, r.takeSnapshots} {
+	tasks := []func(){r.watchConnection, r.follow, r.watchStreamEnd, r.send, r.followAnnouncements, r.takeSnapshots, r.cleanUpUploads}
+	for _, task := range tasks {
 		r.tasks.Go(task)
 	}
 
@@ -154,9 +170,9 @@ func (l log) Commit(ctx context.Context, entry []byte) (bool, error) {
 
 func (l log) Close() error {
 	l.r.cancel()
+	l.r.tasks.Wait() // One of them deletes the consumer, which needs the connection.
 	if l.r.conn != nil {
 		l.r.conn.Close()
 	}
-	l.r.tasks.Wait()
 	return nil
 }

@@ -14,7 +14,6 @@ import (
 // restoreMissing restores a snapshot, to get past a message or blob that is gone. missing is the error
 // that says which. If no snapshot helps, the result is ErrDiverged.
 func (r *Replica) restoreMissing(missing error) error {
-	r.update(func() { r.following = false })
 	if r.unshared {
 		return errOccupied
 	}
@@ -35,14 +34,14 @@ func (r *Replica) restoreMissing(missing error) error {
 func (r *Replica) restoreNewest(stream jetstream.Stream) (restored bool, err error) {
 	r.update(func() { r.restoring = true })
 	defer r.update(func() { r.restoring = false })
-	objects, err := r.listObjects(r.lifetime)
+	objects, err := r.objectNames(r.lifetime)
 	if err != nil {
 		return false, err
 	}
 	// Refresh the stream's state after listing, so that it is no older than any of the snapshots.
 	ctx, cancel := r.withTimeout(r.lifetime, r.requestTimeout())
 	defer cancel()
-	info, err := stream.Info(ctx)
+	info, err := r.currentInfo(ctx, stream)
 	if err != nil {
 		return false, err
 	}

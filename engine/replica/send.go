@@ -1,158 +1,147 @@
 package replica
 
 import (
-	"cmp"
+	"context"
 	"errors"
-	"slices"
-	"strings"
+	"runtime"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-const (
-	// maxMessageBytes bounds a message, even if NATS allows more.
-	maxMessageBytes = 512 << 10
-	// messageOverhead is the room that a message keeps for everything but its entries.
-	messageOverhead = 256
-	// firstPublishTimeout is how long the first try waits for JetStream. It doubles with each retry.
-	firstPublishTimeout = time.Second
-)
+// firstPublishTimeout is how long the first try waits for JetStream. It doubles with each retry.
+const firstPublishTimeout = time.Second
 
-// maxEntryBytes returns how many bytes of entries fit in one message.
-func (r *Replica) maxEntryBytes() int {
-	payload := cmp.Or(r.connState.Load().maxPayload, maxMessageBytes)
-	return int(min(payload, maxMessageBytes)) - messageOverhead
+// maxLinger bounds how long queued writes wait for the previous message to be applied.
+const maxLinger = 5 * time.Millisecond
+
+// A sender publishes the queued writes, one message at a time. Each message has the writes that were
+// queued while the previous one was on its way.
+type sender struct {
+	*Replica
+	// trimmedTo is the stream's first message after the sender last made room, or 0 if a write has
+	// succeeded since.
+	trimmedTo uint64
 }
 
 // send publishes the queued writes until the replica is closed.
 func (r *Replica) send() {
+	s := sender{Replica: r}
 	for {
 		select {
 		case <-r.queued:
-			r.drainQueue()
 		case <-r.lifetime.Done():
 			return
 		}
+		for s.awaitStream(func() bool { return len(r.queue) > 0 }) {
+			runtime.Gosched() // Writers that were woken together get to share a message.
+			if sent, m := r.dequeue(); sent != nil {
+				s.deliver(sent, m)
+				s.awaitApplied(sent)
+			}
+		}
 	}
 }
 
-// drainQueue publishes one message at a time until the queue is empty. Each message has all the writes
-// that were queued while the previous one was on its way.
-func (r *Replica) drainQueue() {
-	for r.lifetime.Err() == nil {
-		// While there is no connection, writes stay in the queue. One that times out there is known not
-		// to have happened.
-		if r.connectionErr() != nil {
-			sleep(r.lifetime, retryPause)
-			continue
-		}
-		sent, m := r.dequeue()
-		if sent == nil {
+// awaitStream waits until this server follows the stream, and reports whether it does. It gives up once
+// wanted, which it calls with r.mu held, returns false.
+//
+// A stream that is not followed may have another history, to which this server must not write. Writes stay
+// in the queue meanwhile, so one that times out there is known not to have happened.
+func (s *sender) awaitStream(wanted func() bool) (ready bool) {
+	_ = s.waitUntil(s.lifetime, func() (bool, error) { // A halt or a Close fails the writes by itself.
+		isWanted := wanted()
+		ready = isWanted && s.following && s.connectionErr() == nil && s.closedErr() == nil
+		return ready || !isWanted, nil
+	})
+	return ready
+}
+
+// awaitApplied waits briefly for the writers of a message to have their outcomes. Many then write again at
+// once, and can share the next message with those that are already queued.
+func (s *sender) awaitApplied(sent *sentMessage) {
+	ctx, cancel := context.WithTimeout(s.lifetime, maxLinger)
+	defer cancel()
+	_ = s.waitUntil(ctx, func() (bool, error) { return s.inFlight[sent.number] == nil, nil })
+}
+
+// deliver publishes a message until JetStream has answered or no writer waits for it.
+func (s *sender) deliver(sent *sentMessage, m *message) {
+	data := m.encode()
+	subject := s.subject(writesSubject)
+	if m.Kind != batchMessage {
+		subject = s.subject(blobSubject + m.blob.name())
+	}
+	maxTimeout := s.config.Timeout / 4
+	timeout := min(firstPublishTimeout, maxTimeout)
+	err := s.publish(subject, data, timeout)
+
+	// Only the first try can prove that nothing was stored, because later an earlier copy may have arrived.
+	if undelivered(err) {
+		s.update(func() { s.requeue(sent) })
+		sleep(s.lifetime, retryPause)
+		return
+	}
+	if refusalOf(err) != notRefused {
+		s.refused(sent, err)
+		return
+	}
+	for err != nil {
+		sleep(s.lifetime, retryPause)
+		if !s.awaitStream(func() bool { return s.inFlight[sent.number] != nil }) {
 			return
 		}
-		finished := r.publish(sent, m)
-		if !finished {
-			sleep(r.lifetime, retryPause)
-		}
-	}
-}
-
-// dequeue takes as many writes as fit in one message from the queue, and records them as in flight.
-// It returns nil if the queue is empty.
-func (r *Replica) dequeue() (*sentMessage, *message) {
-	room := r.maxEntryBytes()
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if len(r.queue) == 0 {
-		return nil, nil
-	}
-	r.lastNumber++
-	first := r.queue[0]
-	sent := &sentMessage{number: r.lastNumber}
-	m := &message{
-		header: header{
-			Kind:           first.kind,
-			Origin:         r.applied.Origin,
-			WriterPosition: r.applied.Position,
-			Writer:         r.writer,
-			Number:         sent.number,
-		},
-		blob: first.blob,
-	}
-	for _, w := range r.queue {
-		room -= lengthBytes + len(w.entry)
-		// A write that has a blob needs a message to itself.
-		fits := room >= 0 && w.kind == batchMessage && m.Kind == batchMessage
-		if w != first && !fits {
-			break
-		}
-		w.message = sent
-		sent.writes = append(sent.writes, w)
-		m.entries = append(m.entries, w.entry)
-	}
-	sent.waiting = len(sent.writes)
-	r.inFlight[sent.number] = sent
-	r.queue = slices.Delete(r.queue, 0, len(sent.writes))
-	return sent, m
-}
-
-// publish sends a message until JetStream acknowledges it or no writer waits for it, and then returns
-// true. If it is certain that no copy has reached the stream, it requeues the writes and returns false.
-// It also returns false if the replica is closed.
-func (r *Replica) publish(sent *sentMessage, m *message) (finished bool) {
-	data := m.encode()
-	subject := r.subject(writesSubject)
-	if m.Kind != batchMessage {
-		subject = r.subject(blobSubject + m.blob.name())
-	}
-	maxTimeout := r.config.Timeout / 4
-	timeout := min(firstPublishTimeout, maxTimeout)
-	for try := 0; ; try++ {
-		ctx, cancel := r.withTimeout(r.lifetime, timeout)
-		_, err := r.js.Publish(ctx, subject, data, jetstream.WithRetryAttempts(0))
-		cancel()
-
-		r.mu.Lock()
-		r.sendErr = err
-		finished = err == nil || r.inFlight[sent.number] == nil
-		// Only the first try can prove that nothing was sent, because an earlier copy may have arrived.
-		unsent := !finished && try == 0 && knownUnsent(err)
-		if unsent {
-			r.requeue(sent)
-		}
-		r.mu.Unlock()
-		if finished || unsent {
-			return finished
-		}
-
-		sleep(r.lifetime, retryPause)
-		if r.lifetime.Err() != nil {
-			return false
-		}
 		timeout = min(2*timeout, maxTimeout)
+		err = s.publish(subject, data, timeout)
+		if refusalOf(err) != notRefused || errors.Is(err, nats.ErrMaxPayload) {
+			// No copy will pass now. The writers learn of an earlier one when it, or the next message, is applied.
+			s.update(func() { s.noteRefusal(err) })
+			return
+		}
 	}
 }
 
-// knownUnsent reports whether a failed publish is known to have reached no stream.
-func knownUnsent(err error) bool {
-	const storeFailed = 10077 // JetStream's error code
-	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok {
-		// The stream has reached a limit that an operator set.
-		return refusal.ErrorCode == storeFailed && strings.HasPrefix(refusal.Description, "maximum")
+// publish sends a message once.
+func (s *sender) publish(subject string, data []byte, timeout time.Duration) error {
+	ctx, cancel := context.WithTimeout(s.lifetime, timeout)
+	defer cancel()
+	_, err := s.js.Publish(ctx, subject, data, jetstream.WithRetryAttempts(0))
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.sendErr = err
+	if err == nil {
+		s.trimmedTo = 0
 	}
-	return errors.Is(err, jetstream.ErrNoStreamResponse) ||
-		errors.Is(err, nats.ErrReconnectBufExceeded) ||
-		errors.Is(err, nats.ErrMaxPayload)
+	return err
 }
 
-// requeue undoes dequeue, for the writes that are still waiting. The caller holds r.mu.
-func (r *Replica) requeue(sent *sentMessage) {
-	delete(r.inFlight, sent.number)
-	waiting := slices.DeleteFunc(sent.writes, func(w *write) bool { return w.resolved })
-	for _, w := range waiting {
-		w.message = nil
+// refused deals with a message that JetStream has refused. Its writes fail, unless trimming the stream or
+// sending them one by one may get them through.
+func (s *sender) refused(sent *sentMessage, err error) {
+	var writes []*write
+	s.update(func() { writes = s.requeue(sent) })
+
+	cause := refusalOf(err)
+	if cause == streamFull {
+		first, trimErr := s.makeRoom(s.lifetime)
+		if trimErr == nil && first != s.trimmedTo {
+			s.trimmedTo = first
+			return
+		}
+		err = errors.Join(err, trimErr)
 	}
-	r.queue = append(waiting, r.queue...)
+	s.update(func() {
+		if cause != cannotStore && len(writes) > 1 {
+			for _, w := range writes {
+				w.alone = true
+			}
+			return
+		}
+		s.noteRefusal(err)
+		for _, w := range writes {
+			s.failWrite(w, err)
+		}
+	})
 }

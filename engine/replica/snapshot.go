@@ -6,14 +6,10 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/binary"
-	"errors"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/nats-io/nats.go/jetstream"
 )
 
 // A snapshot refers to a blob that holds the whole database and then its bookmark. The snapshot exists
@@ -58,31 +54,23 @@ func parseSnapshotName(name string) (s snapshot, ok bool) {
 	return s, true
 }
 
-// snapshotsIn returns the snapshots among the objects, newest first.
-func snapshotsIn(objects []*jetstream.ObjectInfo) (all []snapshot) {
-	for _, object := range objects {
-		if s, ok := parseSnapshotName(object.Name); ok {
+// snapshotsIn returns the snapshots among the names of some objects, newest first. Every server puts them
+// in the same order, so servers that trim at once agree on which to keep.
+func snapshotsIn(objects []string) (all []snapshot) {
+	for _, name := range objects {
+		if s, ok := parseSnapshotName(name); ok {
 			all = append(all, s)
 		}
 	}
 	slices.SortFunc(all, func(a, b snapshot) int {
-		return cmp.Or(cmp.Compare(b.Point.Origin, a.Point.Origin), cmp.Compare(b.Point.Position, a.Point.Position))
+		return cmp.Or(
+			cmp.Compare(b.Point.Origin, a.Point.Origin),
+			cmp.Compare(b.Point.Position, a.Point.Position),
+			cmp.Compare(b.Blob.Stored, a.Blob.Stored),
+			cmp.Compare(b.Blob.ID, a.Blob.ID),
+		)
 	})
 	return all
-}
-
-func (r *Replica) listObjects(ctx context.Context) (all []*jetstream.ObjectInfo, err error) {
-	err = r.withObjects(ctx, func(ctx context.Context, objects jetstream.ObjectStore) (err error) {
-		all, err = objects.List(ctx)
-		if err != nil && !errors.Is(err, jetstream.ErrNoObjectsFound) {
-			return err
-		}
-		return ctx.Err() // List returns no error when ctx cuts it short
-	})
-	if err != nil {
-		return nil, fmt.Errorf("list the object store: %w", err)
-	}
-	return all, nil
 }
 
 // putSnapshot stores the database as it is now.
@@ -96,15 +84,23 @@ func (r *Replica) putSnapshot(ctx context.Context) (s snapshot, err error) {
 	if err != nil {
 		return s, err
 	}
-	s = snapshot{Point: included.streamPoint, BookmarkSize: uint32(len(encoded))}
-	s.Blob, err = r.putBlob(ctx, append(data.Bytes(), encoded...))
+	uploaded, err := r.putBlob(ctx, append(data.Bytes(), encoded...))
 	if err != nil {
 		return s, err
 	}
-	return s, r.withObjects(ctx, func(ctx context.Context, objects jetstream.ObjectStore) error {
-		_, err := objects.PutBytes(ctx, s.name(), nil)
-		return err
-	})
+	// If this fails, the blob is not abandoned. The name may have arrived, and another server may rely on it.
+	s = snapshot{Point: included.streamPoint, Blob: uploaded.blob, BookmarkSize: uint32(len(encoded))}
+	return s, r.putMetadata(ctx, newObject(s.name(), nil))
+}
+
+// snapshotEvery returns how many bytes of writes pass between snapshots. The stream holds up to twice that
+// and more while a snapshot is taken, so a limit on its size shortens the interval.
+func (r *Replica) snapshotEvery() uint64 {
+	every := r.config.SnapshotEvery
+	if limit := r.limits.Load().streamBytes; limit > 0 {
+		every = min(every, limit/4)
+	}
+	return uint64(every)
 }
 
 // A snapshotRequest says that a snapshot is due, at a position or later.
@@ -161,7 +157,7 @@ func (r *Replica) takeSnapshots() {
 // has been met.
 func (r *Replica) takeSnapshot(request snapshotRequest) error {
 	if !request.ours {
-		objects, err := r.listObjects(r.lifetime)
+		objects, err := r.objectNames(r.lifetime)
 		if err != nil {
 			return err
 		}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 )
@@ -14,7 +13,11 @@ import (
 // Trim stores a snapshot of this server's index, and removes every message and snapshot before it.
 // Servers do much the same by themselves; see [Config.SnapshotEvery].
 func (r *Replica) Trim(ctx context.Context) error {
-	if err := r.trim(ctx, 1); err != nil {
+	err := r.trim(ctx, 1)
+	if err == nil {
+		err = r.purgeAbandoned(ctx)
+	}
+	if err != nil {
 		return fmt.Errorf("trim %q: %w", r.config.Name, err)
 	}
 	return nil
@@ -37,37 +40,56 @@ func (r *Replica) trim(ctx context.Context, keep int) error {
 		return err
 	}
 	r.config.Logger.InfoContext(ctx, "stored a snapshot", "position", taken.Point.Position, "bytes", taken.Blob.Size)
-	objects, err := r.listObjects(ctx)
+	objects, err := r.objectNames(ctx)
 	if err != nil {
 		return err
 	}
 	snapshots := slices.DeleteFunc(snapshotsIn(objects), func(s snapshot) bool { return s.Point.Origin != taken.Point.Origin })
-	if !slices.Contains(snapshots, taken) { // the list came from a NATS server that is behind
-		snapshots = slices.Insert(snapshots, 0, taken)
-	}
-	if len(snapshots) < keep {
-		return nil
+	takenAt := slices.Index(snapshots, taken)
+	if takenAt < 0 || len(snapshots) < keep {
+		return nil // Another server has trimmed further, or there is nothing to remove yet.
 	}
 	// A snapshot ahead of the one just taken may be from a history that was rolled back, so trimming
 	// never goes past the one just taken.
-	oldest := snapshots[keep-1].Point
-	if oldest.Position > taken.Point.Position {
-		oldest = taken.Point
-	}
+	kept := max(keep, takenAt+1)
+	oldest := snapshots[kept-1]
 
-	stream, err := r.streamFrom(ctx, oldest)
+	stream, err := r.streamFrom(ctx, oldest.Point)
 	if errors.Is(err, errMissing) {
 		return nil // another server has trimmed further
 	}
 	if err != nil {
 		return err
 	}
-	before, after, err := r.purge(ctx, stream, oldest.Position)
+	unused, err := r.purge(ctx, stream, oldest.Point.Position)
 	if err != nil {
 		return err
 	}
-	now := time.Unix(0, taken.Point.Time) // by the clock of NATS, as the times of objects are
-	return r.deleteObjects(ctx, findGarbage(objects, oldest, before, after, now))
+	if err := r.deleteSnapshots(ctx, snapshots[kept:], unused); err != nil {
+		return err
+	}
+	if err := r.deleteBlobs(ctx, objects, unused); err != nil {
+		return err
+	}
+	return r.deleteBefore(ctx, deadBefore(oldest, taken))
+}
+
+// makeRoom trims a stream that has reached a limit as far as it can be trimmed. It returns the sequence
+// number of the first message left.
+func (r *Replica) makeRoom(ctx context.Context) (first uint64, err error) {
+	if err := r.CatchUp(ctx); err != nil {
+		return 0, err
+	}
+	stream, err := r.stream(ctx)
+	if err != nil {
+		return 0, err
+	}
+	first = stream.CachedInfo().State.FirstSeq
+	position := r.appliedPoint().Position
+	if position <= first {
+		return first, nil
+	}
+	return position, r.trim(ctx, 1)
 }
 
 // streamFrom returns the stream if it goes on from a point.
@@ -80,79 +102,28 @@ func (r *Replica) streamFrom(ctx context.Context, p streamPoint) (jetstream.Stre
 }
 
 // purge removes the messages before a position. The message at the position stays, for checkContinuity
-// to compare with. It returns the names of the blobs that the stream refers to before and after the purge.
-func (r *Replica) purge(ctx context.Context, stream jetstream.Stream, position uint64) (before, after map[string]bool, err error) {
+// to compare with. It returns the names of the blobs that the stream no longer refers to.
+func (r *Replica) purge(ctx context.Context, stream jetstream.Stream, position uint64) (unused map[string]bool, err error) {
 	const requests = 3
 	ctx, cancel := r.withTimeout(ctx, requests*r.requestTimeout())
 	defer cancel()
-	before, err = r.blobsInStream(ctx, stream)
-	if err != nil {
-		return nil, nil, err
-	}
-	if position > 1 { // a sequence of 0 would purge everything
-		if err := stream.Purge(ctx, jetstream.WithPurgeSequence(position)); err != nil {
-			return nil, nil, err
-		}
-	}
-	after, err = r.blobsInStream(ctx, stream)
-	return before, after, err
-}
-
-// blobsInStream returns the names of the blobs that the stream's messages refer to.
-func (r *Replica) blobsInStream(ctx context.Context, stream jetstream.Stream) (map[string]bool, error) {
 	prefix := r.subject(blobSubject)
-	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(prefix+"*"))
+	before, err := r.countSubjects(ctx, stream, prefix+"*")
 	if err != nil {
 		return nil, err
 	}
-	if leaderless(info) {
-		return nil, errNoLeader
+	if err := purgeBefore(ctx, stream, position); err != nil {
+		return nil, err
 	}
-	names := map[string]bool{}
-	for subject := range info.State.Subjects {
-		names[strings.TrimPrefix(subject, prefix)] = true
+	after, err := r.countSubjects(ctx, stream, prefix+"*")
+	if err != nil {
+		return nil, err
 	}
-	return names, nil
-}
-
-// findGarbage returns the names of the objects to delete: first the snapshots before the oldest to keep,
-// and then the parts of the blobs that nothing refers to any more.
-//
-// wasUsed and inUse hold the blobs that the stream referred to before and after the purge, and
-// findGarbage adds those of the snapshots to them. A blob that is in neither may belong to a message that
-// is still on its way, so it stays until it is too old to be admitted.
-func findGarbage(objects []*jetstream.ObjectInfo, oldest streamPoint, wasUsed, inUse map[string]bool, now time.Time) (names []string) {
-	for _, s := range snapshotsIn(objects) {
-		if s.Point.Origin == oldest.Origin && s.Point.Position < oldest.Position {
-			names = append(names, s.name())
-			wasUsed[s.Blob.name()] = true
-		} else {
-			inUse[s.Blob.name()] = true
+	unused = map[string]bool{}
+	for subject := range before {
+		if after[subject] == 0 {
+			unused[strings.TrimPrefix(subject, prefix)] = true
 		}
 	}
-	for _, object := range objects {
-		blobName, isPart := blobOfPart(object.Name)
-		if !isPart || inUse[blobName] {
-			continue
-		}
-		if wasUsed[blobName] || now.Sub(object.ModTime) > 2*maxBlobAge {
-			names = append(names, object.Name)
-		}
-	}
-	return names
-}
-
-func (r *Replica) deleteObjects(ctx context.Context, names []string) error {
-	for _, name := range names {
-		err := r.withObjects(ctx, func(ctx context.Context, objects jetstream.ObjectStore) error {
-			if err := objects.Delete(ctx, name); !errors.Is(err, jetstream.ErrObjectNotFound) {
-				return err
-			}
-			return nil
-		})
-		if err != nil {
-			return fmt.Errorf("delete %s from the object store: %w", name, err)
-		}
-	}
-	return nil
+	return unused, nil
 }

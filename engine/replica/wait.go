@@ -58,7 +58,7 @@ func (r *Replica) update(change func()) {
 // each update and also periodically, so done may depend on the time. It fails early if ctx ends, or
 // if the replica is closed or halted.
 func (r *Replica) waitUntil(ctx context.Context, done func() (bool, error)) error {
-	tick := time.Tick(retryPause)
+	var tick <-chan time.Time
 	for {
 		r.mu.Lock()
 		finished, err := done()
@@ -70,6 +70,9 @@ func (r *Replica) waitUntil(ctx context.Context, done func() (bool, error)) erro
 		}
 		if stopErr != nil {
 			return stopErr
+		}
+		if tick == nil {
+			tick = time.Tick(retryPause)
 		}
 		select {
 		case <-changed:
