@@ -22,6 +22,7 @@ require (
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.48.0
 	golang.org/x/text v0.45.0
+	gonum.org/v1/gonum v0.18.0
 	pgregory.net/rapid v1.3.0
 )
 

@@ -74,6 +74,66 @@ func (c *Column) Gather(buf []uint64, rows []uint32) []uint64 {
 	return buf
 }
 
+// GatherAscending is Gather for rows that ascend. It is faster where many of them are consecutive.
+func (c *Column) GatherAscending(buf []uint64, rows []uint32) []uint64 {
+	buf = slices.Grow(buf[:0], len(rows))[:len(rows)]
+	scattered := 0 // where the rows start that are left to gather one by one
+	for i := 0; i < len(rows); {
+		length := runLength(rows[i:])
+		f := c.frames.at(rows[i] / frameRows)
+		if length < minRun || f == nil || f.width == 0 {
+			i += max(length, minRun)
+			continue
+		}
+		gather(buf[scattered:i], &c.frames, rows[scattered:i])
+		f.unpack(buf[i:i+length], rows[i]%frameRows)
+		i += length
+		scattered = i
+	}
+	gather(buf[scattered:], &c.frames, rows[scattered:])
+	return buf
+}
+
+// minRun is how many consecutive rows are worth unpacking together.
+const minRun = 16
+
+// runLength returns how many of some ascending rows are consecutive from the first, and in its frame.
+// It counts them in steps of minRun.
+func runLength(rows []uint32) int {
+	limit := min(len(rows), int(frameRows-rows[0]%frameRows))
+	if rows[limit-1]-rows[0] == uint32(limit-1) {
+		return limit
+	}
+	length := 0
+	for length+minRun <= limit && rows[length+minRun-1]-rows[0] == uint32(length+minRun-1) {
+		length += minRun
+	}
+	return length
+}
+
+// unpack fills dst with the numbers from a slot on. The frame's width must not be 0.
+func (f *frame) unpack(dst []uint64, slot uint32) {
+	width, mask, base, packed := uint(f.width), f.mask(), f.base, f.packed
+	bit := uint(slot) * width
+	if width <= maxPackedWidth/4 { // One load then has four numbers.
+		for ; len(dst) >= 4; dst = dst[4:] {
+			window := binary.LittleEndian.Uint64(packed[bit/8:]) >> (bit % 8)
+			dst[0] = base + window&mask
+			window >>= width % 64
+			dst[1] = base + window&mask
+			window >>= width % 64
+			dst[2] = base + window&mask
+			window >>= width % 64
+			dst[3] = base + window&mask
+			bit += 4 * width
+		}
+	}
+	for i := range dst {
+		dst[i] = base + binary.LittleEndian.Uint64(packed[bit/8:bit/8+loadBytes])>>(bit%8)&mask
+		bit += width
+	}
+}
+
 // Set gives a row a number.
 func (c *Column) Set(e *Edit, row uint32, value uint64) {
 	if e == nil {

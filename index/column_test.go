@@ -96,3 +96,23 @@ func TestTallyAgreesWithGet(t *testing.T) {
 		require.Equal(t, want, got)
 	})
 }
+
+func TestGatherAscendingAgreesWithGather(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		width := rapid.IntRange(0, 64).Draw(t, "width")
+		c := ColumnFrom(3*frameRows, func(dst []uint64, first uint32) {
+			for i := range dst {
+				dst[i] = 7 + (uint64(first)+uint64(i))*0x9e3779b97f4a7c15>>(64-width)
+			}
+		})
+		var rows []uint32
+		for next := uint32(0); next < 4*frameRows; {
+			next += rapid.Uint32Range(0, 40).Draw(t, "gap")
+			for range rapid.SampledFrom([]int{1, 15, 16, 17, 50, 700}).Draw(t, "run") {
+				rows = append(rows, next)
+				next++
+			}
+		}
+		require.Equal(t, c.Gather(nil, rows), c.GatherAscending(nil, rows))
+	})
+}

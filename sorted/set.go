@@ -28,6 +28,11 @@ func (s *Set) Score(row uint32) (score uint64, found bool) {
 // an arbitrary score.
 func (s *Set) Gather(buf []uint64, rows []uint32) []uint64 { return s.scores.Gather(buf, rows) }
 
+// GatherAscending is Gather for rows that ascend. It is faster where many of them are consecutive.
+func (s *Set) GatherAscending(buf []uint64, rows []uint32) []uint64 {
+	return s.scores.GatherAscending(buf, rows)
+}
+
 // Order returns the members in order of score and then key.
 func (s *Set) Order(keys *Keys) Order { return Order{tree: &s.tree, scores: &s.scores, keys: keys} }
 

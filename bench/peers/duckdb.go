@@ -51,12 +51,15 @@ func loadPetitionsDuckDB(ctx context.Context, petitions []workload.Petition) (*s
 	})
 }
 
+const respondentColumns = "survey SMALLINT, country TINYINT, age TINYINT, rating TINYINT, yes TINYINT"
+
+func respondentRow(p workload.Respondent) []driver.Value {
+	if !p.Rated {
+		return []driver.Value{int16(p.Survey.ID), int8(p.Country), p.Age, nil, nil}
+	}
+	return []driver.Value{int16(p.Survey.ID), int8(p.Country), p.Age, p.Rating, p.YesNo}
+}
+
 func loadRespondentsDuckDB(ctx context.Context, people []workload.Respondent) (*sql.DB, error) {
-	const columns = "survey SMALLINT, country TINYINT, age TINYINT, rating TINYINT, yes TINYINT"
-	return loadDuckDB(ctx, "respondents", columns, people, func(p workload.Respondent) []driver.Value {
-		if !p.Rated {
-			return []driver.Value{int16(p.Survey.ID), int8(p.Country), p.Age, nil, nil}
-		}
-		return []driver.Value{int16(p.Survey.ID), int8(p.Country), p.Age, p.Rating, p.YesNo}
-	})
+	return loadDuckDB(ctx, "respondents", respondentColumns, people, respondentRow)
 }

@@ -54,6 +54,7 @@ var jobs = []job{
 	{"feeds", "sqlite", feeds},
 	{"fanout", "redis", fanout},
 	{"surveys", "", surveys},
+	{"weighted", "", weightedSurveys},
 	{"counters", "", counters},
 	{"watchers", "", watchers},
 }

@@ -49,7 +49,7 @@ func TestWorkloadsAgreeWithPeers(t *testing.T) {
 func TestPeersCanBeChosen(t *testing.T) {
 	var out strings.Builder
 	r := run{out: &out, items: 10_000, time: time.Millisecond, peers: []string{"duckdb"}, chart: filepath.Join(t.TempDir(), "lists.svg")}
-	require.NoError(t, r.all(t.Context(), []string{"lists", "conditions", "storage", "facets", "surveys"}))
+	require.NoError(t, r.all(t.Context(), []string{"lists", "conditions", "storage", "facets", "surveys", "weighted"}))
 	require.Contains(t, out.String(), "needs redis")
 	require.NotRegexp(t, "Redis|SQLite|bleve", out.String())
 	chart, err := os.ReadFile(r.chart)

@@ -2,11 +2,14 @@ package main
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/shortlist/shortlist/internal/need"
 )
 
 const poll = `id,region,ease,side,side,old ease
@@ -59,6 +62,19 @@ func TestTabAndLinks(t *testing.T) {
 	assert.Contains(t, fail(t, onPoll("tab", "eas")...), `the nearest is "ease"`)
 	assert.Contains(t, fail(t, "link", "--db", "none.db", "region", "a", "b"), "none.db")
 	assert.NoFileExists(t, "none.db")
+}
+
+// The figures are those of R's survey package.
+func TestTabMarksSignificance(t *testing.T) {
+	db := filepath.Join(t.TempDir(), "nonvoters.db")
+	succeed(t, "build", need.Data(t, "nonvoters-survey.csv"), "--db", db, "--measures", "--number", "weight")
+	tab := []string{"tab", "--db", db, "income_cat", "--by", "race", "--weight", "weight"}
+	chart := succeed(t, tab...)
+	assert.Contains(t, chart, "income_cat by race (base 5,836, weighted 5,784, effective 5,205)")
+	assert.Regexp(t, `A: Black .*\n.*Less than \$40k  ▲ B C D\n`, chart)
+	assert.Contains(t, chart, "The columns differ significantly (Rao-Scott F = 27.18, p < 0.001)")
+	assert.Regexp(t, `^income_cat,race,count,base,percent,low,high,weight,weighted_base,effective_base,small_base,column,above,table_p\n`+
+		`Less than \$40k,Black,.*,false,A,B C D,8.989e-47\n`, succeed(t, append(tab, "--csv")...))
 }
 
 func TestSurveyLayouts(t *testing.T) {

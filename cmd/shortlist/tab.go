@@ -15,6 +15,7 @@ type tab struct {
 	target
 	by, where string
 	json, csv bool
+	analysis  analysisFlags
 }
 
 func tabCommand() *cobra.Command {
@@ -23,16 +24,19 @@ func tabCommand() *cobra.Command {
 		Use:   "tab --db X.db [FIELD]",
 		Short: "Count the answers to a question, or cross two",
 		Long: `Count the answers to a measure, tag or flag, with percentages of those who answered. Links apply,
-to the filter too. With no field, list the measures and how many answered each.`,
-		Example: `  shortlist tab --db survey.db ease_of_use --by region --where 'brand:Yamaha age>=30'`,
-		Args:    cobra.MaximumNArgs(1),
+to the filter too. With no field, list the measures and how many answered each.
+
+With --weight or --confidence, each percentage has a confidence interval, and a cross-tab is tested for significance.`,
+		Example: `  shortlist tab --db survey.db ease_of_use --by region --where 'brand:Yamaha age>=30'
+  shortlist tab --db survey.db ease_of_use --by age --band age=30,50 --net 'Top two=9,10' --weight weight`,
+		Args: cobra.MaximumNArgs(1),
 		RunE: withOutput(func(cmd *cobra.Command, args []string, out output) error {
 			where, err := engine.Parse(t.where)
 			if err != nil {
 				return err
 			}
 			return t.withMeasures(func(store *measure.Store[string]) error {
-				r, err := tabulate(cmd.Context(), store.Scoped(where), optionalArg(args, ""), t.by)
+				r, err := t.report(cmd.Context(), store.Scoped(where), optionalArg(args, ""))
 				switch {
 				case err != nil:
 					return err
@@ -51,31 +55,53 @@ to the filter too. With no field, list the measures and how many answered each.`
 	flags.SortFlags = false
 	flags.StringVar(&t.by, "by", "", "count within each value of this `FIELD`")
 	flags.StringVar(&t.where, "where", "", "count only those who pass the `FILTER`")
+	t.analysis.addFlags(cmd)
 	flags.BoolVar(&t.json, "json", false, "print JSON")
 	flags.BoolVar(&t.csv, "csv", false, "print CSV")
 	cmd.MarkFlagsMutuallyExclusive("json", "csv")
 	return cmd
 }
 
+func (t *tab) report(ctx context.Context, scope measure.Scope[string], field string) (report, error) {
+	if t.analysis.given() {
+		return t.analysis.tabulate(ctx, scope, field, t.by)
+	}
+	return tabulate(ctx, scope, field, t.by)
+}
+
 // A report is the result of a tab. The chart and the CSV are written from it, and --json prints it as it is.
 type report struct {
-	Base int `json:"base"`
+	Base    int `json:"base"`
+	*sample     // nil unless there are estimates
 	// Counts leaves out the zeros of a cross-tab, and has its cells by value and then by column.
-	Counts  []reportLine        `json:"counts"`
-	Bases   []engine.ValueCount `json:"bases,omitzero"` // of the columns
-	Sources []measure.Source    `json:"sources,omitempty"`
+	Counts  []reportLine     `json:"counts"`
+	Bases   []reportColumn   `json:"bases,omitzero"`
+	Test    *tableTest       `json:"test,omitzero"`
+	Sources []measure.Source `json:"sources,omitempty"`
 
-	field, by string
+	field, by  string
+	confidence float64 // in percent
+}
+
+type reportColumn struct {
+	engine.ValueCount
+	*sample
 }
 
 type reportLine struct {
-	Value string `json:"value"`
-	By    string `json:"by,omitempty"`
-	Count int    `json:"count"`
-	base  int    // the count that is 100%
+	Value  string `json:"value"`
+	By     string `json:"by,omitempty"`
+	Count  int    `json:"count"`
+	*share        // nil unless there are estimates
+	base   int    // the count that is 100%
 }
 
-func (l reportLine) percent() float64 { return 100 * float64(l.Count) / float64(l.base) }
+func (l reportLine) percent() float64 {
+	if l.share != nil {
+		return 100 * l.Share
+	}
+	return 100 * float64(l.Count) / float64(l.base)
+}
 
 // tabulate counts a field, by another if one is given. With no field, it counts who answered each measure.
 func tabulate[K engine.ID](ctx context.Context, scope measure.Scope[K], field, by string) (report, error) {
@@ -110,13 +136,20 @@ func distributionReport(field string, d measure.Distribution) report {
 
 func crossTabulate[K engine.ID](ctx context.Context, scope measure.Scope[K], field, by string) (report, error) {
 	table, err := scope.Cross(ctx, field, by)
-	r := report{Base: table.Base, Counts: []reportLine{}, Bases: table.Columns, Sources: table.Sources, field: field, by: by}
+	return crossReport(field, by, table, func(int, int) *share { return nil }), err
+}
+
+func crossReport(field, by string, table measure.Table, shareAt func(row, column int) *share) report {
+	r := report{Base: table.Base, Counts: []reportLine{}, Bases: []reportColumn{}, Sources: table.Sources, field: field, by: by}
+	for _, column := range table.Columns {
+		r.Bases = append(r.Bases, reportColumn{ValueCount: column})
+	}
 	for i, row := range table.Rows {
 		for j, column := range table.Columns {
 			if count := table.Counts[i][j]; count > 0 {
-				r.Counts = append(r.Counts, reportLine{Value: row.Value, By: column.Value, Count: count, base: column.Count})
+				r.Counts = append(r.Counts, reportLine{Value: row.Value, By: column.Value, Count: count, share: shareAt(i, j), base: column.Count})
 			}
 		}
 	}
-	return r, err
+	return r
 }

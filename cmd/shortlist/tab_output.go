@@ -11,18 +11,25 @@ import (
 // chart draws a bar for each count: one chart, or one for each column of a cross-tab.
 func (r report) chart(out output) {
 	if r.by == "" {
-		out.printf("%s (base %d)\n", printable(r.field), r.Base)
-		bars(out, r.Counts, r.Base)
+		out.printf("%s (%s)\n", printable(r.field), baseText(r.Base, r.sample))
+		r.bars(out, r.Counts)
 	} else {
-		out.printf("%s by %s (base %d)\n", printable(r.field), printable(r.by), r.Base)
+		out.printf("%s by %s (%s)\n", printable(r.field), printable(r.by), baseText(r.Base, r.sample))
 	}
 	columns := map[string][]reportLine{}
 	for _, line := range r.Counts {
 		columns[line.By] = append(columns[line.By], line)
 	}
-	for _, column := range r.Bases {
-		out.printf("\n%s (base %d)\n", printable(column.Value), column.Count)
-		bars(out, columns[column.Value], r.Base)
+	for j, column := range r.Bases {
+		name := printable(column.Value)
+		if r.sample != nil {
+			name = columnLetter(j) + ": " + name
+		}
+		out.printf("\n%s (%s)\n", name, baseText(column.Count, column.sample))
+		r.bars(out, columns[column.Value])
+	}
+	if r.sample != nil {
+		r.explainEstimates(out)
 	}
 	if len(r.Sources) > 0 {
 		out.printf("\nLinks added:\n")
@@ -39,16 +46,25 @@ func answerText(field, value string) string {
 	return printable(field) + ": " + printable(value)
 }
 
-// bars draws a bar for each line, leaving room for counts up to largest. The value comes last, where
-// neither a long one nor wide characters can break the alignment.
-func bars(out output, lines []reportLine, largest int) {
+// bars draws a bar for each line. The value comes last, where neither a long one nor wide characters can
+// break the alignment.
+func (r report) bars(out output, lines []reportLine) {
 	const barWidth = 25
-	countWidth := len(number(largest))
+	countWidth := len(number(r.Base))
 	partialBlocks := []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"} // by eighths of a character
 	for _, line := range lines {
-		eighths := max(1, 8*barWidth*line.Count/line.base)
+		figures := fmt.Sprintf("%*s %5.1f%%", countWidth, number(line.Count), line.percent())
+		label := printable(line.Value)
+		eighths := max(min(line.Count, 1), 8*barWidth*line.Count/line.base)
+		if line.share != nil {
+			figures += fmt.Sprintf(" [%5.1f, %5.1f]", 100*line.Low, 100*line.High)
+			eighths = int(8 * barWidth * line.Share)
+			if len(line.Above) > 0 {
+				label += "  ▲ " + r.letters(line.Above)
+			}
+		}
 		bar := strings.Repeat("█", eighths/8) + partialBlocks[eighths%8]
-		text := fmt.Sprintf("  %*s %5.1f%% %-*s %s\n", countWidth, number(line.Count), line.percent(), barWidth, bar, printable(line.Value))
+		text := fmt.Sprintf("  %s %-*s %s\n", figures, barWidth, bar, label)
 		out.printf("%s", text)
 	}
 }
@@ -61,10 +77,11 @@ func (r report) writeCSV(out output) error {
 		return []string{escapeFormula(value), escapeFormula(by)}
 	}
 	rows := [][]string{append(labels(r.field, r.by), "count", "base", "percent")}
+	rows[0] = append(rows[0], r.estimateHeadings()...)
 	for _, l := range r.Counts {
 		percent := strconv.FormatFloat(l.percent(), 'f', 1, 64)
 		row := append(labels(l.Value, l.By), strconv.Itoa(l.Count), strconv.Itoa(l.base), percent)
-		rows = append(rows, row)
+		rows = append(rows, append(row, r.estimateCells(l)...))
 	}
 	return csv.NewWriter(out).WriteAll(rows)
 }

@@ -8,18 +8,17 @@ import (
 	"time"
 
 	"github.com/shortlist/shortlist/engine"
-	"github.com/shortlist/shortlist/engine/internal/aggregate"
-	"github.com/shortlist/shortlist/engine/internal/expr"
-	"github.com/shortlist/shortlist/engine/internal/query"
 	"github.com/shortlist/shortlist/engine/internal/seam"
-	"github.com/shortlist/shortlist/engine/internal/tabulate"
+	"github.com/shortlist/shortlist/engine/measure"
 )
 
 type tabAnswer struct {
-	Base int `json:"base"`
+	Base       int `json:"base"`
+	*tabSample     // nil unless estimates were asked for
 	// Counts leaves out the zeros of a cross-tab, and has its cells by value and then by column.
-	Counts []tabCount          `json:"counts"`
-	Bases  []engine.ValueCount `json:"bases,omitzero"` // of the columns
+	Counts []tabCount  `json:"counts"`
+	Bases  []tabColumn `json:"bases,omitzero"`
+	Test   *tabTest    `json:"test,omitzero"`
 	// These count the values of each field that the limits left out.
 	Omitted   int `json:"omitted,omitzero"`
 	OmittedBy int `json:"omittedBy,omitzero"`
@@ -29,12 +28,22 @@ type tabCount struct {
 	Value string `json:"value"`
 	By    string `json:"by,omitempty"`
 	Count int    `json:"count"`
+	*tabShare
+}
+
+type tabColumn struct {
+	engine.ValueCount
+	*tabSample
 }
 
 // A tabRequest says which field to count, by which other, and how many values of each to keep.
 type tabRequest struct {
 	field, by      string
 	limit, byLimit int
+
+	weight     string
+	confidence int // in percent, or 0 if it was not given
+	edges      map[string][]string
 }
 
 func tab(ctx context.Context, c *apiCall) ([]byte, error) {
@@ -44,6 +53,9 @@ func tab(ctx context.Context, c *apiCall) ([]byte, error) {
 	where := c.where()
 	q.limit = c.number("limit", 100, 1, maxCounts)
 	q.byLimit = c.number("byLimit", 100, 1, maxCounts)
+	q.weight = c.one("weight")
+	q.confidence = c.number("confidence", 0, 50, 99)
+	q.edges = c.byField("edge.")
 	if q.field == "" {
 		c.fail("the parameter \"field\" is needed: it names what to count")
 	}
@@ -61,15 +73,8 @@ func tab(ctx context.Context, c *apiCall) ([]byte, error) {
 	if err := c.checkETag(stamp); err != nil {
 		return nil, err
 	}
-	reader := seam.Open(view)
-	reader.Harmonized = true
 	start := time.Now()
-	runner, err := reader.Start(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer runner.Close()
-	answer, err := q.count(runner, seam.Open(where))
+	answer, err := q.count(ctx, measure.At(view).Scoped(where))
 	if err != nil {
 		return nil, err
 	}
@@ -87,40 +92,63 @@ func versionStamp(view engine.View[string]) (string, error) {
 	return reader.Clocks.OfVersion(), nil
 }
 
-func (q tabRequest) count(runner *query.Runner, where *expr.Filter) (tabAnswer, error) {
+func (q tabRequest) count(ctx context.Context, scope measure.Scope[string]) (tabAnswer, error) {
+	if q.estimates() || len(q.edges) > 0 {
+		return q.analyze(ctx, scope)
+	}
 	if q.by != "" {
-		table, err := runner.Cross(where, q.field, q.by)
-		if err != nil {
-			return tabAnswer{}, err
-		}
-		return q.crossTab(table), nil
+		table, err := scope.Cross(ctx, q.field, q.by)
+		return q.crossTab(measure.WeightedTable{Table: table}), err
 	}
-	base, counts, err := runner.Distribution(where, q.field)
-	counts = tabulate.Natural(counts)
-	kept := commonest(counts, q.limit)
-	answer := tabAnswer{Base: base, Counts: []tabCount{}, Omitted: len(counts) - len(kept)}
-	for _, i := range kept {
-		answer.Counts = append(answer.Counts, tabCount{Value: counts[i].Value, Count: counts[i].Count})
-	}
-	return answer, err
+	d, err := scope.Distribution(ctx, q.field)
+	return q.distribution(measure.WeightedDistribution{Distribution: d}), err
 }
 
-func (q tabRequest) crossTab(table aggregate.Table) tabAnswer {
-	rows, columns, counts := tabulate.Grid(table)
-	keptRows := commonest(rows, q.limit)
-	keptColumns := commonest(columns, q.byLimit)
+// distribution and crossTab read the weighted parts of a result only if estimates were asked for.
+func (q tabRequest) distribution(d measure.WeightedDistribution) tabAnswer {
+	kept := commonest(d.Counts, q.limit)
+	answer := tabAnswer{Base: d.Base, Counts: []tabCount{}, Omitted: len(d.Counts) - len(kept)}
+	if q.estimates() {
+		answer.tabSample = new(tabSample(d.Sample))
+	}
+	for _, i := range kept {
+		count := tabCount{Value: d.Counts[i].Value, Count: d.Counts[i].Count}
+		if q.estimates() {
+			count.tabShare = tabShareOf(d.Shares[i])
+		}
+		answer.Counts = append(answer.Counts, count)
+	}
+	return answer
+}
+
+func (q tabRequest) crossTab(t measure.WeightedTable) tabAnswer {
+	keptRows := commonest(t.Rows, q.limit)
+	keptColumns := commonest(t.Columns, q.byLimit)
 	answer := tabAnswer{
-		Base: table.Base, Counts: []tabCount{}, Bases: []engine.ValueCount{},
-		Omitted: len(rows) - len(keptRows), OmittedBy: len(columns) - len(keptColumns),
+		Base: t.Base, Counts: []tabCount{}, Bases: []tabColumn{},
+		Omitted: len(t.Rows) - len(keptRows), OmittedBy: len(t.Columns) - len(keptColumns),
+	}
+	if q.estimates() {
+		answer.tabSample = new(tabSample(t.Sample))
+		answer.Test = (*tabTest)(t.Test)
 	}
 	for _, j := range keptColumns {
-		answer.Bases = append(answer.Bases, engine.ValueCount(columns[j]))
+		column := tabColumn{ValueCount: t.Columns[j]}
+		if q.estimates() {
+			column.tabSample = new(tabSample(t.ColumnSamples[j]))
+		}
+		answer.Bases = append(answer.Bases, column)
 	}
 	for _, i := range keptRows {
 		for _, j := range keptColumns {
-			if count := counts[i][j]; count > 0 {
-				answer.Counts = append(answer.Counts, tabCount{rows[i].Value, columns[j].Value, count})
+			if t.Counts[i][j] == 0 {
+				continue
 			}
+			count := tabCount{Value: t.Rows[i].Value, By: t.Columns[j].Value, Count: t.Counts[i][j]}
+			if q.estimates() {
+				count.tabShare = cellShare(t, i, j)
+			}
+			answer.Counts = append(answer.Counts, count)
 		}
 	}
 	return answer
@@ -128,7 +156,7 @@ func (q tabRequest) crossTab(table aggregate.Table) tabAnswer {
 
 // commonest returns the indexes of the largest counts, in ascending order. Of equal counts, it keeps
 // the earlier ones.
-func commonest(counts []aggregate.ValueCount, limit int) []int {
+func commonest(counts []engine.ValueCount, limit int) []int {
 	indexes := make([]int, len(counts))
 	for i := range indexes {
 		indexes[i] = i

@@ -1,7 +1,6 @@
 package measure
 
 import (
-	"github.com/shortlist/shortlist/engine"
 	"github.com/shortlist/shortlist/engine/internal/seam"
 )
 
@@ -9,7 +8,7 @@ import (
 func (s *Store[K]) EachPlan() map[string]*Store[K] {
 	stores := map[string]*Store[K]{}
 	for plan, view := range seam.EachPlan(s.view()) {
-		stores[plan] = &Store[K]{view: func() engine.View[K] { return view }}
+		stores[plan] = At(view)
 	}
 	return stores
 }

@@ -18,6 +18,7 @@ type respondent struct {
 	ID      int
 	Region  string
 	Spend   int
+	Weight  float64
 	Answers map[string][]string
 }
 
@@ -38,6 +39,7 @@ func (r respondent) answers() iter.Seq2[string, string] {
 var (
 	regionField  = engine.Tag("region", func(r respondent) string { return r.Region })
 	spendField   = engine.Number("spend", func(r respondent) int { return r.Spend })
+	weightField  = engine.Number("weight", func(r respondent) float64 { return r.Weight })
 	answersField = engine.Dynamic("", respondent.answers)
 )
 
@@ -49,7 +51,7 @@ type panel struct {
 
 func newPanel(t require.TestingT, db *engine.DB, fields ...engine.Field[respondent]) panel {
 	if fields == nil {
-		fields = []engine.Field[respondent]{regionField, spendField, answersField}
+		fields = []engine.Field[respondent]{regionField, spendField, weightField, answersField}
 	}
 	people, err := engine.Define(db, "people", respondentID, fields...)
 	require.NoError(t, err)

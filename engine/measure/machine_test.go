@@ -49,6 +49,7 @@ func TestResultsAgreeWithModel(t *testing.T) {
 				steps[rapid.IntRange(0, len(steps)-1).Draw(t, "step")](t)
 			}
 			m.checkScope(t)
+			m.checkAnalysis(t)
 			m.checkFind(t)
 		}
 	})
@@ -84,6 +85,7 @@ func (m *machine) respondents() (people []respondent) {
 				r.Answers[name], m.known[name] = append(r.Answers[name], value), true
 			}
 		}
+		r.Weight = float64(min(m.IntN(20), 1)) * math.Exp(m.NormFloat64())
 		if m.IntN(5) > 0 {
 			r.Region = m.value()
 		}

@@ -1,5 +1,5 @@
 // Package measure answers survey questions over a collection of respondents: distributions, means and
-// cross-tabs within any scope.
+// cross-tabs within any scope, with weights and tests of significance.
 //
 // A measure is a question, held in a field: usually a name of an [engine.Dynamic] field, but any tag or
 // flag will do. Links say which values, and which measures, mean the same or cover each other. They
@@ -26,6 +26,11 @@ func New[T any, K engine.ID](respondents *engine.Collection[T, K]) *Store[K] {
 		return &Store[K]{}
 	}
 	return &Store[K]{view: respondents.View}
+}
+
+// At returns a store that always reads one view, so that all the results of a report are of one moment.
+func At[K engine.ID](view engine.View[K]) *Store[K] {
+	return &Store[K]{view: func() engine.View[K] { return view }}
 }
 
 // Named is [New] for tools that do not have the collection's Go type. Ids are given as text. Once it

@@ -32,6 +32,7 @@ require (
 	golang.org/x/sys v0.51.0 // indirect
 	golang.org/x/text v0.45.0 // indirect
 	golang.org/x/time v0.16.0 // indirect
+	gonum.org/v1/gonum v0.18.0 // indirect
 )
 
 // For work in this repository. Those who depend on this module get the commit that is required above.

@@ -34,7 +34,7 @@ func refusalOf(err error) refusal {
 	if !ok {
 		return notRefused
 	}
-	switch answer.ErrorCode {
+	switch answer.ErrorCode { //nolint:exhaustive // No other code is a refusal.
 	case codeTooLarge:
 		return tooLarge
 	case codeAccountFull, codeNodeFull, codeSealed:
@@ -44,7 +44,6 @@ func refusalOf(err error) refusal {
 		if strings.HasPrefix(answer.Description, "maximum") {
 			return streamFull
 		}
-	default:
 	}
 	return notRefused
 }

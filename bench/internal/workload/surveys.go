@@ -2,6 +2,7 @@ package workload
 
 import (
 	"iter"
+	"math"
 	"math/rand/v2"
 	"strconv"
 
@@ -66,15 +67,24 @@ func Respondents(n int) []Respondent {
 	return all
 }
 
+// Weight returns a respondent's weight, as raking leaves them: about 1, rarely the same, and from 0.2 to 5.
+func (r Respondent) Weight() float64 {
+	random := rand.New(rand.NewPCG(9, uint64(r.ID)))
+	return min(max(math.Exp(0.5*random.NormFloat64()), 0.2), 5)
+}
+
+// WeightField returns the field "weight".
+func WeightField() engine.Field[Respondent] { return engine.Number("weight", Respondent.Weight) }
+
 // SomeSurveys returns the ids of a random 30% of the respondents' surveys.
 func SomeSurveys(respondents []Respondent) []int {
 	surveys := respondents[len(respondents)-1].Survey.ID + 1
 	return rand.New(rand.NewPCG(8, 1)).Perm(surveys)[:surveys*3/10]
 }
 
-// DefineRespondents defines the survey workload's collection.
-func DefineRespondents(db *engine.DB) (*engine.Collection[Respondent, int32], error) {
-	return engine.Define(db, "respondents", func(r Respondent) int32 { return r.ID },
+// DefineRespondents defines the survey workload's collection, with any other fields.
+func DefineRespondents(db *engine.DB, others ...engine.Field[Respondent]) (*engine.Collection[Respondent, int32], error) {
+	fields := []engine.Field[Respondent]{
 		engine.Tag("survey", func(r Respondent) int { return r.Survey.ID }),
 		engine.Tag("country", func(r Respondent) int { return r.Country }),
 		engine.Dynamic("", func(r Respondent) iter.Seq2[string, int8] {
@@ -91,7 +101,9 @@ func DefineRespondents(db *engine.DB) (*engine.Collection[Respondent, int32], er
 				yield("yes", r.YesNo)
 			}
 		}),
-		SparseField())
+		SparseField(),
+	}
+	return engine.Define(db, "respondents", func(r Respondent) int32 { return r.ID }, append(fields, others...)...)
 }
 
 // SparseField returns the dynamic field that holds the sparse measures, named "q.0" and so on.

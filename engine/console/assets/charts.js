@@ -3,52 +3,88 @@ import { get } from "./api.js";
 import { bucketLabel, edgesOf } from "./buckets.js";
 import { crossTab } from "./crosstab.js";
 import { byId, el, setOptions } from "./dom.js";
+import { intervalNote, intervalText, sampleNote, shareOf } from "./estimates.js";
 import { defaultFacets } from "./fields.js";
 import { abbreviate, count, percent, plural } from "./format.js";
 import { bars, report, section } from "./report.js";
 import { change } from "./state.js";
-import { isCountable, isScored, isTagged } from "./traits.js";
+import { isCountable, isNumeric, isScored, isTagged } from "./traits.js";
 
-byId("field").addEventListener("change", ({ target }) => change({ field: target.value }));
-byId("by").addEventListener("change", ({ target }) => change({ by: target.value }));
-byId("largest").addEventListener("change", ({ target }) => change({ largest: target.checked ? "1" : "0" }));
+for (const name of ["field", "by", "weight"]) byId(name).addEventListener("change", ({ target }) => change({ [name]: target.value }));
+for (const name of ["largest", "intervals"]) byId(name).addEventListener("change", ({ target }) => change({ [name]: target.checked ? "1" : "0" }));
 
 export async function charts({ collection, state, scope, signal }) {
-  const fields = collection.fields.filter(isCountable);
-  const tagged = fields.filter(isTagged);
-  const field = fields.find(({ name }) => name === state.get("field")) ?? defaultFacets(collection)[0];
-  if (!field) return { content: el("p", { class: "empty" }, "This collection has no field to count.") };
-  const by = isTagged(field) ? tagged.find(({ name }) => name === state.get("by")) : undefined;
+  const chart = chooseChart(collection, state);
+  if (!chart.field) return { content: el("p", { class: "empty" }, "This collection has no field to count.") };
+  const answer = await countChart(chart, scope, signal);
+  if (!answer.base) return { took: answer.took, content: el("p", { class: "empty" }, "None of the matches has a value to count.") };
+  return { took: answer.took, content: chart.by ? crossTab(chart, answer) : distribution(chart, answer) };
+}
+
+// chooseChart reads from the address what to chart, and shows that in the toolbar.
+function chooseChart(collection, state) {
+  const countable = collection.fields.filter(isCountable);
+  const numbers = collection.fields.filter((field) => isScored(field) && isNumeric(field));
+  const named = (parameter, fields) => fields.find(({ name }) => name === state.get(parameter));
+  const ticked = (parameter, usually) => (state.has(parameter) ? state.get(parameter) === "1" : usually);
+
+  const field = named("field", countable) ?? defaultFacets(collection)[0];
+  const by = named("by", countable);
+  const weight = named("weight", numbers);
   // A field with few values may be a scale, so by default it keeps its natural order.
-  const largestFirst = state.has("largest") ? state.get("largest") === "1" : field.values > 20;
+  const largestFirst = Boolean(field) && isTagged(field) && ticked("largest", field.values > 20);
+  const intervals = ticked("intervals", Boolean(weight));
 
   const options = (fields) => fields.map(({ name }) => [name, abbreviate(name, 90)]);
-  setOptions(byId("field"), options(fields), field.name);
-  setOptions(byId("by"), [["", "nothing"], ...options(tagged)], by?.name ?? "");
-  byId("by").disabled = isScored(field);
-  byId("largest").disabled = isScored(field);
+  setOptions(byId("field"), options(countable), field?.name);
+  setOptions(byId("by"), [["", "nothing"], ...options(countable)], by?.name ?? "");
+  setOptions(byId("weight"), [["", "none"], ...options(numbers)], weight?.name ?? "");
+  byId("largest").disabled = !field || isScored(field);
   byId("largest").checked = largestFirst;
-
-  const answer = isScored(field)
-    ? await histogram(field, scope, signal)
-    : await get("tab", { ...scope, field: field.name, by: by?.name ?? "", limit: 60, byLimit: 40 }, signal);
-  if (!answer.base) return { took: answer.took, content: el("p", { class: "empty" }, "None of the matches has a value to count.") };
-  if (by) return { took: answer.took, content: crossTab(field, by, answer, largestFirst) };
-  if (largestFirst && isTagged(field)) answer.counts.sort((a, b) => b.count - a.count);
-  return { took: answer.took, content: distribution(field, answer) };
+  byId("intervals").checked = intervals;
+  return { field, by, weight, largestFirst, intervals };
 }
 
-// histogram counts a number or a time in buckets. Its result has the form of an answer from the tab route.
-async function histogram(field, scope, signal) {
-  const { facets, took } = await get("facets", { ...scope, [`edge.${field.name}`]: edgesOf(field, 20) }, signal);
-  const counts = facets[field.name].map((entry) => ({ ...entry, value: bucketLabel(field, entry.value) }));
-  return { took, counts, base: counts.reduce((sum, entry) => sum + entry.count, 0) };
+// countChart returns the answer of the tab route, with a number or a time in buckets that have their labels.
+async function countChart({ field, by, weight, intervals }, scope, signal) {
+  const request = {
+    ...scope, field: field.name, by: by?.name ?? "", limit: 60, byLimit: 40,
+    weight: weight?.name ?? "", confidence: intervals ? 95 : "",
+  };
+  for (const side of [field, by].filter((side) => side && isScored(side))) request[`edge.${side.name}`] = edgesOf(side, by ? 7 : 20);
+  const answer = await get("tab", request, signal);
+  if (isScored(field) && !by) answer.counts = withEmptyBuckets(answer.counts, request[`edge.${field.name}`]);
+
+  const label = (side, value) => (isScored(side) ? bucketLabel(side, value) : value);
+  for (const entry of answer.counts) {
+    entry.value = label(field, entry.value);
+    if (!by) continue;
+    entry.by = label(by, entry.by);
+    entry.above = entry.above?.map((value) => label(by, value));
+  }
+  for (const column of answer.bases ?? []) column.value = label(by, column.value);
+  return answer;
 }
 
-function distribution(field, { base, counts, omitted }) {
-  const note = `Shares of the ${plural(base, "item")} with a value.` +
-    (omitted ? ` These are the ${counts.length} commonest of ${count(counts.length + omitted)} values.` : "") +
-    (isScored(field) ? " A range stops short of its end." : "");
-  const rows = counts.map((entry) => ({ label: entry.value, size: entry.count, figure: count(entry.count), aside: percent(entry.count, base) }));
+// A histogram needs its gaps, which the tab route leaves out.
+function withEmptyBuckets(counts, edges) {
+  const names = [...edges, ""].map((end, i) => `${edges[i - 1] ?? ""}..${end}`);
+  return names.map((value) => counts.find((entry) => entry.value === value) ?? { value, count: 0 });
+}
+
+function distribution({ field, weight, largestFirst, intervals }, answer) {
+  const { base, counts, omitted } = answer;
+  if (largestFirst) counts.sort((a, b) => shareOf(b, base) - shareOf(a, base));
+  const note = [
+    `Shares of the ${plural(base, "item")} with a value.`,
+    sampleNote(weight, answer),
+    intervals && intervalNote,
+    omitted && `These are the ${counts.length} commonest of ${count(counts.length + omitted)} values.`,
+    isScored(field) && "A range stops short of its end.",
+  ].filter(Boolean).join(" ");
+  const rows = counts.map((entry) => ({
+    label: entry.value, size: shareOf(entry, base), figure: count(entry.count), aside: percent(shareOf(entry, base), 1),
+    ...(intervals && { interval: { low: entry.low ?? 0, high: entry.high ?? 0, text: intervalText(entry) } }),
+  }));
   return report(section(field.name, note, bars("distribution", rows)));
 }

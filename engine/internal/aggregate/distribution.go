@@ -29,6 +29,16 @@ func (s Survey) Distribution(n *match.Node, m *harmony.Measure) (base int, count
 	return base, s.report(m, categories)
 }
 
+// Answers returns the values of a distribution, and for each the stored answers that count for it.
+func (s Survey) Answers(n *match.Node, m *harmony.Measure) (counts []ValueCount, answers map[string][]harmony.Answer) {
+	categories, _ := s.categorize(n, m)
+	answers = make(map[string][]harmony.Answer, len(categories))
+	for _, c := range categories {
+		answers[textOf(c.key)] = c.answers
+	}
+	return s.report(m, categories), answers
+}
+
 // report sorts categories by value, notes their sources, and returns them as counts.
 func (s Survey) report(m *harmony.Measure, categories []category) []ValueCount {
 	slices.SortFunc(categories, func(a, b category) int { return a.key.Compare(b.key) })

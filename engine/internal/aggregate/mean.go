@@ -19,34 +19,44 @@ const maxDecimalLength = 64
 // none did. Each respondent counts once, with the mean of the numbers that they gave.
 func (s Survey) Mean(n *match.Node, m *harmony.Measure) (base int, mean float64) {
 	env := n.Env()
-	answers, base := s.answers(n, m)
-	synonyms, err := m.Synonyms()
-	env.Fail(err)
+	answers, numbers, base := s.Numbers(n, m)
 	if env.Err() != nil || base == 0 {
 		return 0, 0
 	}
-
-	// Floats are added in the order of their values, so that the sum does not depend on dictionary codes.
-	slices.SortStableFunc(answers, func(a, b harmony.Answer) int { return a.Key.Compare(b.Key) })
-	numbers := make([]float64, len(answers))
 	sum := 0.0
 	given := 0
 	for i, answer := range answers {
-		meaning, number, found := firstNumber(append(slices.Clip(synonyms[answer.Key]), answer.Key))
-		if !found {
-			env.Fail(fault.Query("cannot take the mean of %s: the answer %s is not a number; equate it with one, or leave it out of the scope",
-				fault.Quote(m.Name), fault.Quote(textOf(answer.Key))))
-			return 0, 0
-		}
-		s.Sources.Add(m, meaning, answers[i:i+1])
-		numbers[i] = number
-		sum += float64(number * float64(answer.Count)) // the conversion forbids a fused multiply-add
+		sum += float64(numbers[i] * float64(answer.Count)) // the conversion forbids a fused multiply-add
 		given += answer.Count
 	}
 	if given > base { // some respondents gave several answers
 		sum = sumOfMeans(n, m, answers, numbers)
 	}
 	return base, sum / float64(base)
+}
+
+// Numbers returns the stored answers that any of a node's rows gave, and the number that each means. base is
+// how many rows gave any. It fails the query if an answer means no number.
+func (s Survey) Numbers(n *match.Node, m *harmony.Measure) (answers []harmony.Answer, numbers []float64, base int) {
+	env := n.Env()
+	answers, base = s.answers(n, m)
+	synonyms, err := m.Synonyms()
+	env.Fail(err)
+
+	// They are in the order of their values, so that a sum of them does not depend on dictionary codes.
+	slices.SortStableFunc(answers, func(a, b harmony.Answer) int { return a.Key.Compare(b.Key) })
+	numbers = make([]float64, len(answers))
+	for i, answer := range answers {
+		meaning, number, found := firstNumber(append(slices.Clip(synonyms[answer.Key]), answer.Key))
+		if !found {
+			env.Fail(fault.Query("cannot take the mean of %s: the answer %s is not a number; equate it with one, or leave it out of the scope",
+				fault.Quote(m.Name), fault.Quote(textOf(answer.Key))))
+			return nil, nil, 0
+		}
+		s.Sources.Add(m, meaning, answers[i:i+1])
+		numbers[i] = number
+	}
+	return answers, numbers, base
 }
 
 // firstNumber returns the first of some tag values that is a number written plainly.

@@ -1,13 +1,13 @@
 package aggregate
 
 import (
-	"math"
 	"math/big"
 	"math/bits"
 	"slices"
 	"time"
 	"unsafe"
 
+	"github.com/shortlist/shortlist/engine/internal/exact"
 	"github.com/shortlist/shortlist/engine/internal/field"
 	"github.com/shortlist/shortlist/engine/internal/match"
 	"github.com/shortlist/shortlist/engine/internal/tuning"
@@ -80,7 +80,7 @@ type summarizer struct {
 	count           int
 	lowest, highest uint64
 	integers        integerSum
-	floats          floatSum
+	floats          exact.Sum
 }
 
 func (s *summarizer) add(score uint64) {
@@ -90,7 +90,7 @@ func (s *summarizer) add(score uint64) {
 	s.highest = max(s.highest, score)
 	s.count++
 	if s.scoreType == value.Float {
-		s.floats.add(value.Approximate(value.Float, score))
+		s.floats.Add(value.Approximate(value.Float, score))
 	} else {
 		s.integers.add(score)
 	}
@@ -102,7 +102,7 @@ func (s *summarizer) summary() Summary {
 	}
 	result := Summary{Count: s.count, Min: value.Approximate(s.scoreType, s.lowest), Max: value.Approximate(s.scoreType, s.highest)}
 	if s.scoreType == value.Float {
-		result.Sum = s.floats.total()
+		result.Sum = s.floats.Float64()
 	} else {
 		result.Sum = s.integers.total(s.scoreType, s.count)
 	}
@@ -144,37 +144,15 @@ func (s *integerSum) add(score uint64) {
 
 // total returns the sum of so many values of a type, rounded once. Times count as seconds.
 func (s *integerSum) total(t value.Type, count int) float64 {
-	exact := new(big.Int).SetUint64(s.high)
-	exact.Lsh(exact, 64)
-	exact.Add(exact, new(big.Int).SetUint64(s.low))
+	sum := new(big.Int).SetUint64(s.high)
+	sum.Lsh(sum, 64)
+	sum.Add(sum, new(big.Int).SetUint64(s.low))
 	if t != value.Uint { // the score of a signed value is that value plus 2⁶³
-		exact.Sub(exact, new(big.Int).Lsh(big.NewInt(int64(count)), 63))
+		sum.Sub(sum, new(big.Int).Lsh(big.NewInt(int64(count)), 63))
 	}
-	total, _ := exact.Float64()
+	total, _ := sum.Float64()
 	if t == value.Time {
 		return total / 1e6
 	}
 	return total
-}
-
-// A floatSum adds floats with Neumaier's compensation, which keeps what each addition rounds away.
-type floatSum struct {
-	sum, lost float64
-}
-
-func (s *floatSum) add(f float64) {
-	sum := s.sum + f
-	if math.Abs(s.sum) >= math.Abs(f) {
-		s.lost += s.sum - sum + f
-	} else {
-		s.lost += f - sum + s.sum
-	}
-	s.sum = sum
-}
-
-func (s *floatSum) total() float64 {
-	if math.IsNaN(s.lost) || math.IsInf(s.lost, 0) { // an infinity was added or reached
-		return s.sum
-	}
-	return s.sum + s.lost
 }

@@ -95,7 +95,7 @@ func (c *Compiler) reserveFacet(given *expr.Facet) bool {
 // bucketFacet completes a facet that counts the ranges between some edges.
 func (c *Compiler) bucketFacet(facet Facet, edges []value.Value) (Facet, error) {
 	var err error
-	facet.Buckets, err = bucketsBetween(facet.Field, edges)
+	facet.Buckets, err = BucketsBetween(facet.Field, edges)
 	if err != nil || len(facet.Chosen) == 0 {
 		return facet, err
 	}
@@ -115,8 +115,8 @@ func (c *Compiler) bucketFacet(facet Facet, edges []value.Value) (Facet, error) 
 	return facet, nil
 }
 
-// bucketsBetween returns the buckets below, between and above some ascending edges.
-func bucketsBetween(f field.Field, edges []value.Value) ([]Bucket, error) {
+// BucketsBetween returns the buckets below, between and above some ascending edges.
+func BucketsBetween(f field.Field, edges []value.Value) ([]Bucket, error) {
 	if !f.Kind.Scored {
 		return nil, fault.Query("cannot make buckets of %q, a %s field: it takes a number or a time", f.Name, f.Kind)
 	}

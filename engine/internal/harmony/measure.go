@@ -108,6 +108,25 @@ func (m *Measure) Synonyms() (map[sorted.Key][]sorted.Key, error) {
 	return synonyms, err
 }
 
+// Covering returns the stored answers that count for any of some values.
+func (m *Measure) Covering(keys ...sorted.Key) (answers []Answer) {
+	seen := map[sorted.Key]bool{}
+	for _, key := range keys {
+		if seen[key] {
+			continue
+		}
+		for _, covered := range m.Values.covered(key, seen) {
+			for i := range m.Fields {
+				f := &m.Fields[i]
+				if code, found := f.Tags().Postings().Values.Row(covered); found {
+					answers = append(answers, Answer{Field: f, Code: code, Key: covered})
+				}
+			}
+		}
+	}
+	return answers
+}
+
 // Exclusive reports whether no respondent can count for two of the measure's values.
 func (m *Measure) Exclusive() bool {
 	includes := func(set *link.Set) bool { return !set.Kind.BothWays() }

@@ -27,6 +27,9 @@ func (r *Runner) measure(name string) (*harmony.Measure, error) {
 	if err != nil {
 		return nil, err
 	}
+	if m.Kind.Scored {
+		return nil, fault.Query("cannot count the answers to %s, a %s field: a measure is a tag, a flag or dynamic, and this needs bands", fault.Quote(name), m.Kind)
+	}
 	if !m.Kind.Tagged {
 		return nil, fault.Query("cannot count the answers to %s, a %s field: a measure is a tag, a flag or dynamic", fault.Quote(name), m.Kind)
 	}
@@ -62,8 +65,7 @@ func (r *Runner) Cross(where *expr.Filter, name, by string) (aggregate.Table, er
 
 // Mean returns how many matches answered a measure or have a number, and the mean of that, or 0 if none did.
 func (r *Runner) Mean(where *expr.Filter, name string) (base int, mean float64, err error) {
-	def, defined := r.compiler.Version.Schema.Definition(name)
-	if defined && def.Kind.Scored && !def.Kind.Temporal {
+	if r.isNumber(name) {
 		summary, err := r.Summarize(where, name)
 		return summary.Count, summary.Mean, err
 	}
@@ -74,6 +76,11 @@ func (r *Runner) Mean(where *expr.Filter, name string) (base int, mean float64, 
 	}
 	base, mean = r.survey().Mean(n, m)
 	return base, mean, r.env.Err()
+}
+
+func (r *Runner) isNumber(name string) bool {
+	def, defined := r.compiler.Version.Schema.Definition(name)
+	return defined && def.Kind.Scored && !def.Kind.Temporal
 }
 
 // Measures returns the fields that the data has named and that any match has answered, in order of name.

@@ -18,8 +18,8 @@ import (
 var leadingNumber = regexp.MustCompile(`^[-+]?\d+(,\d{3})*(\.\d+)?`)
 
 // Natural sorts counts in place as a reader expects. Values that start with a number come first, by
-// that number, since a collation knows neither signs nor fractions. The rest are alphabetical, with
-// runs of digits read as numbers.
+// that number, since a collation knows neither signs nor fractions. So do bands of money. The rest are
+// alphabetical, with runs of digits read as numbers.
 func Natural(counts []aggregate.ValueCount) []aggregate.ValueCount {
 	if ascendingIntegers(counts) {
 		return counts
@@ -33,12 +33,7 @@ func Natural(counts []aggregate.ValueCount) []aggregate.ValueCount {
 	space := new(collate.Buffer)
 	all := make([]keyed, len(counts))
 	for i, count := range counts {
-		digits := strings.ReplaceAll(leadingNumber.FindString(count.Value), ",", "")
-		number, err := strconv.ParseFloat(digits, 64)
-		if err != nil {
-			number = math.Inf(1)
-		}
-		all[i] = keyed{count, number, collator.KeyFromString(space, count.Value)}
+		all[i] = keyed{count, numberOf(count.Value), collator.KeyFromString(space, count.Value)}
 	}
 	slices.SortFunc(all, func(a, b keyed) int {
 		return cmp.Or(cmp.Compare(a.number, b.number), bytes.Compare(a.key, b.key), strings.Compare(a.Value, b.Value))
@@ -47,6 +42,19 @@ func Natural(counts []aggregate.ValueCount) []aggregate.ValueCount {
 		counts[i] = all[i].ValueCount
 	}
 	return counts
+}
+
+// numberOf returns the number by which a value is ordered, or infinity if it has none.
+func numberOf(text string) float64 {
+	if amount, found := moneyBand(text); found {
+		return amount
+	}
+	digits := strings.ReplaceAll(leadingNumber.FindString(text), ",", "")
+	number, err := strconv.ParseFloat(digits, 64)
+	if err != nil {
+		return math.Inf(1)
+	}
+	return number
 }
 
 // ascendingIntegers reports whether the values are integers in order. The index gives scales and ages that

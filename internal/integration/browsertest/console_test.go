@@ -180,6 +180,7 @@ func TestConsoleCharts(t *testing.T) {
 	assert.Len(t, e.texts(".stack"), len(table.Columns))
 	e.screenshot("console-cross")
 
+	e.pick("#by", "")
 	e.pick("#field", "weekly")
 	_, count := e.find("active country:US weekly>=100 weekly<150", byID, 1)
 	e.waitText("#distribution tr", fmt.Sprintf("100 – 150%d%.1f%%", count, 100*float64(count)/float64(d.Base)))
