@@ -61,7 +61,8 @@ func (f *Follower) Apply(entries []LogEntry, bookmark []byte) (accepted []bool, 
 
 // Prepare may be given an entry before Apply is, from another goroutine. It changes nothing that can be
 // seen, but does the slow part of a rebuild's work, so that Apply holds up other entries only briefly.
-func (f *Follower) Prepare(entry []byte) { f.replica.Prepare(entry) }
+// It reports whether the entry had any such work.
+func (f *Follower) Prepare(entry []byte) bool { return f.replica.Prepare(entry) }
 
 // Snapshot writes all that another follower needs to go on from the bookmark that it returns.
 func (f *Follower) Snapshot(w io.Writer) (bookmark []byte, err error) { return f.replica.Snapshot(w) }

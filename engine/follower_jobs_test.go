@@ -73,3 +73,16 @@ func TestAPreparedRebuildKeepsTheWritesBeforeAndAfter(t *testing.T) {
 		}
 	}
 }
+
+func TestAPreparedRebuildIsNotDecodedAgain(t *testing.T) {
+	log, a, b := pair(t)
+	require.NoError(t, define(t, a.db).Rebuild(t.Context(), engine.Slice(numbered(3))))
+	last := &log.entries[len(log.entries)-1]
+	b.advance(t, len(log.entries)-1)
+	assert.False(t, b.follower.Prepare(log.entries[0].Data))
+	assert.True(t, b.follower.Prepare(last.Data))
+
+	last.Data = last.Data[:len(last.Data)-10] // Its snapshot can no longer be read.
+	catchUp(t, b)
+	assert.Equal(t, []int{1, 2, 3}, where(t, define(t, b.db), ""))
+}

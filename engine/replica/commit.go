@@ -53,7 +53,7 @@ func notWritten(cause error) error {
 func (r *Replica) await(ctx context.Context, w *write) outcome {
 	w.outcome = make(chan outcome, 1)
 	r.mu.Lock()
-	if err := cmp.Or(r.haltErr, ctx.Err(), r.closedErr()); err != nil {
+	if err := cmp.Or(r.haltErr, ctx.Err(), r.closedErr(), r.leaderlessForLackOfRoom()); err != nil {
 		r.mu.Unlock()
 		return outcome{unsent: true, err: notWritten(err)}
 	}

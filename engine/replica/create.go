@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/nats-io/nats.go/jetstream"
 )
@@ -50,19 +52,31 @@ func (r *Replica) checkMayCreate() error {
 
 const afterALoss = "start from a backup, or delete the object store to start an empty index"
 
-// checkNeverWritten checks that a stream with no messages yet has not replaced one that had some.
+// originPrefix starts the name of an empty object that says which stream the object store belongs to, until
+// there is a snapshot to say so. The time of the stream's creation follows. It is stored in NATS, and must never change.
+const originPrefix = "stream."
+
+// checkNeverWritten checks that a stream with no messages yet has not replaced an earlier one.
 // It also creates the object store, if there is none.
-func (r *Replica) checkNeverWritten() error {
+func (r *Replica) checkNeverWritten(stream jetstream.Stream) error {
 	names, err := r.objectNames(r.lifetime)
-	if err != nil || r.unshared || len(snapshotsIn(names)) == 0 {
+	if err != nil {
 		return err
 	}
+	own := fmt.Sprintf("%s%x", originPrefix, stream.CachedInfo().Created.UnixNano())
+	hasOrigin := slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, originPrefix) })
+	switch {
+	case slices.Contains(names, own) && len(snapshotsIn(names)) == 0:
+		return nil
+	case r.unshared, !hasOrigin && len(snapshotsIn(names)) == 0:
+		return r.putMetadata(r.lifetime, newObject(own, nil))
+	}
 	// The first messages and their snapshot may have come since the stream was read.
-	stream, err := r.stream(r.lifetime)
+	stream, err = r.stream(r.lifetime)
 	if err != nil || stream.CachedInfo().State.LastSeq > 0 {
 		return err
 	}
-	return fmt.Errorf("%w: the stream %s is new, but its object store has a snapshot of an earlier one; %s", ErrDiverged, r.streamName(), afterALoss)
+	return fmt.Errorf("%w: the stream %s is new, but its object store is that of an earlier one; %s", ErrDiverged, r.streamName(), afterALoss)
 }
 
 // createStream creates the stream. Every server gives the same configuration, so several may do so at once.

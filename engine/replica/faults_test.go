@@ -230,12 +230,11 @@ func TestNoEmptyIndexTakesThePlaceOfALostOne(t *testing.T) {
 			_, err = c.admin().Stream(ctx, streamName)
 			require.ErrorIs(t, err, jetstream.ErrStreamNotFound)
 
-			if trimmed { // A provisioning script puts the stream back.
-				_, err = c.admin().CreateStream(ctx, was)
-				require.NoError(t, err)
-				_, _, err = replica.Open(ctx, "", config)
-				require.ErrorContains(t, err, "has a snapshot of an earlier one")
-			}
+			// A provisioning script puts the stream back.
+			_, err = c.admin().CreateStream(ctx, was)
+			require.NoError(t, err)
+			_, _, err = replica.Open(ctx, "", config)
+			require.ErrorContains(t, err, "is that of an earlier one")
 
 			// A backup may take its place.
 			var backup bytes.Buffer
@@ -244,6 +243,17 @@ func TestNoEmptyIndexTakesThePlaceOfALostOne(t *testing.T) {
 			openSite(t, path, c.config())
 			assert.Equal(t, map[int]int{1: 1}, openSite(t, "", c.config()).likes())
 		})
+	}
+}
+
+func TestAnEmptyStreamIsKnownAfterNATSRestarts(t *testing.T) {
+	t.Parallel()
+	for _, nodes := range []int{1, 3} {
+		c := startCluster(t, nodes)
+		require.NoError(t, openSite(t, "", c.config()).db.Close())
+		c.stopAll()
+		c.startAll()
+		assert.Empty(t, openSite(t, "", c.config()).likes())
 	}
 }
 
@@ -279,13 +289,13 @@ func TestASnapshotThatItsWriterLeavesIsTakenByAnother(t *testing.T) {
 		if objects, err := js.ObjectStore(ctx, streamName); err == nil {
 			all, _ = objects.List(ctx)
 		}
-		return len(all) == 2
+		return len(all) == originObject+2
 	})
 
 	// Should its bytes be lost, a new server starts from the stream, which is still whole.
 	chunks, err := js.Stream(ctx, "OBJ_"+streamName)
 	require.NoError(t, err)
-	require.NoError(t, chunks.Purge(ctx, jetstream.WithPurgeSubject("$O."+streamName+".C."+all[0].NUID)))
+	require.NoError(t, chunks.Purge(ctx, jetstream.WithPurgeSubject("$O."+streamName+".C."+all[originObject].NUID)))
 	assert.Len(t, openSite(t, "", hasty(c.config())).likes(), 200)
 }
 

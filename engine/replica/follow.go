@@ -49,7 +49,7 @@ func (r *Replica) followOnce() error {
 	}
 	r.noteLimits(stream)
 	if r.applied.Position == 0 && stream.CachedInfo().State.LastSeq == 0 {
-		if err := r.checkNeverWritten(); err != nil {
+		if err := r.checkNeverWritten(stream); err != nil {
 			return err
 		}
 	}

@@ -105,7 +105,7 @@ func (r *Replica) halt(err error) {
 
 // followProblem returns why the replica may not be keeping up, or nil. The caller holds r.mu.
 func (r *Replica) followProblem() error {
-	return cmp.Or(r.closedErr(), r.haltErr, r.connectionErr(), r.followErr, r.probeErr)
+	return cmp.Or(r.closedErr(), r.haltErr, r.connectionErr(), r.leaderlessForLackOfRoom(), r.followErr, r.probeErr)
 }
 
 // closedErr returns engine.ErrClosed once the replica is closed, and until then nil.

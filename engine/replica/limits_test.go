@@ -4,8 +4,10 @@ import (
 	"errors"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -63,7 +65,7 @@ func TestAFullStoreRefusesWritesAtOnce(t *testing.T) {
 			}
 			requireRefusal(t, a, err, "insufficient")
 			require.NoError(t, a.shared.CatchUp(t.Context()))
-			eventually(t, "the failed upload is removed", func() bool { return c.objects().CachedInfo().State.Msgs == 0 })
+			eventually(t, "the failed upload is removed", func() bool { return c.objects().CachedInfo().State.Msgs == originObject })
 		})
 	}
 }
@@ -132,7 +134,7 @@ func TestALargeWriteBegunInAnOutageFitsTheServerThatComesBack(t *testing.T) {
 	link.heal()
 	writers.Wait()
 	assert.Len(t, openSite(t, "", c.config()).likes(), 5001)
-	assert.Positive(t, c.objects().CachedInfo().State.Msgs, "it went as a blob")
+	assert.Greater(t, c.objects().CachedInfo().State.Msgs, uint64(originObject), "it went as a blob")
 }
 
 func TestTheFirstServerDecidesTheCopies(t *testing.T) {
@@ -151,4 +153,41 @@ func TestTheFirstServerDecidesTheCopies(t *testing.T) {
 	// A stream that forbids purges has no barrier, and is followed all the same.
 	c.limit(c.stream(), func(config *jetstream.StreamConfig) { config.DenyPurge = true })
 	assert.Len(t, openSite(t, "", c.config()).caughtUp().likes(), 10_000)
+}
+
+func TestAFullClusterGoesOnNamingTheCause(t *testing.T) {
+	t.Parallel()
+	c := startCluster(t, 3, func(o *server.Options) { o.JetStreamMaxStore = 300 << 10 })
+	a := openSite(t, "", c.config())
+	eventually(t, "the store fills", func() bool { return a.posts.Put(numbered(5000)...) != nil })
+	eventually(t, "the leader steps down", func() bool { return a.shared.Status().Lag > 2*time.Second })
+	for range 3 {
+		requireRefusal(t, a, a.like(1), "insufficient")
+	}
+}
+
+func TestAStreamThatForbidsPurgesGetsNoSnapshots(t *testing.T) {
+	t.Parallel()
+	c := startCluster(t, 1)
+	a := openSite(t, "", c.config())
+	require.NoError(t, a.like(1))
+	c.limit(c.stream(), func(s *jetstream.StreamConfig) { s.DenyPurge = true })
+	require.ErrorContains(t, a.shared.Trim(t.Context()), "deny_purge")
+	assert.EqualValues(t, originObject, c.objects().CachedInfo().State.Msgs)
+}
+
+func TestThePermissionsInTheManualAreEnough(t *testing.T) {
+	t.Parallel()
+	allowed := &server.SubjectPermission{Allow: []string{"shortlist.shop.>", "shortlist-prefetch.shop", "$O.SHORTLIST_shop.>", "$JS.API.>", "_INBOX.>"}}
+	c := startCluster(t, 1, func(o *server.Options) {
+		o.Users = []*server.User{{Username: "shop", Password: "test", Permissions: &server.Permissions{Publish: allowed, Subscribe: allowed}}}
+	})
+	config := c.config()
+	config.Connect = []nats.Option{
+		nats.UserInfo("shop", "test"),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { assert.NoError(t, err) }),
+	}
+	a, b := openSite(t, "", config), openSite(t, "", config)
+	require.NoError(t, errors.Join(a.posts.Put(numbered(40_000)...), a.shared.Trim(t.Context())))
+	b.caughtUp()
 }

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -21,6 +23,9 @@ var markers = flag.Int("markers", 3000, "how many markers of deleted objects an 
 
 // oneSnapshot is how many messages a small snapshot takes: a chunk, its part's metadata and its own.
 const oneSnapshot = 3
+
+// originObject is how many the object store has before its first trim.
+const originObject = 1
 
 func TestTheObjectStoreHoldsOnlyWhatIsLive(t *testing.T) {
 	t.Parallel()
@@ -71,9 +76,9 @@ func TestAnUploadThatTimesOutLeavesNothing(t *testing.T) {
 	a := openSite(t, "", hasty(c.through(link.url())))
 	link.requestBudget.Store(1500 << 10)
 	require.ErrorIs(t, a.posts.Put(numbered(100_000)...), replica.ErrUnavailable)
-	require.Positive(t, c.objects().CachedInfo().State.Msgs)
+	require.Greater(t, c.objects().CachedInfo().State.Msgs, uint64(originObject))
 	link.heal()
-	eventually(t, "its chunks are removed", func() bool { return c.objects().CachedInfo().State.Msgs == 0 })
+	eventually(t, "its chunks are removed", func() bool { return c.objects().CachedInfo().State.Msgs == originObject })
 	assert.Empty(t, a.caughtUp().likes())
 }
 
@@ -131,4 +136,38 @@ func TestARebuildIsFetchedBeforeItsMessageAndOnlyOnce(t *testing.T) {
 	assert.Equal(t, a.caughtUp().likes(), b.likes())
 	once := <-fetched
 	assert.Less(t, link.answerBytes.Load(), once*3/2)
+}
+
+func TestABlobWhoseOutcomeIsUnknownStays(t *testing.T) {
+	t.Parallel()
+	c := startCluster(t, 1)
+	link := newProxy(t, c.address(0))
+	a := openSite(t, "", hasty(c.through(link.url())))
+	conn := c.admin().Conn()
+	_, err := conn.Subscribe("shortlist-prefetch.shop", func(*nats.Msg) { link.holdAnswers.Store(true) })
+	require.NoError(t, errors.Join(err, conn.Flush()))
+
+	ctx := t.Context()
+	require.ErrorIs(t, a.posts.Rebuild(ctx, engine.Slice(numbered(100_000))), replica.ErrOutcomeUnknown)
+	link.heal()
+	require.NoError(t, a.caughtUp().shared.PurgeAbandoned(ctx))
+	assert.Len(t, openSite(t, "", hasty(c.config())).likes(), 100_000)
+}
+
+func TestTrimmingKeepsTheBlobsThatTheStreamNames(t *testing.T) {
+	t.Parallel()
+	ctx, c := t.Context(), startCluster(t, 1)
+	a := openSite(t, "", c.config())
+	require.NoError(t, errors.Join(a.posts.Put(numbered(40_000)...), a.like(1), a.shared.TrimKeepingTwo(ctx)))
+	require.NoError(t, errors.Join(a.posts.Put(numbered(40_000)...), a.like(1), a.shared.TrimKeepingTwo(ctx)))
+
+	info, err := c.stream().Info(ctx, jetstream.WithSubjectFilter("shortlist.shop.blob.*"))
+	require.NoError(t, err)
+	require.Len(t, info.State.Subjects, 1)
+	objects, err := c.admin().ObjectStore(ctx, streamName)
+	require.NoError(t, err)
+	for subject := range info.State.Subjects {
+		_, err := objects.GetBytes(ctx, strings.TrimPrefix(subject, "shortlist.shop.")+".0")
+		assert.NoError(t, err)
+	}
 }

@@ -44,11 +44,13 @@ type sentMessage struct {
 // The outbox holds this server's writes, and Replica.mu guards it. A write is in the queue or in flight
 // until it has an outcome or its writer gives up.
 type outbox struct {
-	queue        []*write
-	inFlight     map[uint64]*sentMessage // by number
-	lastNumber   uint64                  // the number of the last message sent
-	sendErr      error                   // why the last publish failed, or nil
-	refusalErr   error                   // the last refusal, or nil if a later message has been applied
+	queue      []*write
+	inFlight   map[uint64]*sentMessage // by number
+	lastNumber uint64                  // the number of the last message sent
+	sendErr    error                   // why the last publish failed, or nil
+	refusalErr error                   // the last refusal, or nil if a later message has been applied
+	// storeFull is the last refusal for lack of room, until the stream is seen to have a leader after it.
+	storeFull    error
 	refusedAt    time.Time
 	refusedAfter uint64 // what lastNumber was then
 }
@@ -173,6 +175,7 @@ func (r *Replica) resolveWrites(m ownMessage, accepted []bool) {
 	}
 	if m.number > r.refusedAfter {
 		r.refusalErr = nil
+		r.storeFull = nil
 	}
 	// An earlier message that has not come by now will be skipped if it ever does.
 	for number, earlier := range r.inFlight {

@@ -31,6 +31,8 @@ const (
 	maxPrefetchWait = 5 * time.Second
 	// prefetchLife is how long a server keeps a blob whose message does not come.
 	prefetchLife = 30 * time.Second
+	// maxPrefetches bounds how many it keeps.
+	maxPrefetches = 4
 )
 
 type announcement struct {
@@ -45,7 +47,7 @@ type prefetch struct {
 	forgotten chan struct{} // closed when it leaves Replica.prefetches
 }
 
-// announce has every server prepare a blob's entry, and waits a limited time until they have.
+// announce has every server prepare a blob's entry, and for a rebuild waits a limited time until they have.
 func (r *Replica) announce(ctx context.Context, b blob, entry []byte) {
 	own := r.newPrefetch(b)
 	answers, err := r.conn.SubscribeSync(r.conn.NewInbox())
@@ -53,8 +55,8 @@ func (r *Replica) announce(ctx context.Context, b blob, entry []byte) {
 		defer func() { _ = answers.Unsubscribe() }()
 		err = r.conn.PublishRequest(announcementPrefix+r.config.Name, answers.Subject, appendFixed(nil, &announcement{r.writer, b}))
 	}
-	r.prepare(own, entry)
-	if err != nil {
+	slow := r.prepare(own, entry)
+	if err != nil || !slow {
 		return
 	}
 
@@ -91,7 +93,7 @@ func (r *Replica) followAnnouncements() {
 		select {
 		case m := <-received:
 			var a announcement
-			if _, err := binary.Decode(m.Data, binary.BigEndian, &a); err == nil && a.Writer != r.writer {
+			if _, err := binary.Decode(m.Data, binary.BigEndian, &a); err == nil && a.Writer != r.writer && r.mayPrefetch() {
 				p := r.newPrefetch(a.Blob)
 				r.tasks.Go(func() { r.prefetch(m, a.Blob, p) })
 			}
@@ -116,12 +118,19 @@ func (r *Replica) prefetch(announced *nats.Msg, b blob, p *prefetch) {
 	}
 }
 
-func (r *Replica) prepare(p *prefetch, entry []byte) {
-	if entry != nil {
-		r.follower.Prepare(entry)
-	}
+// prepare reports whether the entry is slow to apply unless it is prepared.
+func (r *Replica) prepare(p *prefetch, entry []byte) (slow bool) {
+	slow = entry != nil && r.follower.Prepare(entry)
 	p.data = entry
 	close(p.prepared)
+	return slow
+}
+
+// mayPrefetch reports whether this server would soon use another blob, and has room for it.
+func (r *Replica) mayPrefetch() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.following && r.joined() && len(r.prefetches) < maxPrefetches
 }
 
 func (r *Replica) newPrefetch(b blob) *prefetch {

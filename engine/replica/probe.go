@@ -80,6 +80,9 @@ func (r *Replica) probe() error {
 			r.distrustConsumer()
 		default:
 			r.noteLimits(stream)
+			if p.asOf.Sub(r.refusedAt) > stepDownTime {
+				r.storeFull = nil
+			}
 			p.end = stream.CachedInfo().State.LastSeq
 			r.noteProbe(p)
 		}

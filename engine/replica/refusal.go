@@ -63,6 +63,21 @@ func (r *Replica) noteRefusal(err error) {
 	r.refusalErr = fmt.Errorf("NATS refused a write: %w", err)
 	r.refusedAt = time.Now()
 	r.refusedAfter = r.lastNumber
+	if refusalOf(err) == cannotStore {
+		r.storeFull = r.refusalErr
+	}
+}
+
+// stepDownTime is how long a leader may go on answering after it has refused a write for lack of room.
+const stepDownTime = time.Second
+
+// leaderlessForLackOfRoom returns the refusal that has left the stream with no leader, or nil. In a cluster, a
+// leader that is out of room steps down, and full nodes elect no other. The caller holds r.mu.
+func (r *Replica) leaderlessForLackOfRoom() error {
+	if r.probeErr == nil {
+		return nil
+	}
+	return r.storeFull
 }
 
 // recentRefusal returns the last refusal, until a write succeeds or the Timeout passes. It must lapse, since

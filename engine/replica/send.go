@@ -79,7 +79,14 @@ func (s *sender) deliver(sent *sentMessage, m *message) {
 
 	// Only the first try can prove that nothing was stored, because later an earlier copy may have arrived.
 	if undelivered(err) {
-		s.update(func() { s.requeue(sent) })
+		s.update(func() {
+			writes := s.requeue(sent)
+			if s.storeFull != nil {
+				for _, w := range writes {
+					s.failWrite(w, s.storeFull)
+				}
+			}
+		})
 		sleep(s.lifetime, retryPause)
 		return
 	}

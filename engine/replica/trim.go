@@ -32,8 +32,12 @@ func (r *Replica) trim(ctx context.Context, keep int) error {
 	if r.appliedPoint().Position == 0 {
 		return r.closedErr()
 	}
-	if _, err := r.streamFrom(ctx, r.appliedPoint()); err != nil {
+	stream, err := r.streamFrom(ctx, r.appliedPoint())
+	if err != nil {
 		return err
+	}
+	if stream.CachedInfo().Config.DenyPurge {
+		return errors.New("the stream has deny_purge, so it cannot be trimmed")
 	}
 	taken, err := r.putSnapshot(ctx)
 	if err != nil {
@@ -54,7 +58,7 @@ func (r *Replica) trim(ctx context.Context, keep int) error {
 	kept := max(keep, takenAt+1)
 	oldest := snapshots[kept-1]
 
-	stream, err := r.streamFrom(ctx, oldest.Point)
+	stream, err = r.streamFrom(ctx, oldest.Point)
 	if errors.Is(err, errMissing) {
 		return nil // another server has trimmed further
 	}

@@ -8,11 +8,17 @@ import (
 )
 
 // Prepare does the slow part of applying an entry that ends a rebuild, while other entries are applied.
-// It does nothing for any other entry, and leaves it to Apply to report one that cannot be read.
-func (r *Replica) Prepare(data []byte) {
+// It reports whether the entry is one.
+func (r *Replica) Prepare(data []byte) bool {
 	if !codec.EndsRebuild(data) {
-		return
+		return false
 	}
+	r.prepareRebuild(data)
+	return true
+}
+
+// prepareRebuild leaves it to Apply to report an entry that cannot be read.
+func (r *Replica) prepareRebuild(data []byte) {
 	entry, err := codec.ReadEntry(data)
 	if err != nil {
 		return
