@@ -10,6 +10,7 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/field"
 	"github.com/shortlist/shortlist/engine/internal/field/collated"
 	"github.com/shortlist/shortlist/engine/internal/field/dynamic"
+	"github.com/shortlist/shortlist/engine/internal/field/original"
 	"github.com/shortlist/shortlist/engine/internal/field/score"
 	"github.com/shortlist/shortlist/engine/internal/field/tag"
 	"github.com/shortlist/shortlist/engine/internal/field/text"
@@ -167,11 +168,24 @@ func (f Field[T]) Collate(code string) Field[T] {
 		f.def.Kind = collated.Tag
 	case f.def.Kind == text.Kind || f.def.Kind == collated.Text:
 		f.def.Kind = collated.Text
+	case f.def.Kind == original.Text || f.def.Kind == original.CollatedText:
+		f.def.Kind = original.CollatedText
 	default:
 		f.misuse = errors.New("only a Tag of strings or a Text takes Collate")
 		return f
 	}
 	f.def.Params = collated.Params(code)
+	return f
+}
+
+// KeepOriginal makes a [Text] or [Words] field also keep each value as it was written, which [View.Values]
+// and the console then show. It takes as much memory again as the texts have. No query's answer changes.
+func (f Field[T]) KeepOriginal() Field[T] {
+	if f.getText == nil {
+		f.misuse = errors.New("only a Text or Words field takes KeepOriginal")
+		return f
+	}
+	f.def.Kind = original.Of(f.def.Kind.Unwrap())
 	return f
 }
 

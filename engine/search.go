@@ -27,7 +27,7 @@ func Words[T any](name string, get func(T) string) Field[T] {
 // words. The code is one of ar, da, de, en, es, fi, fr, hu, it, nl, no, pt, ro, ru, sv and tr. A region, as
 // in "en-GB", is ignored, and "" is no language.
 func (f Field[T]) Language(code string) Field[T] {
-	if f.def.Kind != words.Kind {
+	if f.def.Kind.Unwrap() != words.Kind {
 		f.misuse = errors.New("only a Words field takes Language")
 		return f
 	}

@@ -133,8 +133,8 @@ func (v View[K]) Rank(ctx context.Context, q Query, id K) (position int, found b
 
 // Values returns what a field holds for each of the ids, as text that a filter reads back: no values
 // for an item that has none or does not exist, and several in ascending order for a [Tags] field. They
-// are as indexed, so a folded tag is in lower case, and a [Text] has lost its accents too, and [Words] their punctuation. It is for
-// looking into an index; rows to show come from your own database.
+// are as indexed, so a folded tag is in lower case. A [Text] has lost its accents too, and [Words] their
+// punctuation, unless the field has [Field.KeepOriginal].
 func (v View[K]) Values(ctx context.Context, field string, ids ...K) ([][]string, error) {
 	runner, err := v.start(ctx)
 	if err != nil {

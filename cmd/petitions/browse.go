@@ -101,6 +101,7 @@ func parseBrowseRequest(rawQuery string) (browseRequest, error) {
 	if err != nil {
 		return browseRequest{}, requestErrorf(http.StatusBadRequest, "The address is damaged: %v.", err)
 	}
+	params.Set("q", strings.TrimSpace(params.Get("q")))
 	usualSort := "week"
 	if params.Get("q") != "" {
 		usualSort = bestMatch.field

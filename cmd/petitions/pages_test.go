@@ -190,3 +190,11 @@ func TestTheConsoleNeedsAPassword(t *testing.T) {
 	assert.Contains(t, f.get(target, "Authorization", basic("open sesame")), `"petitions"`)
 	assert.Contains(t, f.get("/debug/shortlist/", "Authorization", basic("open sesame")), "<html")
 }
+
+func TestAddressesAsPeopleTypeThem(t *testing.T) {
+	f := newFixture(t)
+	for target, want := range map[string]string{"/petitions/?q=bus": "/petitions?q=bus", "/petitions/3/": "/petitions/3"} {
+		assert.Equal(t, want, f.request(http.MethodGet, target).Header().Get("Location"))
+	}
+	assert.Equal(t, f.get("/petitions"), f.get("/petitions?q=+++"))
+}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/shortlist/shortlist/engine"
 	"github.com/shortlist/shortlist/engine/console"
@@ -16,6 +17,8 @@ func (s *site) routes(consolePassword string) http.Handler {
 	mux.Handle("GET /petitions", s.handle(s.showBrowse))
 	mux.Handle("GET /petitions/{id}", s.handle(s.showPetition))
 	mux.Handle("POST /petitions/{id}/signatures", s.handle(s.signPetition))
+	mux.HandleFunc("GET /petitions/{$}", dropTrailingSlash)
+	mux.HandleFunc("GET /petitions/{id}/{$}", dropTrailingSlash)
 	mux.Handle("GET /static/{file}", http.FileServerFS(assets))
 	if consolePassword != "" {
 		mux.Handle("/debug/shortlist/", requirePassword(consolePassword, console.New(s.index.db)))
@@ -24,6 +27,14 @@ func (s *site) routes(consolePassword string) http.Handler {
 		return requestErrorf(http.StatusNotFound, "There is nothing to %s at %s.", r.Method, r.URL.Path)
 	}))
 	return http.NewCrossOriginProtection().Handler(mux)
+}
+
+func dropTrailingSlash(w http.ResponseWriter, r *http.Request) {
+	target := strings.TrimSuffix(r.URL.EscapedPath(), "/")
+	if r.URL.RawQuery != "" {
+		target += "?" + r.URL.RawQuery
+	}
+	http.Redirect(w, r, target, http.StatusMovedPermanently)
 }
 
 // A requestError is an error that is safe to show to the visitor, with its HTTP status.

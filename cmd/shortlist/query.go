@@ -34,7 +34,7 @@ func queryCommand() *cobra.Command {
 		Use:   "query --db X.db [FILTER]",
 		Short: "Print a page of the items that match a filter",
 		Long: `Print a page of the items that match a filter, and how many match in all. The table has as many
-fields as fit, with their values as indexed: texts are in lower case and without accents.
+fields as fit.
 
 In a filter a space means AND, which binds tighter than OR:
 
@@ -173,6 +173,9 @@ func (q *query) run(cmd *cobra.Command, db *engine.DB, collection string, out ou
 	if err != nil {
 		return err
 	}
+	if page.Total == 0 {
+		printHints(cmd, view, q.chosenFilter())
+	}
 	document := pageDocument{IDs: page.IDs, Total: page.Total, Next: page.Next, Facets: map[string][]engine.ValueCount{}}
 	maps.Copy(document.Facets, page.Facets)
 	if byRelevance {
@@ -211,6 +214,25 @@ func (q *query) run(cmd *cobra.Command, db *engine.DB, collection string, out ou
 		out.printf("\n%s\n", document.Explain)
 	}
 	return nil
+}
+
+// chosenFilter returns the filter, narrowed by the values that --facet has chosen.
+func (q *query) chosenFilter() engine.Filter {
+	where := q.Where
+	for _, f := range q.Facets {
+		if len(f.Chosen) > 0 {
+			where = engine.And(where, engine.Is(f.Field, f.Chosen...))
+		}
+	}
+	return where
+}
+
+// printHints says on standard error why a filter may match nothing.
+func printHints(cmd *cobra.Command, view engine.View[string], where engine.Filter) {
+	hints, _ := view.Hints(cmd.Context(), where) // The query has its answer, with or without them.
+	for _, hint := range hints {
+		cmd.PrintErrln("hint:", printable(hint))
+	}
 }
 
 func printFacets(out output, facets []engine.Facet, counts map[string][]engine.ValueCount) {

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -35,13 +36,20 @@ With --weight or --confidence, each percentage has a confidence interval, and a 
 			if err != nil {
 				return err
 			}
-			return t.withMeasures(func(store *measure.Store[string]) error {
-				r, err := t.report(cmd.Context(), store.Scoped(where), optionalArg(args, ""))
+			return t.withCollection(func(db *engine.DB, collection string) error {
+				view, err := db.View(collection)
+				if err != nil {
+					return err
+				}
+				r, err := t.report(cmd.Context(), measure.At(view).Scoped(where), optionalArg(args, ""))
+				if err == nil && r.Base == 0 {
+					printHints(cmd, view, where)
+				}
 				switch {
 				case err != nil:
 					return err
 				case t.json:
-					return printJSON(out, r)
+					return printJSON(out, r.withoutEmptyCells())
 				case t.csv:
 					return r.writeCSV(out)
 				}
@@ -73,7 +81,7 @@ func (t *tab) report(ctx context.Context, scope measure.Scope[string], field str
 type report struct {
 	Base    int `json:"base"`
 	*sample     // nil unless there are estimates
-	// Counts leaves out the zeros of a cross-tab, and has its cells by value and then by column.
+	// Counts has the cells of a cross-tab by value and then by column.
 	Counts  []reportLine     `json:"counts"`
 	Bases   []reportColumn   `json:"bases,omitzero"`
 	Test    *tableTest       `json:"test,omitzero"`
@@ -81,6 +89,13 @@ type report struct {
 
 	field, by  string
 	confidence float64 // in percent
+}
+
+func (r report) withoutEmptyCells() report {
+	if r.by != "" {
+		r.Counts = slices.DeleteFunc(r.Counts, func(l reportLine) bool { return l.Count == 0 })
+	}
+	return r
 }
 
 type reportColumn struct {
@@ -146,8 +161,9 @@ func crossReport(field, by string, table measure.Table, shareAt func(row, column
 	}
 	for i, row := range table.Rows {
 		for j, column := range table.Columns {
-			if count := table.Counts[i][j]; count > 0 {
-				r.Counts = append(r.Counts, reportLine{Value: row.Value, By: column.Value, Count: count, share: shareAt(i, j), base: column.Count})
+			line := reportLine{Value: row.Value, By: column.Value, Count: table.Counts[i][j], share: shareAt(i, j), base: column.Count}
+			if line.Count > 0 || line.share != nil { // An empty cell still has an interval.
+				r.Counts = append(r.Counts, line)
 			}
 		}
 	}

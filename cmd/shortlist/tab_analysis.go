@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"slices"
@@ -48,21 +47,21 @@ func (f *analysisFlags) analysis(scope measure.Scope[string], field string) (mea
 		return a, fmt.Errorf("--confidence %g: give a percentage from 50 to 99.99, such as 95", f.confidence)
 	}
 	a = a.Confidence(f.confidence / 100)
-	zone, err := time.LoadLocation(f.zone)
-	if err != nil {
-		return a, fmt.Errorf("--zone: %w", err)
-	}
 	for _, flag := range f.bands {
-		name, edges, err := namedList(flag)
+		name, edges, err := namedList("--band", flag)
 		if err != nil {
-			return a, fmt.Errorf("--band %q: %w; write it like age=30,50 or finished=month", flag, err)
+			return a, fmt.Errorf("%w; write it like age=30,50 or finished=month", err)
 		}
-		a = a.Banded(bandsOf(name, edges, zone))
+		bands, err := f.bandsOf(name, edges)
+		if err != nil {
+			return a, err
+		}
+		a = a.Banded(bands)
 	}
 	for _, flag := range f.nets {
-		name, values, err := namedList(flag)
+		name, values, err := namedList("--net", flag)
 		if err != nil {
-			return a, fmt.Errorf(`--net %q: %w; write it like Top=4,5 or 'No="No, never",Rarely'`, flag, err)
+			return a, fmt.Errorf(`%w; write it like Top=4,5 or 'No="No, never",Rarely'`, err)
 		}
 		a = a.Net(field, name, values...)
 	}
@@ -70,23 +69,26 @@ func (f *analysisFlags) analysis(scope measure.Scope[string], field string) (mea
 }
 
 // namedList reads NAME=A,B. The list is a row of CSV, so a value that has a comma goes in quotes.
-func namedList(flag string) (name string, list []string, err error) {
-	name, row, _ := strings.Cut(flag, "=")
-	if strings.TrimSpace(row) == "" {
-		return "", nil, errors.New("it has no list after =")
+func namedList(flag, argument string) (name string, list []string, err error) {
+	name, row, _ := strings.Cut(argument, "=")
+	list, err = splitList(flag, row)
+	if err == nil && len(list) == 0 {
+		err = fmt.Errorf("%s %q has no list after =", flag, argument)
 	}
-	reader := csv.NewReader(strings.NewReader(row))
-	reader.TrimLeadingSpace = true
-	list, err = reader.Read()
 	return strings.TrimSpace(name), list, err
 }
 
-func bandsOf(field string, edges []string, zone *time.Location) measure.Bands {
+func (f *analysisFlags) bandsOf(field string, edges []string) (measure.Bands, error) {
 	periods := []measure.Period{measure.Day, measure.Week, measure.Month, measure.Quarter, measure.Year}
 	if period := measure.Period(edges[0]); len(edges) == 1 && slices.Contains(periods, period) {
-		return measure.Periods(field, period, zone)
+		zone, err := time.LoadLocation(f.zone)
+		return measure.Periods(field, period, zone), err
 	}
-	return measure.Edges(field, edges...)
+	isDate := func(edge string) bool { return strings.LastIndex(edge, "-") > 0 }
+	if f.zone != "" && slices.ContainsFunc(edges, isDate) {
+		return measure.Bands{}, errors.New("--zone is only for periods such as month; give an edge its offset, as in 2026-02-01T00:00-05:00")
+	}
+	return measure.Edges(field, edges...), nil
 }
 
 // A sample, a share and a tableTest are the parts of a report that estimates add.

@@ -14,11 +14,19 @@ func baseText(base int, s *sample) string {
 	if s == nil {
 		return text
 	}
-	text += fmt.Sprintf(", weighted %s, effective %s", number(int(s.WeightedBase+0.5)), number(int(s.EffectiveBase+0.5)))
+	text += fmt.Sprintf(", weighted %s, effective %s", weightText(s.WeightedBase), number(int(s.EffectiveBase+0.5)))
 	if s.Small {
 		text += "; too small to test"
 	}
 	return text
+}
+
+// weightText keeps the fraction of a small sum, since some surveys scale their weights to add up to 1.
+func weightText(weight float64) string {
+	if weight < 100 || weight > 1e15 {
+		return fmt.Sprintf("%.3g", weight)
+	}
+	return number(int(weight + 0.5))
 }
 
 // columnLetter names columns as a spreadsheet does: A to Z, and then AA.

@@ -19,7 +19,7 @@ const (
 	maxPage        = 1000
 	maxShown       = 100     // fields whose values come with a page
 	maxShownBytes  = 8 << 20 // of those values
-	maxShownText   = 300     // characters of one text
+	maxShownText   = 300     // characters of one text, unless the request asks for whole ones
 	maxFacetValues = 1000    // in one facet
 	maxCounts      = 10_000  // values in all the facets of an answer, or cells in a tab
 	maxNames       = 2000    // of dynamic fields, listed for one collection
@@ -28,13 +28,15 @@ const (
 // routes has the handlers under api/, by name. Each returns the body of its answer.
 var routes = map[string]func(context.Context, *apiCall) ([]byte, error){
 	"collections": collections, "query": findPage, "facets": facets, "tab": tab, "explain": explain, "stats": stats,
-	"versions": versions,
+	"versions": versions, "hints": hints,
 }
 
 // An apiCall is one request to the API.
 type apiCall struct {
 	*parameters
 	db      *engine.DB
+	pins    *pins
+	pinned  map[string]engine.View[string] // nil unless the request names a pin that is kept
 	route   string
 	request *http.Request
 	header  http.Header // of the response
@@ -59,7 +61,7 @@ func (c *apiCall) setServerTiming(start time.Time) {
 	c.header.Set("Server-Timing", fmt.Sprintf("engine;dur=%.4f", time.Since(start).Seconds()*1000))
 }
 
-// view returns the current view of the requested collection. It also returns any error in the
+// view returns the view of the requested collection. It also returns any error in the
 // parameters, so a handler must read all its other parameters first.
 func (c *apiCall) view() (view engine.View[string], err error) {
 	name := c.one("collection")
@@ -73,6 +75,14 @@ func (c *apiCall) view() (view engine.View[string], err error) {
 		}
 		name = names[0]
 	}
+	return c.viewOf(name)
+}
+
+// viewOf returns a collection as the request's pin has it, or else as it is now.
+func (c *apiCall) viewOf(name string) (engine.View[string], error) {
+	if view, pinned := c.pinned[name]; pinned {
+		return view, nil
+	}
 	return c.db.View(name)
 }
 
@@ -81,7 +91,7 @@ func (c *console) serveAPI(w http.ResponseWriter, r *http.Request, route string)
 	ctx, cancel := context.WithTimeout(r.Context(), maxDuration)
 	defer cancel()
 
-	call := apiCall{db: c.db, route: route, request: r, header: w.Header()}
+	call := apiCall{db: c.db, pins: &c.pins, route: route, request: r, header: w.Header()}
 	body, err := call.answer(ctx)
 	status := statusOf(err)
 	c.record(route, status, start)
@@ -102,7 +112,12 @@ func (c *apiCall) answer(ctx context.Context) ([]byte, error) {
 		return nil, errTooLong
 	}
 	c.parameters = parseParameters(c.request.URL.RawQuery)
+	c.pinned = c.pins.use(c.one("pin"))
+	c.known = nil // Every route takes a pin, so a message need not list it.
 	body, err := routes[c.route](ctx, c)
+	if err == nil && clientTakesAnyETag(c.request) {
+		return nil, errNotModified
+	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("the query ran out of time (the limit is %v): %w", maxDuration, err)
 	}

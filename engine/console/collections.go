@@ -40,7 +40,7 @@ func collections(ctx context.Context, c *apiCall) ([]byte, error) {
 	}
 	answer := collectionsAnswer{Collections: []collectionInfo{}}
 	for _, name := range c.db.Collections() {
-		described, err := describe(ctx, c.db, name)
+		described, err := c.describe(ctx, name)
 		switch {
 		case errors.Is(err, engine.ErrNotFound): // it was dropped after it was listed
 			continue
@@ -62,9 +62,9 @@ func collections(ctx context.Context, c *apiCall) ([]byte, error) {
 }
 
 // describe reads only the sizes that a version stores. It avoids DB.Stats, which visits every set.
-func describe(ctx context.Context, db *engine.DB, name string) (collectionInfo, error) {
+func (c *apiCall) describe(ctx context.Context, name string) (collectionInfo, error) {
 	described := collectionInfo{Name: name, Fields: []fieldInfo{}}
-	view, err := db.View(name)
+	view, err := c.viewOf(name)
 	if err != nil {
 		return described, err
 	}

@@ -25,6 +25,7 @@ func New(db *engine.DB) http.Handler {
 
 type console struct {
 	db      *engine.DB
+	pins    pins
 	traffic *metrics.Set // of requests to the API
 }
 

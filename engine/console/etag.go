@@ -27,3 +27,6 @@ func setETag(w http.ResponseWriter, tag string) {
 func clientHasETag(r *http.Request, tag string) bool {
 	return strings.Contains(strings.Join(r.Header.Values("If-None-Match"), ","), tag)
 }
+
+// clientTakesAnyETag reports whether If-None-Match is *, which matches whatever answer is no error.
+func clientTakesAnyETag(r *http.Request) bool { return r.Header.Get("If-None-Match") == "*" }

@@ -2,12 +2,15 @@ package console_test
 
 import (
 	"net/http"
+	"net/http/httptest"
 	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/shortlist/shortlist/engine"
+	"github.com/shortlist/shortlist/engine/console"
 	"github.com/shortlist/shortlist/engine/measure"
 )
 
@@ -106,4 +109,18 @@ func TestATagNeverNamesTwoBodiesWhileWritesGoOn(t *testing.T) {
 	readers.Wait()
 	close(done)
 	writer.Wait()
+}
+
+func TestAStarMatchesAnyAnswerThatIsNoError(t *testing.T) {
+	db := engine.OpenMemory()
+	_, err := engine.Define(db, "items", func(n int) int { return n }, engine.Tag("tag", func(n int) int { return n }))
+	require.NoError(t, err)
+	for address, want := range map[string]int{
+		"/": http.StatusNotModified, "/api/query": http.StatusNotModified, "/api/tab?field=gone": http.StatusBadRequest,
+	} {
+		request, response := httptest.NewRequest(http.MethodGet, address, nil), httptest.NewRecorder()
+		request.Header.Set("If-None-Match", "*")
+		console.New(db).ServeHTTP(response, request)
+		assert.Equal(t, want, response.Code, address)
+	}
 }

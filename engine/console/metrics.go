@@ -1,7 +1,9 @@
 package console
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -33,8 +35,10 @@ func (c *console) serveMetrics(w http.ResponseWriter) {
 		current.addCollection(collection)
 	}
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
-	current.WritePrometheus(w)
-	c.traffic.WritePrometheus(w)
+	var samples bytes.Buffer
+	current.WritePrometheus(&samples)
+	c.traffic.WritePrometheus(&samples)
+	_, _ = io.WriteString(w, withMetadata(samples.String())) // fails only if the client has gone
 }
 
 type gauges struct{ *metrics.Set }

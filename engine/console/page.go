@@ -45,7 +45,7 @@ func serveAsset(w http.ResponseWriter, r *http.Request, name string) {
 	content := readAsset(name)
 	tag := entityTag(string(content))
 	setETag(w, tag)
-	if clientHasETag(r, tag) {
+	if clientHasETag(r, tag) || clientTakesAnyETag(r) {
 		w.WriteHeader(http.StatusNotModified)
 		return
 	}

@@ -41,6 +41,7 @@ func findPage(ctx context.Context, c *apiCall) ([]byte, error) {
 	q := c.query()
 	q.SortValues = c.number("sortValues", 0, 0, 1) == 1
 	shown := c.all("show")
+	whole := c.number("whole", 0, 0, 1) == 1
 	if len(shown) > maxShown {
 		c.fail("%d fields to show are more than the limit of %d", len(shown), maxShown)
 	}
@@ -55,7 +56,7 @@ func findPage(ctx context.Context, c *apiCall) ([]byte, error) {
 	answer := pageAnswer{IDs: page.IDs, Total: page.Total, Next: page.Next, Facets: map[string][]engine.ValueCount{}}
 	maps.Copy(answer.Facets, page.Facets)
 	answer.SortValues = textsOf(page.SortValues)
-	answer.Values, err = valuesOf(ctx, view, shown, page.IDs)
+	answer.Values, err = valuesOf(ctx, view, shown, page.IDs, whole)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +82,7 @@ func (c *apiCall) find(ctx context.Context, view engine.View[string], q engine.Q
 }
 
 // valuesOf returns the values of some items, by field and then in the order of the ids.
-func valuesOf(ctx context.Context, view engine.View[string], fields, ids []string) (map[string][][]string, error) {
+func valuesOf(ctx context.Context, view engine.View[string], fields, ids []string, whole bool) (map[string][][]string, error) {
 	byField := make(map[string][][]string, len(fields))
 	bytes := 0
 	for _, field := range fields {
@@ -93,7 +94,7 @@ func valuesOf(ctx context.Context, view engine.View[string], fields, ids []strin
 		isLongText := definition.Kind.Searchable || definition.Kind.Ranked
 		for _, values := range items {
 			for i := range values {
-				if isLongText {
+				if isLongText && !whole {
 					values[i] = truncate(values[i])
 				}
 				bytes += len(values[i]) + len(`"",`)

@@ -31,7 +31,7 @@ func estimateOf(people []respondent, number func(respondent) float64) (mean, std
 	for _, r := range people {
 		mean += r.Weight * number(r) / total
 	}
-	n := float64(len(people))
+	n := float64(len(those(people, func(r respondent) bool { return r.Weight > 0 })))
 	for _, r := range people {
 		stdErr = math.Hypot(stdErr, r.Weight*(number(r)-mean)/total)
 	}

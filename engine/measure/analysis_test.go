@@ -64,6 +64,7 @@ func TestMistakesInAnAnalysisAreNamed(t *testing.T) {
 		"the confidence 95 is not":              a.Confidence(95),
 		"needs a name and some values":          a.Net("word", "Top"),
 		`nobody has given the answer "Agre"`:    a.Net("word", "Top", "Agre"),
+		`nobody has given the answer "01"`:      a.Net("word", "Top", "01"),
 		"has the name of another line":          a.Net("word", "Agree", "Agree"),
 		`the nearest is "word"`:                 a.Net("wrod", "Top", "Agree"),
 		`the nearest is "spend"`:                a.Banded(measure.Edges("spent", 1)),
@@ -88,6 +89,7 @@ func TestWholeWeightsAndNetPromoterScores(t *testing.T) {
 	a := holding(t, people...).Scoped().Weighted("spend").NetPromoter()
 	for _, name := range []string{"q", "spend"} {
 		assert.InDelta(t, 100*(19.0-21)/55, must(a.Mean(t.Context(), name)).Mean, 1e-12)
+		assert.Equal(t, -100.0, must(a.Confidence(0.9999).Mean(t.Context(), name)).Low)
 	}
 }
 
@@ -108,6 +110,41 @@ func TestATrackerFollowsTheCalendarOfItsZone(t *testing.T) {
 		d := must(p.Scoped().Unweighted().Banded(measure.Periods("finished", period, zone)).Distribution(t.Context(), "finished"))
 		assert.Equal(t, want, fmt.Sprint(d.Counts))
 	}
+}
+
+func TestADayStartsAtTheFirstOfTwoMidnights(t *testing.T) {
+	p := newPanel(t, engine.OpenMemory(), engine.Time("at", func(r respondent) time.Time {
+		return time.Date(2021, 10, 28, 20+r.ID, 30, 0, 0, time.UTC) // 23:30, 00:30 and 00:30 again
+	}))
+	require.NoError(t, p.people.Put(saying(0), saying(1), saying(2)))
+	days := measure.Periods("at", measure.Day, must(time.LoadLocation("Asia/Amman")))
+	assert.Equal(t, "[{2021-10-28 1} {2021-10-29 2}]", fmt.Sprint(must(p.Scoped().Unweighted().Banded(days).Distribution(t.Context(), "at")).Counts))
+}
+
+func TestWhatATestCannotAllowFor(t *testing.T) {
+	ctx := t.Context()
+	p := holding(t, crowd(map[[2]string]int{{"yes", "a"}: 29, {"no", "b"}: 200, {"yes", "b"}: 20, {"no", "c"}: 30})...)
+	a := p.Scoped().Unweighted()
+	assert.Empty(t, must(a.Cross(ctx, "q", "by")).Above[1][0], "the first column is small")
+	assert.False(t, must(a.Scoped(engine.Is("by", "c")).Compare(ctx, "q", engine.Is("by", "b"))).Differences[1].Test.Significant, "none of 30, against 9%")
+
+	require.NotNil(t, must(a.Cross(ctx, "q", "by")).Test)
+	require.NoError(t, p.Include("by", "b", "c"))
+	assert.Nil(t, must(a.Cross(ctx, "q", "by")).Test, "two columns overlap")
+	assert.Nil(t, must(a.Cross(ctx, "by", "q")).Test, "two rows overlap")
+}
+
+func TestColumnsThatOverlapTooMuchAreNotCompared(t *testing.T) {
+	people := make([]respondent, 150)
+	for id := range people {
+		people[id] = saying(id)
+		for option := range 50 {
+			people[id].Answers["q"] = append(people[id].Answers["q"], strconv.Itoa((id+option*(1+id/100))%100))
+		}
+	}
+	table := must(holding(t, people...).Scoped().Unweighted().Cross(t.Context(), "q", "q"))
+	assert.Equal(t, 150, table.Base)
+	assert.Nil(t, table.Above)
 }
 
 func TestTooFewRespondentsAreNotTested(t *testing.T) {

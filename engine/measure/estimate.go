@@ -39,7 +39,7 @@ type Test struct {
 	Significant bool
 }
 
-// A Difference is a scope's figure less that of the rest of its benchmark.
+// A Difference is a scope's figure less that of the rest of its benchmark. It is all zeros if either is empty.
 type Difference struct {
 	Estimate
 	Test *Test

@@ -105,7 +105,7 @@ type WeightedTable struct {
 	// Test says whether the rows depend on the columns. It is nil if a respondent counts for two values of either.
 	Test *Test
 	// Above[i][j] lists the columns in which Rows[i] has a significantly lower share than in Columns[j], after
-	// Bonferroni's correction for the pairs of columns. Above is nil if there are more than 100 columns.
+	// Bonferroni's correction for the pairs of columns. Above is nil if the table is too large.
 	Above [][][]int
 }
 

@@ -2,6 +2,7 @@ package measure
 
 import (
 	"context"
+	"math"
 
 	"github.com/shortlist/shortlist/engine"
 	"github.com/shortlist/shortlist/engine/internal/estimate"
@@ -17,6 +18,7 @@ type WeightedAverage struct {
 	// Sum adds up each respondent's weight times their number.
 	Sum float64
 	// StdErr is the standard error of the mean, and Low and High are the ends of its confidence interval.
+	// One respondent shows no variation, so the interval is then only the mean.
 	StdErr, Low, High float64
 }
 
@@ -77,10 +79,15 @@ type lineMeans struct {
 	means     []weighted.Mean
 	sources   []Source
 	estimator estimate.Estimator
+	bound     float64 // no mean can be further from 0
 }
 
 func (a Analysis[K]) means(ctx context.Context, measure string, split query.Split) (found lineMeans, err error) {
 	found.estimator = a.estimator()
+	found.bound = math.Inf(1)
+	if a.settings.NetPromoter {
+		found.bound = 100
+	}
 	found.sources, err = a.ask(ctx, func(runner *query.Runner, where *expr.Filter) (err error) {
 		found.lines, found.means, err = runner.WeightedMeans(where, &a.settings, measure, split)
 		return err
@@ -95,6 +102,6 @@ func (l lineMeans) average(line int) WeightedAverage {
 		Average: Average{Base: m.Count, Mean: mean.Value, Sources: l.sources},
 		Sample:  sampleOf(m.Sums),
 		Sum:     m.Total,
-		StdErr:  mean.StdErr, Low: mean.Low, High: mean.High,
+		StdErr:  mean.StdErr, Low: max(mean.Low, -l.bound), High: min(mean.High, l.bound),
 	}
 }

@@ -81,5 +81,5 @@ export function bucketLabel(field, bucket) {
   const [from, to] = boundsOf(bucket).map((edge) => edge && formatScore(field, edge));
   if (!from) return `${isTemporal(field) ? "before" : "under"} ${to}`;
   if (!to) return `${from} and ${isTemporal(field) ? "later" : "up"}`;
-  return `${from} – ${to}`;
+  return `${from} to ${isTemporal(field) ? "before" : "under"} ${to}`;
 }

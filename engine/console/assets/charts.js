@@ -6,6 +6,7 @@ import { byId, el, setOptions } from "./dom.js";
 import { intervalNote, intervalText, sampleNote, shareOf } from "./estimates.js";
 import { defaultFacets } from "./fields.js";
 import { abbreviate, count, percent, plural } from "./format.js";
+import { nothingFound } from "./hints.js";
 import { bars, report, section } from "./report.js";
 import { change } from "./state.js";
 import { isCountable, isNumeric, isScored, isTagged } from "./traits.js";
@@ -17,7 +18,7 @@ export async function charts({ collection, state, scope, signal }) {
   const chart = chooseChart(collection, state);
   if (!chart.field) return { content: el("p", { class: "empty" }, "This collection has no field to count.") };
   const answer = await countChart(chart, scope, signal);
-  if (!answer.base) return { took: answer.took, content: el("p", { class: "empty" }, "None of the matches has a value to count.") };
+  if (!answer.base) return { took: answer.took, content: await nothingFound("None of the matches has a value to count.", scope, signal) };
   return { took: answer.took, content: chart.by ? crossTab(chart, answer) : distribution(chart, answer) };
 }
 
@@ -36,13 +37,25 @@ function chooseChart(collection, state) {
   const intervals = ticked("intervals", Boolean(weight));
 
   const options = (fields) => fields.map(({ name }) => [name, abbreviate(name, 90)]);
-  setOptions(byId("field"), options(countable), field?.name);
-  setOptions(byId("by"), [["", "nothing"], ...options(countable)], by?.name ?? "");
-  setOptions(byId("weight"), [["", "none"], ...options(numbers)], weight?.name ?? "");
+  setOptions(byId("field"), options(countable), state.get("field") ?? field?.name);
+  setOptions(byId("by"), [["", "nothing"], ...options(countable)], state.get("by") ?? "");
+  setOptions(byId("weight"), [["", "none"], ...options(numbers)], state.get("weight") ?? "");
   byId("largest").disabled = !field || isScored(field);
   byId("largest").checked = largestFirst;
   byId("intervals").checked = intervals;
+  requireField(collection, state.get("field"), countable, "counted");
+  requireField(collection, state.get("by"), countable, "counted");
+  requireField(collection, state.get("weight"), numbers, "a weight");
   return { field, by, weight, largestFirst, intervals };
+}
+
+// requireField refuses an address that names a field which cannot serve a purpose.
+function requireField(collection, name, suitable, purpose) {
+  const among = (fields) => fields.some((field) => field.name === name);
+  if (!name || among(suitable)) return;
+  if (among(collection.unbuilt)) throw new Error(`The field “${name}” needs a rebuild.`);
+  if (among(collection.fields)) throw new Error(`The field “${name}” cannot be ${purpose}.`);
+  throw new Error(`The collection ${collection.omitted ? "lists" : "has"} no field “${name}”.`);
 }
 
 // countChart returns the answer of the tab route, with a number or a time in buckets that have their labels.
@@ -72,6 +85,9 @@ function withEmptyBuckets(counts, edges) {
   return names.map((value) => counts.find((entry) => entry.value === value) ?? { value, count: 0 });
 }
 
+const tickBoxNote = "The field has only one value, so its share is always 100%. If it is one tick box of a question, " +
+  "merge the boxes into one field, as shortlist build does with --measures --rename '#N-M=NAME'.";
+
 function distribution({ field, weight, largestFirst, intervals }, answer) {
   const { base, counts, omitted } = answer;
   if (largestFirst) counts.sort((a, b) => shareOf(b, base) - shareOf(a, base));
@@ -80,7 +96,7 @@ function distribution({ field, weight, largestFirst, intervals }, answer) {
     sampleNote(weight, answer),
     intervals && intervalNote,
     omitted && `These are the ${counts.length} commonest of ${count(counts.length + omitted)} values.`,
-    isScored(field) && "A range stops short of its end.",
+    isTagged(field) && field.values === 1 && tickBoxNote,
   ].filter(Boolean).join(" ");
   const rows = counts.map((entry) => ({
     label: entry.value, size: shareOf(entry, base), figure: count(entry.count), aside: percent(shareOf(entry, base), 1),

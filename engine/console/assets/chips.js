@@ -10,7 +10,7 @@ export function drawChips(collection, state) {
     const field = collection.fields.find((field) => field.name === name);
     const label = field && state.has(`edge.${name}`) ? bucketLabel(field, value) : value;
     return el("button", { class: "chip", "data-key": "chip", "aria-label": `Remove ${name}: ${label}`, onclick: () => toggleChoice(name, value) },
-      `${abbreviate(name, 56)}${name.endsWith("?") ? "" : ":"} `, el("b", {}, abbreviate(label)));
+      el("bdi", {}, abbreviate(name, 56)), name.endsWith("?") ? " " : ": ", el("b", { dir: "auto" }, abbreviate(label)));
   });
   const clear = () => change(Object.fromEntries(chosen.flatMap(([name]) => [[`chosen.${name}`, ""], [`edge.${name}`, ""]])));
   redraw(byId("chips"), chips, chips.length > 1 && el("button", { class: "quiet", onclick: clear }, "Clear all"));

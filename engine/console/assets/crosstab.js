@@ -40,7 +40,7 @@ function table(rows, columns, intervals) {
   const largestShare = Math.max(...rows.flatMap((row) => row.cells.map((cell) => cell.share)));
   const heading = (column, j) => el("th", { scope: "col" },
     intervals && el("span", { class: "letter" }, columnLetter(j)),
-    el("span", {}, column.value),
+    el("span", { dir: "auto" }, column.value),
     el("span", { class: "note" }, count(column.count), intervals && column.small && " *"));
   const marks = ({ above = [] }) => {
     const letters = columns.flatMap((column, j) => (above.includes(column.value) ? [columnLetter(j)] : []));
@@ -53,7 +53,7 @@ function table(rows, columns, intervals) {
   const tableCell = (cell) => el("td", { share: cell.share / largestShare }, cell.count > 0 ? figures(cell) : el("small", {}, "0"));
   return el("table", { id: "cross", class: "cross" },
     el("thead", {}, el("tr", {}, el("td", {}), columns.map(heading))),
-    el("tbody", {}, rows.map((row) => el("tr", {}, el("th", { scope: "row" }, el("span", {}, row.value)), row.cells.map(tableCell)))));
+    el("tbody", {}, rows.map((row) => el("tr", {}, el("th", { scope: "row" }, el("span", { dir: "auto" }, row.value)), row.cells.map(tableCell)))));
 }
 
 // stackedBars repeats the table's numbers, so it is hidden from screen readers.
@@ -61,8 +61,8 @@ function stackedBars(rows, columns) {
   const stack = (j) => el("div", { class: "stack" }, rows.map(({ value, cells }, i) =>
     cells[j].share > 0 && el("span", { class: `series-${i}`, share: cells[j].share, title: `${value}: ${percent(cells[j].share, 1)}` })));
   return [
-    el("div", { class: "legend", "aria-hidden": "true" }, rows.map((row, i) => el("span", { class: `series-${i}` }, row.value))),
+    el("div", { class: "legend", "aria-hidden": "true" }, rows.map((row, i) => el("span", { class: `series-${i}` }, el("bdi", {}, row.value)))),
     el("table", { class: "bars", "aria-hidden": "true" }, columns.map((column, j) =>
-      el("tr", {}, el("th", {}, el("span", {}, column.value)), el("td", {}, stack(j))))),
+      el("tr", {}, el("th", {}, el("span", { dir: "auto" }, column.value)), el("td", {}, stack(j))))),
   ];
 }

@@ -18,11 +18,17 @@ export function el(tag, attributes, ...children) {
 
 const withoutAbsent = (children) => children.flat().filter((child) => child !== false && child !== undefined);
 
-// redraw replaces an element's children, and moves the focus to the new child with the same data-key.
+// redraw replaces an element's children, and moves the focus to the new child with the same data-key. If there
+// is none, the focus goes to the control that has taken its place, or else to the results.
 export function redraw(parent, ...children) {
-  const key = parent.contains(document.activeElement) ? document.activeElement.dataset.key : undefined;
+  const controls = () => [...parent.querySelectorAll("[data-key]")];
+  const focused = document.activeElement;
+  const hadFocus = focused !== parent && parent.contains(focused);
+  const place = controls().indexOf(focused);
   parent.replaceChildren(...withoutAbsent(children));
-  if (key !== undefined) parent.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
+  if (!hadFocus) return;
+  const same = controls().find((control) => control.dataset.key === focused.dataset.key);
+  (same ?? controls()[place] ?? byId("result")).focus({ preventScroll: true });
 }
 
 // setOptions takes pairs of value and label.

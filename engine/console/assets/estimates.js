@@ -10,7 +10,7 @@ export const intervalNote = "Each share has its 95% confidence interval.";
 
 export function sampleNote(weight, { weightedBase, effectiveBase, small }) {
   return [
-    weight && `Weighted by ${weight.name}, to a base of ${count(Math.round(weightedBase))}; the effective base is ${count(Math.round(effectiveBase))}.`,
+    weight && `Weighted by ${weight.name}, to a base of ${count(weightedBase < 100 ? weightedBase : Math.round(weightedBase))}; the effective base is ${count(Math.round(effectiveBase))}.`,
     small && "The base is small, so the shares are rough.",
   ].filter(Boolean).join(" ");
 }

@@ -19,19 +19,31 @@ finder.addEventListener("input", () => {
 
 byId("toggle-facets").addEventListener("click", ({ currentTarget: button }) => {
   button.setAttribute("aria-expanded", button.getAttribute("aria-expanded") !== "true");
+  byId("facets").focus({ preventScroll: true }); // They open below the button, but come after the results.
 });
 
 export function setUpFacets(next, state) {
   collection = next;
   const defaults = defaultFacets(collection);
   const startsOpen = (field) => defaults.includes(field) || state.has(`chosen.${field.name}`);
-  const refresh = () => countFacets(current()).catch(showError);
+  const refresh = () => countFacets(current()).then(() => showError("facets"), (error) => showError("facets", error));
   panels = collection.fields.filter(isCountable).map((field) => new Panel(field, startsOpen(field), refresh));
   panels.sort((a, b) => b.element.open - a.element.open);
   finder.value = "";
   finder.hidden = panels.length < 10;
   redraw(byId("panels"), panels.map((panel) => panel.element),
     collection.omitted > 0 && el("p", { class: "note" }, `${plural(collection.omitted, "more field")} can be used in the filter.`));
+}
+
+// updateFacets gives the panels a newer description of the same fields.
+export function updateFacets(next) {
+  const fields = new Map(next.fields.map((field) => [field.name, field]));
+  for (const panel of panels) panel.describe(fields.get(panel.field.name));
+}
+
+// showChoices ticks the boxes as the address has them, even if no counts can be had.
+export function showChoices(state) {
+  for (const panel of panels) panel.tick(state.getAll(`chosen.${panel.field.name}`));
 }
 
 // countFacets redraws the open panels, and returns the number of matches.

@@ -14,12 +14,15 @@ function topRated(fields, limit, rate) {
 // do not outweigh the order in which the fields were defined.
 const coverage = (field, collection) => Math.round((2 * field.items) / (collection.items || 1));
 
-// defaultColumns puts the texts first, because they tend to say what an item is.
+const isTitle = ({ name }) => /^(title|name|headline|subject)$/i.test(name);
+
+// defaultColumns puts the title first and then the other texts, because they tend to say what an item is.
 export function defaultColumns(collection) {
   const textBonus = (field) => (isSearchable(field) || isRanked(field) ? 1 : 0);
   const identifierPenalty = (field) => (isIdentifier(field) ? 1 : 0);
   const rate = (field) => coverage(field, collection) + textBonus(field) - identifierPenalty(field);
-  return topRated(collection.fields, 12, rate).sort((a, b) => textBonus(b) - textBonus(a));
+  const precedence = (field) => textBonus(field) + 2 * isTitle(field);
+  return topRated(collection.fields, 12, rate).sort((a, b) => precedence(b) - precedence(a));
 }
 
 // facetWeight prefers tags whose values many items share, and then fields that are counted in buckets.

@@ -5,7 +5,7 @@ import { choices } from "./state.js";
 import { isNumeric, isScored, isSearchable } from "./traits.js";
 
 // quote writes a name or a value as filter text. It can use JSON, because Go reads all of JSON's escapes the same way.
-function quote(text) {
+export function quote(text) {
   const plain = /^[\w.-]+$/.test(text);
   const keyword = /^(AND|OR|NOT)$/.test(text);
   return plain && !keyword ? text : JSON.stringify(text);

@@ -3,10 +3,12 @@ import { get } from "./api.js";
 import { columnsOf } from "./columns.js";
 import { byId, el } from "./dom.js";
 import { abbreviate, distance, formatScore, plural } from "./format.js";
+import { nothingFound } from "./hints.js";
+import { showItem } from "./item.js";
 import { nearestOf } from "./near.js";
 import { keysOf, orderBy, orderOf } from "./order.js";
 import { marked } from "./search.js";
-import { toggleChoice } from "./state.js";
+import { change, toggleChoice } from "./state.js";
 import { showError } from "./status.js";
 import { isNumeric, isScored, isSortable, isTagged, isTemporal } from "./traits.js";
 
@@ -21,9 +23,10 @@ export async function items({ collection, state, scope, signal }) {
   const request = { ...scope, order: orderOf(state), show: columns.map((field) => field.name), limit: pageSize };
   if (nearest) request.sortValues = 1;
   let page = await get("query", request, signal);
-  if (!page.total) return { took: page.took, content: el("p", { class: "empty" }, "No items match.") };
+  if (!page.total) return { took: page.took, content: await nothingFound("No items match.", scope, signal) };
 
-  const body = el("tbody", {});
+  const { total } = page;
+  const body = el("tbody", { onkeydown: moveBetweenRows });
   const more = el("button", { id: "more", class: "quiet", onclick: fetchMore });
   const seen = new Set(); // a write can move an item past the cursor, so that it comes again
   const onIntersection = (entries) => {
@@ -44,9 +47,18 @@ export async function items({ collection, state, scope, signal }) {
       seen.add(id);
       const cells = columns.map((field) => cell(field, page.values[field.name][i], page.excerpts?.[field.name]?.[i], state));
       if (nearest) cells.unshift(distanceCell(page.sortValues[i][0]));
-      body.append(row(el("td", { title: id }, id), cells));
+      // The table is one tab stop, and the arrow keys move within it.
+      const opener = el("button", { class: "open", dir: "auto", tabindex: seen.size === 1 ? 0 : -1, "data-key": `=${id}`, "aria-label": `Open item ${id}` }, id);
+      const added = row(el("td", {}, opener), cells);
+      added.addEventListener("click", ({ target }) => {
+        if (target.matches(".tag") || !getSelection().isCollapsed) return;
+        opener.focus({ preventScroll: true }); // The dialog gives the focus back there.
+        showItem(collection, id);
+      });
+      body.append(added);
     }
-    more.textContent = page.next ? "Show more" : `End of ${plural(seen.size, "item")}`;
+    if (document.activeElement === more && !page.next) body.lastChild.querySelector(".open").focus();
+    more.textContent = page.next ? "Show more" : `End of ${plural(total, "item")}`;
     more.disabled = !page.next;
     // Observing again makes the observer fire if the end of the table is still in sight.
     observer.disconnect();
@@ -58,12 +70,20 @@ export async function items({ collection, state, scope, signal }) {
     fetching = true;
     try {
       page = await get("query", { ...request, after: page.next }, signal);
-      showError(undefined);
-      append();
+      showError("items");
+      if (page.total === total) append();
+      else offerNewList();
     } catch (error) {
-      showError(error);
+      showError("items", error);
     }
     fetching = false;
+  }
+
+  // The server keeps a screen's version only for a while. The rest of another one would not fit the figures shown.
+  function offerNewList() {
+    page.next = "";
+    more.textContent = "The list has changed. Show it again";
+    more.onclick = () => change({});
   }
 
   append();
@@ -73,14 +93,22 @@ export async function items({ collection, state, scope, signal }) {
   return { took: page.took, content: [el("table", { id: "items" }, head, body), more] };
 }
 
+function moveBetweenRows(event) {
+  const row = event.target.closest("tr");
+  const next = { ArrowUp: row.previousElementSibling, ArrowDown: row.nextElementSibling }[event.key]?.querySelector(".open");
+  if (!next) return;
+  event.preventDefault();
+  next.focus();
+}
+
 function heading(field, keys) {
   const key = keys.find(({ name }) => name === field.name);
   const label = abbreviate(field.name, 76);
   const direction = key && (key.descending ? "descending" : "ascending");
   return el("th", { scope: "col", title: field.name, class: isNumeric(field) && "count", "aria-sort": direction },
     isSortable(field)
-      ? el("button", { "data-key": field.name, onclick: (event) => orderBy(field, event.shiftKey) }, label)
-      : el("span", {}, label));
+      ? el("button", { dir: "auto", "data-key": field.name, onclick: (event) => orderBy(field, event.shiftKey) }, label)
+      : el("span", { dir: "auto" }, label));
 }
 
 const distanceCell = (metres) => el("td", { class: "count distance" }, metres && distance(Number(metres)));
@@ -88,12 +116,12 @@ const distanceCell = (metres) => el("td", { class: "count distance" }, metres &&
 // Tags can be clicked, but they are not tab stops. There would be thousands, and the facets offer the same choices.
 function cell(field, values, excerpt, state) {
   const title = values.join("\n");
-  if (excerpt) return el("td", { title, class: "excerpt" }, marked(excerpt));
+  if (excerpt) return el("td", { title, class: "excerpt", dir: "auto" }, marked(excerpt));
   if (isScored(field) || isNumeric(field)) return el("td", { class: isTemporal(field) ? "time" : "count", title }, values.map((value) => formatScore(field, value)));
-  if (!isTagged(field)) return el("td", { title }, values);
+  if (!isTagged(field)) return el("td", { title, class: "text", dir: "auto" }, values);
   const chosen = state.getAll(`chosen.${field.name}`);
   return el("td", { title },
     values.slice(0, maxTags).map((value) =>
-      el("span", { class: chosen.includes(value) ? "tag chosen" : "tag", onclick: () => toggleChoice(field.name, value) }, value)),
+      el("span", { class: chosen.includes(value) ? "tag chosen" : "tag", dir: "auto", onclick: () => toggleChoice(field.name, value) }, value)),
     values.length > maxTags && "…");
 }

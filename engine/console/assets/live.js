@@ -1,5 +1,5 @@
 // Draws the page again when its collection has been written to.
-import { get } from "./api.js";
+import { get, usePin } from "./api.js";
 import { byId } from "./dom.js";
 
 const pollEvery = 1000; // milliseconds
@@ -8,13 +8,15 @@ let drawn; // the version of each collection when the latest draw began
 
 // noteVersions must be called before a draw asks for anything else, so that no later write is missed.
 export async function noteVersions(signal) {
-  drawn = (await get("versions", {}, signal)).versions;
+  const { versions, pin } = await get("versions", { keep: 1 }, signal);
+  drawn = versions;
+  usePin(pin);
 }
 
 // Drawing again would pull the page from under someone who has scrolled, selected text, or opened a control.
 function isInUse() {
   const focused = document.activeElement;
-  return byId("result").scrollTop > 0 || !getSelection().isCollapsed || Boolean(focused?.matches("select"));
+  return byId("result").scrollTop > 0 || !getSelection().isCollapsed || Boolean(focused?.matches("select")) || byId("item").open;
 }
 
 export function followWrites(draw) {

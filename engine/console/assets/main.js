@@ -4,7 +4,7 @@ import { charts } from "./charts.js";
 import { drawChips } from "./chips.js";
 import { drawColumnPicker } from "./columns.js";
 import { byId, redraw, setOptions } from "./dom.js";
-import { countFacets, setUpFacets } from "./facets.js";
+import { countFacets, setUpFacets, showChoices, updateFacets } from "./facets.js";
 import { exampleFilter, wholeFilter } from "./filter.js";
 import { items } from "./items.js";
 import { followWrites, noteVersions } from "./live.js";
@@ -13,7 +13,7 @@ import { drawOrder } from "./order.js";
 import { plan } from "./plan.js";
 import { offerSearch, showSearch } from "./search.js";
 import { addressWith, change, current, navigate, onChange } from "./state.js";
-import { clearTotal, showError, showTotal } from "./status.js";
+import { clearErrors, clearTotal, showError, showTotal } from "./status.js";
 
 // A view returns its `content`, and perhaps the time that the engine `took`. Its argument `scope` has the
 // API parameters that select the collection and the matches.
@@ -23,7 +23,6 @@ const where = byId("where");
 const result = byId("result");
 let drawing; // the AbortController of the latest draw
 let sidebarKey; // identifies the collection and fields that the sidebar was built for
-let appliedFilter;
 
 // A quiet draw is one that the user did not ask for, so it shows no sign of loading.
 async function draw({ quiet = false } = {}) {
@@ -33,7 +32,7 @@ async function draw({ quiet = false } = {}) {
   const state = current();
   const view = views.has(state.get("view")) ? state.get("view") : "items";
   document.body.setAttribute("aria-busy", !quiet);
-  drawFrame(state, view);
+  if (!quiet) drawFrame(state, view);
   let failure;
   try {
     await noteVersions(signal);
@@ -47,18 +46,16 @@ async function draw({ quiet = false } = {}) {
     clearTotal();
     redraw(result);
   }
-  showError(failure);
+  clearErrors();
+  showError("page", failure);
   document.body.classList.toggle("failed", Boolean(failure));
   document.body.setAttribute("aria-busy", false);
 }
 
 function drawFrame(state, view) {
-  const filter = state.get("where") ?? "";
-  // The box is left alone while the filter is unchanged, because the user may be typing in it.
-  if (filter !== appliedFilter) {
-    appliedFilter = filter;
-    where.value = filter;
-  }
+  // Text that was typed and not submitted is dropped, or it would look as if it applied.
+  where.value = state.get("where") ?? "";
+  showChoices(state);
   showSearch(state);
   for (const link of byId("views").children) {
     link.href = addressWith({ view: link.dataset.view });
@@ -75,7 +72,7 @@ async function chooseCollection(state, signal) {
   const collection = collections.find((other) => other.name === name);
   if (!collection) throw new Error(`The database has no collection named ${name}.`);
   if (collection.error) throw new Error(collection.error);
-  return { ...collection, fields: collection.fields.filter((field) => field.built) };
+  return { ...collection, fields: collection.fields.filter((field) => field.built), unbuilt: collection.fields.filter((field) => !field.built) };
 }
 
 async function drawCollection(collection, state, view, signal) {
@@ -83,6 +80,7 @@ async function drawCollection(collection, state, view, signal) {
   const key = JSON.stringify([collection.name, collection.fields.map((field) => [field.name, field.kind, field.items > 0])]);
   if (key !== sidebarKey) setUpFacets(collection, state);
   sidebarKey = key;
+  updateFacets(collection);
   const example = exampleFilter(collection);
   where.placeholder = example ? `Filter, such as ${example}` : "Filter";
   document.title = `${collection.name} · Shortlist`;
@@ -119,10 +117,12 @@ byId("views").addEventListener("click", (event) => {
   change({ view: event.target.dataset.view });
 });
 
-document.querySelector(".skip").addEventListener("click", (event) => {
-  event.preventDefault(); // following the link would add an entry to the history
-  result.focus();
-});
+for (const link of document.querySelectorAll(".skip")) {
+  link.addEventListener("click", (event) => {
+    event.preventDefault(); // following the link would add an entry to the history
+    document.querySelector(link.hash).focus();
+  });
+}
 
 addEventListener("keydown", (event) => {
   const isShortcut = event.key === "/" && !event.ctrlKey && !event.metaKey;

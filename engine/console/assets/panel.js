@@ -13,22 +13,32 @@ export class Panel {
   limit = initialLimit;
   requested = false; // whether the latest request for counts included this panel
   #drawn; // identifies what the list shows; ticking a box clears it, so that the list is drawn again
+  #kind = el("span", { class: "note" });
   #list = el("div", { onchange: () => (this.#drawn = undefined) });
 
   // The panel calls `refresh` when it needs new counts: after it is opened, searched or extended.
   constructor(field, open, refresh) {
-    this.field = field;
     this.refresh = refresh;
-    this.search = el("input", { type: "search", placeholder: "Find a value", "aria-label": `Find a value of ${field.name}`, oninput: refresh });
+    this.search = el("input", { type: "search", dir: "auto", placeholder: "Find a value", "aria-label": `Find a value of ${field.name}`, oninput: refresh });
     const toggled = () => {
       if (this.element.open && !this.requested) refresh();
     };
     this.element = el("details", { class: "panel", open, "data-field": field.name, ontoggle: toggled },
       el("summary", { title: field.name },
-        el("span", { class: "name" }, abbreviate(field.name, 90)),
-        el("span", { class: "note" }, isScored(field) || isBoolean(field) ? field.kind : count(field.values))),
-      field.values > 2 * initialLimit && this.search,
+        el("span", { class: "name", dir: "auto" }, abbreviate(field.name, 90)), this.#kind),
+      this.search,
       this.#list);
+    this.describe(field);
+  }
+
+  describe(field) {
+    this.field = field;
+    this.#kind.textContent = isScored(field) || isBoolean(field) ? field.kind : count(field.values);
+    this.search.hidden = field.values <= 2 * initialLimit && this.search.value === "";
+  }
+
+  tick(chosen) {
+    for (const box of this.#list.querySelectorAll("input")) box.checked = chosen.includes(box.value);
   }
 
   // prepareRequest returns the parameters that the panel adds to the request for counts, and records what
@@ -69,8 +79,8 @@ export class Panel {
     const { edges } = this; // a later request may replace this.edges before the box is ticked
     const label = isScored(this.field) ? bucketLabel(this.field, value) : value;
     return el("label", { class: "line check", share: matches / largest, title: label },
-      el("input", { type: "checkbox", checked, "data-key": `=${value}`, onchange: () => toggleChoice(this.field.name, value, edges) }),
-      el("span", { class: "value" }, label),
+      el("input", { type: "checkbox", checked, value, "data-key": `=${value}`, onchange: () => toggleChoice(this.field.name, value, edges) }),
+      el("span", { class: "value", dir: "auto" }, label),
       el("span", { class: "count note" }, count(matches)));
   }
 }

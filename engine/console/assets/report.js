@@ -4,7 +4,7 @@ import { el } from "./dom.js";
 export const report = (...sections) => el("div", { class: "report" }, ...sections);
 
 export function section(title, note, ...content) {
-  return el("section", {}, el("h2", {}, title), note !== "" && el("p", { class: "note" }, note), ...content);
+  return el("section", {}, el("h2", { dir: "auto" }, title), note !== "" && el("p", { class: "note" }, note), ...content);
 }
 
 // bars draws a bar chart. It is a table, so that a screen reader gets the numbers. Each row has a `label`,
@@ -13,7 +13,7 @@ export function section(title, note, ...content) {
 export function bars(id, rows, full = Math.max(...rows.map((row) => row.interval?.high ?? row.size))) {
   return el("table", { id, class: "bars" }, el("tbody", {}, rows.map((row) =>
     el("tr", {},
-      el("th", { scope: "row" }, el("span", {}, row.label)),
+      el("th", { scope: "row" }, el("span", { dir: "auto" }, row.label)),
       el("td", {}, el("div", { class: "bar", share: Math.min(1, row.size / full) }), row.interval && whisker(row.interval, full)),
       el("td", { class: "count figure" }, row.figure),
       row.aside !== undefined && el("td", { class: "count note aside" }, row.aside),

@@ -13,6 +13,17 @@ export function clearTotal() {
   for (const id of ["total", "of", "took"]) byId(id).textContent = "";
 }
 
-export function showError(error) {
-  if (error?.name !== "AbortError") byId("error").textContent = error?.message ?? "";
+const errors = new Map(); // by the part of the page that met them
+
+// showError shows a part's error, or with none takes it away.
+export function showError(part, error) {
+  if (error?.name === "AbortError") return;
+  if (error) errors.set(part, error.message);
+  else errors.delete(part);
+  byId("error").textContent = [...new Set(errors.values())].join(" ");
+}
+
+export function clearErrors() {
+  errors.clear();
+  byId("error").textContent = "";
 }

@@ -13,7 +13,7 @@ import (
 // Suggest returns the commonest values of a tag that start with a prefix, among a node's rows.
 // A limit of 0 means all.
 func (c *Counter) Suggest(n *match.Node, f field.Field, prefix string, limit int) []ValueCount {
-	if words, ok := f.Reader.(field.Completer); ok {
+	if words, ok := f.Plain().(field.Completer); ok {
 		return c.complete(n, words, prefix, limit)
 	}
 	tags := f.Tags()

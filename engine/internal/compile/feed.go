@@ -80,5 +80,6 @@ func (c *Compiler) unknownFeed(name string) error {
 	if len(known) == 0 {
 		return fault.Query("unknown feed %s: the collection has none", fault.Quote(name))
 	}
-	return fault.Query("unknown feed %s; the nearest is %s", fault.Quote(name), fault.Quote(schema.Nearest(name, known)))
+	nearest, _ := schema.Nearest(name, known)
+	return fault.Query("unknown feed %s; the nearest is %s", fault.Quote(name), fault.Quote(nearest))
 }

@@ -6,12 +6,16 @@
 package compile
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"unicode/utf8"
 
 	"github.com/shortlist/shortlist/engine/internal/exec"
 	"github.com/shortlist/shortlist/engine/internal/expr"
+	"github.com/shortlist/shortlist/engine/internal/fault"
 	"github.com/shortlist/shortlist/engine/internal/harmony"
+	"github.com/shortlist/shortlist/engine/internal/hint"
 	"github.com/shortlist/shortlist/engine/internal/match"
 	"github.com/shortlist/shortlist/engine/internal/state"
 )
@@ -26,14 +30,18 @@ type Compiler struct {
 	// collects what those bring in.
 	Sources *harmony.Sources
 
-	negated  bool     // the condition in hand is under an odd number of NOTs
-	searches []search // the others, for an order by relevance
+	whole    *expr.Filter // the filter in hand
+	negated  bool         // the condition in hand is under an odd number of NOTs
+	searches []search     // the others, for an order by relevance
 	// or is the outermost part of the filter that offers alternatives to the condition in hand, or nil.
 	or *expr.Filter
 }
 
 // Filter returns the prepared node for a filter. A nil filter matches every item.
-func (c *Compiler) Filter(f *expr.Filter) *match.Node { return c.node(f).Prepare() }
+func (c *Compiler) Filter(f *expr.Filter) *match.Node {
+	c.whole = f
+	return c.node(f).Prepare()
+}
 
 // node visits every condition, even one beside an empty set: a wrong name must fail whatever the data.
 func (c *Compiler) node(f *expr.Filter) *match.Node {
@@ -76,13 +84,24 @@ func (c *Compiler) node(f *expr.Filter) *match.Node {
 	}
 	n, err := c.condition(f)
 	if err != nil {
-		c.Env.Fail(err)
+		c.Env.Fail(c.withAdvice(f, err))
 		return match.Nothing(c.Env)
 	}
 	if c.Env.Trace != nil {
 		c.trace(f)
 	}
 	return n
+}
+
+// withAdvice returns a better error for a condition that names no field, if there is one.
+func (c *Compiler) withAdvice(f *expr.Filter, err error) error {
+	if f.Op == expr.OpFeed || !errors.Is(err, fault.ErrQuery) {
+		return err
+	}
+	if _, unknown := c.Version.Field(f.Field); unknown == nil {
+		return err
+	}
+	return cmp.Or(hint.UnknownField(c.Version, c.whole, f), err)
 }
 
 // trace records the size of a valid condition. It measures a second node for the condition, and does not

@@ -73,7 +73,7 @@ func (c *Compiler) fieldKey(name string, descending bool) (order.Key, error) {
 	if !f.Kind.Sortable {
 		return order.Key{}, fault.Query("cannot order by %q: the values of a %s field have no order", name, f.Kind)
 	}
-	key := f.Reader.(field.Sortable).SortKey()
+	key := f.Plain().(field.Sortable).SortKey()
 	key.Field = f.ID()
 	key.Descending = descending
 	return key, nil

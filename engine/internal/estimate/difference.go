@@ -14,7 +14,7 @@ type difference struct {
 
 // differenceOf takes the covariance of two means, and how many respondents they share.
 func differenceOf(a, b weighted.Mean, covariance float64, shared int) difference {
-	respondents := a.Count + b.Count - shared
+	respondents := a.Size + b.Size - shared
 	d := difference{
 		value:   a.Value() - b.Value(),
 		stdErr:  standardError(variance(a)+variance(b)-2*covariance, respondents),
@@ -69,9 +69,9 @@ func guardRare(a, b weighted.Mean) (weighted.Mean, weighted.Mean) {
 }
 
 // Above returns, for each cell of a table, the columns whose share of that row is significantly lower. It
-// corrects for the number of pairs in a row by Bonferroni's method. It is nil if the columns are too many.
+// corrects for the number of pairs in a row by Bonferroni's method. It is nil if the table is too large.
 func (e Estimator) Above(t weighted.Table) [][][]int {
-	if len(t.Columns) > weighted.MaxComparedColumns {
+	if !t.Comparable {
 		return nil
 	}
 	var pairs [][2]int
@@ -85,9 +85,14 @@ func (e Estimator) Above(t weighted.Table) [][][]int {
 	above := make([][][]int, len(t.Rows))
 	for row := range above {
 		above[row] = make([][]int, len(t.Columns))
-		for _, pair := range pairs {
-			d := columnDifference(t, row, pair)
-			if math.Abs(d.t()) <= e.critical(e.alpha/float64(len(pairs)), d.degrees) {
+	}
+	for _, pair := range pairs {
+		overlap := t.Overlaps[pair]
+		degrees := t.Columns[pair[0]].Size + t.Columns[pair[1]].Size - overlap.Base.Size - 2
+		critical := e.critical(e.alpha/float64(len(pairs)), degrees)
+		for row := range above {
+			d := columnDifference(&t, row, pair, overlap)
+			if math.Abs(d.t()) <= critical {
 				continue
 			}
 			higher, lower := pair[0], pair[1]
@@ -101,13 +106,12 @@ func (e Estimator) Above(t weighted.Table) [][][]int {
 }
 
 // columnDifference compares the shares of a row in two columns, which may have respondents in common.
-func columnDifference(t weighted.Table, row int, pair [2]int) difference {
+func columnDifference(t *weighted.Table, row int, pair [2]int, overlap weighted.Overlap) difference {
 	a := weighted.Share(t.Cells[row][pair[0]], t.Columns[pair[0]].Sums)
 	b := weighted.Share(t.Cells[row][pair[1]], t.Columns[pair[1]].Sums)
 	a, b = guardRare(a, b)
-	overlap := t.Overlaps[pair]
 	inRow := overlap.Rows[row].Squares
 	notInRow := overlap.Base.Squares - inRow
 	products := inRow*(1-a.Value())*(1-b.Value()) + notInRow*a.Value()*b.Value()
-	return differenceOf(a, b, products/a.Weight/b.Weight, overlap.Base.Count)
+	return differenceOf(a, b, products/a.Weight/b.Weight, overlap.Base.Size)
 }

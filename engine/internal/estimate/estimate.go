@@ -1,7 +1,7 @@
 // Package estimate gives the standard errors, intervals and tests of a weighted survey.
 //
 // It takes respondents to be drawn independently, with no strata or clusters, and finds variances by Taylor
-// linearization. docs/surveys.md names each method, and says where R's survey package differs.
+// linearization. docs/weights.md names each method, and says where R's survey package differs.
 package estimate
 
 import (
@@ -84,7 +84,7 @@ func standardError(variance float64, respondents int) float64 {
 
 // Mean estimates a mean, with Student's interval.
 func (e Estimator) Mean(m weighted.Mean) Estimate {
-	return e.symmetric(m.Value(), standardError(variance(m), m.Count), m.Count-1)
+	return e.symmetric(m.Value(), standardError(variance(m), m.Size), m.Size-1)
 }
 
 func (e Estimator) symmetric(value, stdErr float64, degrees int) Estimate {
@@ -102,8 +102,8 @@ func (e Estimator) Share(part, whole weighted.Sums) Estimate {
 		margin := 1 - math.Pow(e.alpha/2, 1/whole.Effective())
 		return Estimate{Value: share, Low: max(share-margin, 0), High: min(share+margin, 1)}
 	}
-	stdErr := standardError(variance(m), m.Count)
-	logOdds := e.symmetric(math.Log(share/(1-share)), stdErr/(share*(1-share)), m.Count-1)
+	stdErr := standardError(variance(m), m.Size)
+	logOdds := e.symmetric(math.Log(share/(1-share)), stdErr/(share*(1-share)), m.Size-1)
 	return Estimate{Value: share, StdErr: stdErr, Low: logistic(logOdds.Low), High: logistic(logOdds.High)}
 }
 

@@ -25,7 +25,7 @@ func (e Estimator) Independence(t weighted.Table) *Test {
 		return nil
 	}
 
-	n := float64(t.Base.Count)
+	n := float64(t.Base.Size)
 	var cells []cell
 	var chiSquare, sparse float64
 	for i, row := range rows {

@@ -158,6 +158,21 @@ func (f *Filter) absorbs(part *Filter) bool { return part.Op == f.Op && f.Op != 
 // Parts yields the parts of an AND, an OR or a NOT, in order. No part of an AND is an AND, nor of an OR an OR.
 func (f *Filter) Parts(yield func(*Filter) bool) { f.eachPart(yield) }
 
+// Conditions returns the single conditions of a filter, which may be nil, in the order in which they are written.
+func (f *Filter) Conditions() []*Filter {
+	if f == nil {
+		return nil
+	}
+	if f.Op != OpAnd && f.Op != OpOr && f.Op != OpNot {
+		return []*Filter{f}
+	}
+	var all []*Filter
+	for part := range f.Parts {
+		all = append(all, part.Conditions()...)
+	}
+	return all
+}
+
 func (f *Filter) eachPart(yield func(*Filter) bool) (finished bool) {
 	for _, part := range f.parts {
 		if f.absorbs(part) {

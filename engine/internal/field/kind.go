@@ -8,6 +8,7 @@
 package field
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -31,9 +32,14 @@ type Kind struct {
 	MaxLength int
 	// Member is the kind of the fields that the data names, if Prefix is set.
 	Member *Kind
+	// Plain is set for a kind that answers every query as that one does, and only shows its values otherwise.
+	Plain *Kind
 
 	Indexer
 }
+
+// Unwrap returns Plain, or else the kind itself.
+func (k *Kind) Unwrap() *Kind { return cmp.Or(k.Plain, k) }
 
 func (k *Kind) String() string { return k.Name }
 
@@ -138,4 +144,6 @@ func (d Def) Named(name string) Def {
 }
 
 // ID returns the part of the definition that a cursor is bound to.
-func (d *Def) ID() order.FieldID { return order.FieldID{Name: d.Name, Kind: d.Kind.ID, Type: d.Type} }
+func (d *Def) ID() order.FieldID {
+	return order.FieldID{Name: d.Name, Kind: d.Kind.Unwrap().ID, Type: d.Type}
+}

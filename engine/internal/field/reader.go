@@ -31,6 +31,20 @@ type Reader interface {
 	EachValue(env *exec.Env, rows []uint32, visit func(row uint32, text string))
 }
 
+// A Wrapper is the Reader of a kind that has a Plain one.
+type Wrapper interface {
+	// Unwrap returns the reader of the plain kind.
+	Unwrap() Reader
+}
+
+// Plain returns the reader that implements whatever the field's traits promise.
+func (f Field) Plain() Reader {
+	if wrapper, ok := f.Reader.(Wrapper); ok {
+		return wrapper.Unwrap()
+	}
+	return f.Reader
+}
+
 // ErrUnsupported is a form of condition that a field does not offer. The compiler words the message.
 var ErrUnsupported = errors.New("the field does not offer this condition")
 

@@ -28,7 +28,7 @@ func (r *Runner) measure(name string) (*harmony.Measure, error) {
 		return nil, err
 	}
 	if m.Kind.Scored {
-		return nil, fault.Query("cannot count the answers to %s, a %s field: a measure is a tag, a flag or dynamic, and this needs bands", fault.Quote(name), m.Kind)
+		return nil, fault.Query("cannot count the answers to %s, a %s field: a measure is a tag, a flag or dynamic, and a number or a time can be counted only in bands", fault.Quote(name), m.Kind)
 	}
 	if !m.Kind.Tagged {
 		return nil, fault.Query("cannot count the answers to %s, a %s field: a measure is a tag, a flag or dynamic", fault.Quote(name), m.Kind)

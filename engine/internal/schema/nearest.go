@@ -2,7 +2,9 @@ package schema
 
 import (
 	"math"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/shortlist/shortlist/engine/internal/value"
 )
@@ -10,19 +12,48 @@ import (
 // comparedBytes is how much of two names is compared, which bounds the quadratic work of editDistance.
 const comparedBytes = 64
 
-// Nearest returns the first of the known names that takes the fewest edits to become name.
-func Nearest(name string, known []string) string {
+// Nearest returns the known name that was most likely meant by another, and reports whether it is alike.
+//
+// It prefers a name that a slip or two of the keys would explain, then the shortest that has the typed name as
+// a whole word, then the shortest that contains it, and otherwise the one that is the fewest edits away.
+func Nearest(name string, known []string) (nearest string, alike bool) {
 	typed := strings.ToLower(name[:min(len(name), value.MaxLength)])
-	nearest := ""
-	fewest := math.MaxInt
+	best := likeness{class: unlike, distance: math.MaxInt}
 	for _, candidate := range known {
-		edits := editDistance(afterCommonPrefix(typed, strings.ToLower(candidate)))
-		if edits < fewest {
+		l := likenessOf(typed, strings.ToLower(candidate))
+		if l.class < best.class || l.class == best.class && l.distance < best.distance {
 			nearest = candidate
-			fewest = edits
+			best = l
 		}
 	}
-	return nearest
+	return nearest, best.class != unlike
+}
+
+// The classes of likeness, the closest first.
+const (
+	mistyped = iota
+	wholeWord
+	contained
+	unlike
+)
+
+type likeness struct {
+	class, distance int
+}
+
+func likenessOf(typed, candidate string) likeness {
+	const shortestContained = 3
+	edits := editDistance(afterCommonPrefix(typed, candidate))
+	separates := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	switch {
+	case edits <= min(len(typed)/3, 1+len(typed)/8):
+		return likeness{mistyped, edits}
+	case len(typed) < shortestContained || !strings.Contains(candidate, typed):
+		return likeness{unlike, edits}
+	case slices.Contains(strings.FieldsFunc(candidate, separates), typed):
+		return likeness{wholeWord, len(candidate)}
+	}
+	return likeness{contained, len(candidate)}
 }
 
 // afterCommonPrefix returns some letters of two names, from where they first differ. The questions of a

@@ -161,18 +161,24 @@ func (s *Schema) Definition(name string) (def field.Def, found bool) {
 	return s.Fields[position].Named(name), true
 }
 
-// Unknown returns the ErrQuery for a name that is no field's. It suggests the nearest name among the
-// schema's and some others, which items have had under a prefix.
-func (s *Schema) Unknown(name string, others ...string) error {
+// Names returns those of the fields and their members, without prefixes.
+func (s *Schema) Names() []string {
 	var names []string
 	for _, def := range s.Fields {
 		if !def.Kind.Prefix {
 			names = append(names, def.Name)
 		}
 	}
-	names = slices.Concat(names, slices.Sorted(maps.Keys(s.members)), others)
+	return append(names, slices.Sorted(maps.Keys(s.members))...)
+}
+
+// Unknown returns the ErrQuery for a name that is no field's. It suggests the nearest name among the
+// schema's and some others, which items have had under a prefix.
+func (s *Schema) Unknown(name string, others ...string) error {
+	names := append(s.Names(), others...)
 	if len(names) == 0 {
 		return fault.Query("unknown field %s: the collection has no fields", fault.Quote(name))
 	}
-	return fault.Query("unknown field %s; the nearest is %s", fault.Quote(name), fault.Quote(Nearest(name, names)))
+	nearest, _ := Nearest(name, names)
+	return fault.Query("unknown field %s; the nearest is %s", fault.Quote(name), fault.Quote(nearest))
 }

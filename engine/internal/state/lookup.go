@@ -18,11 +18,17 @@ func (v *Version) Field(name string) (field.Field, error) {
 	if position, found := v.Schema.Position(name); found && v.Fields[position].EmptyUntilUsed {
 		return unusedField(v.Fields[position].Named(name))
 	}
-	var names []string
+	return field.Field{}, v.Schema.Unknown(name, v.namesFromData()...)
+}
+
+// Names returns every name that a query can use.
+func (v *Version) Names() []string { return append(v.Schema.Names(), v.namesFromData()...) }
+
+func (v *Version) namesFromData() (names []string) {
 	for named := range v.NamedFields {
 		names = append(names, named.Name)
 	}
-	return field.Field{}, v.Schema.Unknown(name, names...)
+	return names
 }
 
 // unusedField returns a field with no values.

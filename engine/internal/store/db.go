@@ -211,7 +211,7 @@ func (db *DB) Collection(name string) (*Collection, error) {
 	if len(db.collections) == 0 {
 		return nil, fmt.Errorf("collection %s: %w; there are none", fault.Quote(name), fault.ErrNotFound)
 	}
-	nearest := schema.Nearest(name, db.names())
+	nearest, _ := schema.Nearest(name, db.names())
 	return nil, fmt.Errorf("collection %s: %w; the nearest is %q", fault.Quote(name), fault.ErrNotFound, nearest)
 }
 

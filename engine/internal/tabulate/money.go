@@ -13,7 +13,7 @@ var (
 		`(?P<minus>-)?(?:\pL{0,3}\p{Sc}\s?)?(?P<whole>\d+(?:[,.' \x{a0}\x{202f}]\d{3}\b)*)(?:[.,](?P<fraction>\d+))?`)
 	currency = regexp.MustCompile(`\p{Sc}`)
 	// multiple finds the k of "$40-75k", which is that of both amounts.
-	multiple  = regexp.MustCompile(`^(?i)(?:\s*(?:[-–]|to)\s*\p{Sc}?[\d.,]+)?\s?(k|mm?|million|bn?|billion)\b`)
+	multiple  = regexp.MustCompile(`^(?i)(?:\s*(?:[-–]|to)\s*\p{Sc}?([\d.]+))?\s?(k|mm?|million|bn?|billion)\b`)
 	notDigits = regexp.MustCompile(`\D`)
 )
 
@@ -28,9 +28,11 @@ func moneyBand(text string) (amount float64, found bool) {
 	}
 	part := func(name string) string { return parts[money.SubexpIndex(name)] }
 	amount, _ = strconv.ParseFloat(part("minus")+notDigits.ReplaceAllString(part("whole"), "")+"."+part("fraction"), 64)
-	const abbreviatedBelow = 1000 // The k of "$5,000 to $10k" is not that of both.
-	if suffix := multiple.FindStringSubmatch(text[len(parts[0]):]); suffix != nil && amount < abbreviatedBelow {
-		amount *= map[byte]float64{'k': 1e3, 'm': 1e6, 'b': 1e9}[strings.ToLower(suffix[1])[0]]
+	if suffix := multiple.FindStringSubmatch(text[len(parts[0]):]); suffix != nil {
+		// The k of "$500 to $1k" is only that of the second amount.
+		if second, err := strconv.ParseFloat(suffix[1], 64); err != nil || amount <= second {
+			amount *= map[byte]float64{'k': 1e3, 'm': 1e6, 'b': 1e9}[strings.ToLower(suffix[2])[0]]
+		}
 	}
 	if part("below") != "" {
 		return math.Nextafter(amount, math.Inf(-1)), true

@@ -15,6 +15,7 @@ func TestMoneyBandsAreInNaturalOrder(t *testing.T) {
 		{"Less than $40k", "$40-75k", "$75-125k", "$125k or more", "$1.5M+"},
 		{"Under £500", "£500 - £999.99", "£1,000 - £1,999", "£5,000 to £10k", "£10k to £20k", "Over £20k"},
 		{"500 € bis 999 €", "1.000 € bis 9.999 €", "10 000 € et plus"},
+		{"$500 to $1k", "$900 to $2k", "$50k+", "$750k-$1M"},
 		{"-$5", "$2.50", "US$3", "$12 monthly", "$20"},
 	} {
 		var counts []aggregate.ValueCount

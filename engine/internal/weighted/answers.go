@@ -84,8 +84,8 @@ func (a Answers) answersOf(env *exec.Env, net Net) []harmony.Answer {
 			return nil
 		}
 		// A point of a scale may well have no answers yet, but an unknown word is more likely mistyped.
-		_, notNumber := strconv.Atoi(text)
-		if notNumber != nil && !m.Values.Has(key) && len(m.Covering(key)) == 0 {
+		point, _ := strconv.Atoi(text)
+		if strconv.Itoa(point) != text && !m.Values.Has(key) && len(m.Covering(key)) == 0 {
 			env.Fail(fault.Query("the net %s: nobody has given the answer %s to %s", fault.Quote(net.Name), fault.Quote(text), fault.Quote(m.Name)))
 		}
 		keys[i] = key

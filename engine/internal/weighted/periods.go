@@ -2,6 +2,7 @@ package weighted
 
 import (
 	"fmt"
+	"sort"
 	"time"
 
 	"github.com/shortlist/shortlist/engine/internal/aggregate"
@@ -93,9 +94,12 @@ func (p Periods) buckets(n *match.Node, f field.Field) (buckets []compile.Bucket
 
 // startOf returns the first moment of a date in the zone.
 func (p Periods) startOf(date time.Time) time.Time {
-	start := time.Date(date.Year(), date.Month(), date.Day(), 0, 0, 0, 0, p.Zone)
-	if start.Day() != date.Day() && start.Hour() != 0 { // The clocks have skipped this midnight.
-		_, start = start.ZoneBounds()
-	}
-	return start
+	// Midnight may be skipped or come twice, so this searches the seconds of the days around it.
+	const day = 24 * 60 * 60
+	before := date.Unix() - day
+	seconds := sort.Search(2*day, func(i int) bool {
+		_, offset := time.Unix(before+int64(i), 0).In(p.Zone).Zone()
+		return i+offset >= day
+	})
+	return time.Unix(before+int64(seconds), 0)
 }

@@ -112,6 +112,9 @@ func (s scan) runSparse() cells {
 			}
 			c := all.at(s.env, [2]uint64{b.groups[0][i], b.groups[1][i]})
 			c.count++
+			if weight > 0 {
+				c.size++
+			}
 			c.weight.Add(weight)
 			c.squares.AddProduct(weight, weight)
 			if s.numbers != nil {

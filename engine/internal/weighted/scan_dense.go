@@ -119,8 +119,10 @@ func (d denseScan) addToCells(all cells, buckets []bucket) {
 		}
 		cell := i / d.exponents
 		c := all.at(d.env, [2]uint64{uint64(cell / columns), uint64(cell % columns)})
-		c.count += int(b.weightHigh >> countShift)
+		count := int(b.weightHigh >> countShift)
+		c.count += count
 		if above := i % d.exponents; above > 0 {
+			c.size += count
 			scale := d.lowest + above - exponentBias - fractionBits
 			c.weight.AddScaled(b.weightHigh%countUnit, b.weightLow, scale)
 			c.squares.AddScaled(b.squaresHigh, b.squaresLow, 2*scale)

@@ -9,8 +9,11 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/match"
 )
 
-// MaxComparedColumns is the most columns that a table can have for them to be compared in pairs.
-const MaxComparedColumns = 100
+// Columns are compared in pairs only if they are few, and the pairs in all the rows are not too much work.
+const (
+	maxComparedColumns = 100
+	maxComparisons     = 2_000_000
+)
 
 // A Table has the respondents who answered both of two variables.
 type Table struct {
@@ -19,8 +22,9 @@ type Table struct {
 	Cells         [][]Sums // by row, and then by column
 	// RowsOverlap and ColumnsOverlap are set if anyone counts for two of those lines, nets aside.
 	RowsOverlap, ColumnsOverlap bool
-	// Overlaps has the respondents whom two columns share, by the columns' indexes in ascending order.
-	// It is empty if there are more than MaxComparedColumns.
+	// Comparable is set if the columns can be compared in pairs.
+	Comparable bool
+	// Overlaps then has the respondents whom two columns share, by the columns' indexes in ascending order.
 	Overlaps map[[2]int]Overlap
 }
 
@@ -42,6 +46,7 @@ func Cross(n *match.Node, weights Weights, rows, columns Variable) Table {
 	if len(b.rows.lines)*len(b.columns.lines) > aggregate.MaxCells {
 		env.Fail(fault.Query("the table has more than the limit of %d cells", aggregate.MaxCells))
 	}
+	b.comparable = b.canCompare(all)
 	for groups, c := range all {
 		if env.Stopped() {
 			return Table{}
@@ -95,6 +100,19 @@ type tableBuilder struct {
 	env           *exec.Env
 	rows, columns side
 	tallies       map[place]*tally
+	comparable    bool
+}
+
+func (b *tableBuilder) canCompare(all cells) bool {
+	pairs := func(lines int) int { return lines * (lines - 1) / 2 }
+	if len(b.columns.lines) > maxComparedColumns {
+		return false
+	}
+	work := len(b.rows.lines) * pairs(len(b.columns.lines))
+	for groups := range all {
+		work += len(b.rows.linesOf[groups[0]]) * pairs(len(b.columns.linesOf[groups[1]]))
+	}
+	return work <= maxComparisons
 }
 
 // A place is the respondents of a row who are in two columns. Any of the three may be anyLine.
@@ -118,7 +136,7 @@ func (b *tableBuilder) addToColumns(t *tally, row int, columns []int) {
 	b.at(place{row, anyLine, anyLine}).add(t)
 	for i, column := range columns {
 		b.at(place{row, column, anyLine}).add(t)
-		if len(b.columns.lines) > MaxComparedColumns {
+		if !b.comparable {
 			continue
 		}
 		for _, other := range columns[i+1:] {
@@ -145,7 +163,7 @@ func (b *tableBuilder) table() Table {
 	t := Table{
 		Rows: b.rows.lines, RowsOverlap: b.rows.overlap,
 		Columns: b.columns.lines, ColumnsOverlap: b.columns.overlap,
-		Cells: make([][]Sums, len(b.rows.lines)), Overlaps: map[[2]int]Overlap{},
+		Cells: make([][]Sums, len(b.rows.lines)), Comparable: b.comparable, Overlaps: map[[2]int]Overlap{},
 	}
 	for row := range t.Cells {
 		t.Cells[row] = make([]Sums, len(t.Columns))

@@ -13,7 +13,9 @@ import (
 
 // Sums describe some respondents.
 type Sums struct {
-	Count   int
+	Count int
+	// Size leaves out those with a weight of 0, who tell nothing. It is the n of the statistics.
+	Size    int
 	Weight  float64
 	Squares float64 // of their weights
 }
@@ -28,18 +30,19 @@ func (s Sums) Effective() float64 {
 
 // A tally is Sums while they are being added.
 type tally struct {
-	count           int
+	count, size     int
 	weight, squares exact.Sum
 }
 
 func (t *tally) add(other *tally) {
 	t.count += other.count
+	t.size += other.size
 	t.weight.AddSum(&other.weight)
 	t.squares.AddSum(&other.squares)
 }
 
 func (t *tally) sums() Sums {
-	return Sums{Count: t.count, Weight: t.weight.Float64(), Squares: t.squares.Float64()}
+	return Sums{Count: t.count, Size: t.size, Weight: t.weight.Float64(), Squares: t.squares.Float64()}
 }
 
 // A Line is one row or column of a result.

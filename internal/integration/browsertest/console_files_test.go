@@ -50,7 +50,7 @@ func (f realFile) count(column string, passes func(cell string) bool) string {
 func TestConsoleOnBooks(t *testing.T) {
 	f := serveFile(t, "goodbooks-books.csv", "--id", "book_id", "--text", "title", "--tags", "authors=,", "--tag", "language_code",
 		"--number", "original_publication_year", "--number", "average_rating", "--number", "ratings_count", "--number", "isbn13")
-	f.clickText(panel("average_rating")+" .line", "4.2 – 4.4")
+	f.clickText(panel("average_rating")+" .line", "4.2 to under 4.4")
 	f.waitTexts("#total", f.count("average_rating", func(cell string) bool { return cell >= "4.2" && cell < "4.4" }))
 	f.pick("#order", "ratings_count")
 	f.waitTexts("#items tr:first-child td.leading", "4,780,653")

@@ -31,7 +31,10 @@ func scrape(t *testing.T, handler http.Handler) scraped {
 	families, err := parser.TextToMetricFamilies(response.Body)
 	require.NoError(t, err)
 	samples := scraped{}
-	for _, family := range families {
+	for name, family := range families {
+		require.NotEmpty(t, family.GetHelp(), name)
+		require.Equal(t, strings.HasSuffix(name, "_total"), family.GetType().String() == "COUNTER", name)
+		require.NotEqual(t, "UNTYPED", family.GetType().String(), name)
 		vector, err := expfmt.ExtractSamples(&expfmt.DecodeOptions{}, family)
 		require.NoError(t, err)
 		for _, sample := range vector {

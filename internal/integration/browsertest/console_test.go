@@ -84,14 +84,14 @@ func TestConsoleFacets(t *testing.T) {
 	e.shows("country:MX", byID)
 
 	e.clickText(panel("created")+" summary", "created")
-	e.clickText(panel("created")+" .line", "2024-01 – 2024-07")
+	e.clickText(panel("created")+" .line", "2024-01 to before 2024-07")
 	e.shows("country:MX created>=2024-01 created<2024-07", byID)
 	e.clickText("#chips button", "Clear all")
 	e.shows("", byID)
 
 	e.clickText("#items .tag", "transport")
 	e.shows("topic:transport", byID)
-	e.clickText(panel("weekly")+" .line", "100 – 300")
+	e.clickText(panel("weekly")+" .line", "100 to under 300")
 	e.shows("topic:transport weekly>=100 weekly<300", byID)
 }
 
@@ -124,7 +124,7 @@ func TestConsoleKeepsItsStateInTheAddress(t *testing.T) {
 	e := explore(t, 400, "")
 	e.fill("#where", "active"+kb.Enter)
 	e.shows("active", byID)
-	e.clickText(panel("weekly")+" .line", "100 – 300")
+	e.clickText(panel("weekly")+" .line", "100 to under 300")
 	e.shows("active weekly>=100 weekly<300", byID)
 	e.pick("#order", "created")
 	e.click("#pick-columns")
@@ -135,8 +135,8 @@ func TestConsoleKeepsItsStateInTheAddress(t *testing.T) {
 	e.do(chromedp.Reload())
 	e.shows("active weekly>=100 weekly<300", engine.Desc("created"))
 	assert.Equal(t, columns, e.texts("#items th"))
-	assert.Equal(t, []string{"weekly: 100 – 300"}, e.texts(".chip"))
-	assert.Equal(t, []string{"100 – 300"}, e.texts(".line:has(:checked) .value"))
+	assert.Equal(t, []string{"weekly: 100 to under 300"}, e.texts(".chip"))
+	assert.Equal(t, []string{"100 to under 300"}, e.texts(".line:has(:checked) .value"))
 
 	e.waitFor(`(history.go(-4), true)`)
 	e.shows("", byID)
@@ -183,7 +183,7 @@ func TestConsoleCharts(t *testing.T) {
 	e.pick("#by", "")
 	e.pick("#field", "weekly")
 	_, count := e.find("active country:US weekly>=100 weekly<150", byID, 1)
-	e.waitText("#distribution tr", fmt.Sprintf("100 – 150%d%.1f%%", count, 100*float64(count)/float64(d.Base)))
+	e.waitText("#distribution tr", fmt.Sprintf("100 to under 150%d%.1f%%", count, 100*float64(count)/float64(d.Base)))
 }
 
 func TestConsolePlanAndMemory(t *testing.T) {
@@ -285,7 +285,7 @@ func TestConsoleFindsBucketsForAnySpread(t *testing.T) {
 	p.waitFor(`!document.querySelector(".panel:not(:has(.line))")`)
 	assert.Equal(t, slices.Repeat([]int{40}, len(fields)), eval[[]int](p, `[...document.querySelectorAll(".panel")].map(panel =>
 		[...panel.querySelectorAll(".count")].reduce((sum, count) => sum + Number(count.textContent), 0))`))
-	p.clickText(panel("hours")+" .line", " – ")
+	p.clickText(panel("hours")+" .line", " to before ")
 	p.waitTexts("#total", "6")
 	p.waitTexts("#more", "End of 6 items")
 }

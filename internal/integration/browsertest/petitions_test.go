@@ -82,7 +82,10 @@ func TestPetitionsFitAPhoneInTheDark(t *testing.T) {
 	p.clickText("#country a", "Mexico")
 	p.waitPage("country=MX")
 	p.assertNoSidewaysScroll()
+	const arrow = `getComputedStyle(document.querySelector("#country"), "::after").opacity`
+	p.waitFor(`(document.querySelector("#country").scrollLeft = 0, ` + arrow + ` === "1")`)
 	p.screenshot("petitions-phone-browse")
+	p.waitFor(`(document.querySelector("#country").scrollLeft = 1e6, ` + arrow + ` < 0.1)`)
 	p.click(".card h3 a")
 	p.waitPage("/petitions/")
 	p.waitText(".tags", "Mexico")

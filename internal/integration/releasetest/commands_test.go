@@ -72,6 +72,10 @@ func (term *terminal) enter(t *testing.T, words []string) {
 		{"go run -C cmd/petitions .", term.petitions},
 		{"curl", term.curl},
 		{"go doc", func(t *testing.T, _ []string) { assert.NotEmpty(t, succeed(t, checkoutRoot, words...)) }},
+		{"cp -R PATH/cmd/petitions mysite", inInstallTest},
+		{"go mod edit -C mysite", inInstallTest},
+		{"go mod tidy -C mysite", inInstallTest},
+		{"go build -C mysite", inInstallTest},
 		{"go mod", func(t *testing.T, _ []string) { term.inNewModule(t, words) }},
 		{"go get", fetchesOurPackage},
 		{"go install", fetchesOurPackage},
@@ -87,6 +91,9 @@ func (term *terminal) enter(t *testing.T, words []string) {
 	}
 	assert.Fail(t, "no rule runs this command", "%q", words)
 }
+
+// inInstallTest is for the commands that copy the example, which "make install-test" runs as they are written.
+func inInstallTest(t *testing.T, _ []string) { assert.DirExists(t, filepath.Join(checkoutRoot, "cmd/petitions")) }
 
 func (term *terminal) shortlist(t *testing.T, args []string) {
 	command := append([]string{tool(t)}, args...)

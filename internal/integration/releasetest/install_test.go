@@ -46,12 +46,22 @@ func (n *newcomer) sh(script string) string {
 	return string(output)
 }
 
+// block returns the first block of a page that is in a language and has a text.
+func (n *newcomer) block(page, language, text string) string {
+	content, err := os.ReadFile(filepath.Join(n.checkout, page))
+	require.NoError(n, err)
+	for _, rest := range strings.Split(string(content), "```"+language+"\n")[1:] {
+		if block, _, _ := strings.Cut(rest, "```"); strings.Contains(block, text) {
+			return block
+		}
+	}
+	require.FailNow(n, "no such block", "%s has none with %q", page, text)
+	return ""
+}
+
 // program makes a new module with only the README's program, in which it replaces pairs of texts.
 func (n *newcomer) program(folder string, replacements ...string) {
-	readme, err := os.ReadFile(filepath.Join(n.checkout, "README.md"))
-	require.NoError(n, err)
-	_, source, _ := strings.Cut(string(readme), "```go\n")
-	source, _, _ = strings.Cut(source, "```")
+	source := n.block("README.md", "go", "package main")
 	n.sh("mkdir " + folder + "; cd " + folder + "; go mod init example")
 	require.NoError(n, os.WriteFile(filepath.Join(n.home, folder, "main.go"), []byte(strings.NewReplacer(replacements...).Replace(source)), 0o600))
 }
@@ -85,6 +95,11 @@ func TestInstall(t *testing.T) {
 	require.Contains(t, n.sh("cd a; go mod edit -replace "+module+"=../clone; go mod tidy; go run ."), answer)
 	n.program("b", shared...)
 	require.Contains(t, n.sh("cd b; go mod edit -replace "+module+"=../clone -replace "+module+"/engine/replica=../clone/engine/replica; go mod tidy; go run ."), answer)
+
+	t.Log("a copy of the example, as its page says")
+	n.sh(strings.ReplaceAll(n.block("docs/example.md", "sh", "cp -R"), "PATH", filepath.Join(n.home, "clone")))
+	require.Contains(t, n.sh("mysite/mysite -h"), "-petitions")
+	n.sh("go test -C mysite -run Home")
 
 	t.Log("by the go command, from the git URL")
 	require.Contains(t, n.sh("rm bin/shortlist; go install "+module+"/cmd/shortlist@HEAD; bin/shortlist demo --items 1000; bin/shortlist --version"), "version v0.")

@@ -16,7 +16,10 @@ func TestNumbers(t *testing.T) {
 		"1,234.5": {1234.5, none}, "1.234,5": {none, 1234.5}, "1\u202f234,5": {none, 1234.5}, "1’234.5": {1234.5, none},
 		"12,34,567": {1234567, none}, "1.234.567": {none, 1234567}, ".5": {0.5, none}, "1,5E3": {none, 1500},
 		"1,23,4": {none, none}, "1,234 567": {none, none}, "12 34": {none, none}, "1_000": {none, none}, "0x10": {none, none},
-		"NaN": {none, none}, "inf": {none, none}, "1e999": {none, none}, "5%": {none, none}, "(5)": {none, none}, "-": {none, none},
+		"NaN": {none, none}, "inf": {none, none}, "1e999": {none, none}, "(5": {none, none}, "(-5)": {none, none}, "$5€": {none, none}, "ABC 5": {none, none}, "5 kg": {none, none},
+		"5%": {5, 5}, "(5)": {-5, -5}, "US$1,250.00": {1250, none}, "-$3.50": {-3.5, none}, "$-3.50": {-3.5, none}, "($20.00)": {-20, none},
+		"12,50\u00a0€": {none, 12.5}, "CHF 1'200.50": {1200.5, none}, "99 kr": {99, 99},
+		"-":                   {none, none},
 		"9223372036854775808": {none, none},
 	} {
 		for i, mark := range []Mark{Point, Comma} {
@@ -46,6 +49,7 @@ func TestTimes(t *testing.T) {
 		"2020-04-03T21:30:05.25Z": {
 			"2020-04-03T21:30:05.25Z", "2020-04-03 21:30:05,25", "2020-04-03 23:30:05.25+02", "3 Apr 2020 at 9:30:05.25\u202fp.m.",
 			"Fri, 03 Apr 2020 21:30:05.25 GMT", "2020-04-03 16:30:05.25 -0500 EST",
+			"2020/04/04 3:00:05.25 AM GMT+5:30", "2020/04/03 6:30:05.25 PM GMT-3", "Fri Apr 03 2020 23:30:05.25 GMT+0200 (Central European Summer Time)",
 		},
 	} {
 		for _, text := range texts {

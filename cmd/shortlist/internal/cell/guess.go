@@ -4,8 +4,11 @@ import "strings"
 
 // IsNumberOrTime reports whether a cell is a number or a date in some format. A column's name seldom is.
 func IsNumberOrTime(text string) bool {
-	_, pointErr := ParseNumber(text, Point)
-	_, commaErr := ParseNumber(text, Comma)
+	point, pointErr := ParseNumber(text, Point)
+	comma, commaErr := ParseNumber(text, Comma)
+	if point.Unit != "" || comma.Unit != "" {
+		return false // A column may well be named "10%" or "USD 2020".
+	}
 	_, dayErr := ParseTime(text, DateFormat{Order: DayFirst, ShortYears: true})
 	_, monthErr := ParseTime(text, DateFormat{Order: MonthFirst, ShortYears: true})
 	return pointErr == nil || commaErr == nil || dayErr == nil || monthErr == nil

@@ -31,6 +31,8 @@ type Number struct {
 	Int   int64
 	// Whole is set if the cell is written as an integer, which Int then holds exactly.
 	Whole bool
+	// Unit is a currency or a percent sign, or "".
+	Unit string
 }
 
 var (
@@ -57,9 +59,9 @@ func numberPattern(mark, other string) *regexp.Regexp {
 	return regexp.MustCompile(`^[-+]?(?:(?:` + whole + `)(?:` + mark + `\d*)?|` + mark + `\d+)(?:[eE][-+]?\d+)?$`)
 }
 
-// ParseNumber reads a number with the given decimal mark, and perhaps separators of thousands.
+// ParseNumber reads a number with the given decimal mark, and perhaps separators of thousands and a unit.
 func ParseNumber(text string, mark Mark) (Number, error) {
-	text, err := toGoSyntax(text, mark)
+	text, unit, err := toGoSyntax(text, mark)
 	if err != nil {
 		return Number{}, err
 	}
@@ -68,35 +70,35 @@ func ParseNumber(text string, mark Mark) (Number, error) {
 		if err != nil {
 			return Number{}, errRounded
 		}
-		return Number{Float: float64(n), Int: n, Whole: true}, nil
+		return Number{Float: float64(n), Int: n, Whole: true, Unit: unit}, nil
 	}
 	f, err := strconv.ParseFloat(text, 64)
 	if err != nil {
 		return Number{}, errRange
 	}
-	return Number{Float: f}, nil
+	return Number{Float: f, Unit: unit}, nil
 }
 
 // toGoSyntax checks a number, and returns it with a decimal point and no separators of thousands.
-func toGoSyntax(text string, mark Mark) (string, error) {
+func toGoSyntax(text string, mark Mark) (number, unit string, err error) {
 	// The commonest cells, such as 12 and 12.5, are decided without a regular expression.
 	whole, fraction, hasPoint := strings.Cut(text, ".")
 	if plainInteger(whole) && (!hasPoint || allDigits(fraction)) {
 		if !hasPoint || mark != Comma {
-			return text, nil
+			return text, "", nil
 		}
 		// With a decimal comma, a point can only separate thousands.
 		if len(fraction) != 3 {
-			return "", errNotCommaNumber
+			return "", "", errNotCommaNumber
 		}
 	}
 
-	text = asciiPunctuation.Replace(width.Fold.String(text))
+	text, unit = cutUnit(asciiPunctuation.Replace(width.Fold.String(text)))
 	if mark == Comma && !commaPattern.MatchString(text) {
-		return "", errNotCommaNumber
+		return "", "", errNotCommaNumber
 	}
 	if mark != Comma && !pointPattern.MatchString(text) {
-		return "", errNotPointNumber
+		return "", "", errNotPointNumber
 	}
 	return strings.Map(func(r rune) rune {
 		switch {
@@ -106,7 +108,7 @@ func toGoSyntax(text string, mark Mark) (string, error) {
 			return -1 // drops the separator
 		}
 		return r
-	}, text), nil
+	}, text), unit, nil
 }
 
 // AsFloat returns the number for a column that has fractions. It fails for an integer that a float

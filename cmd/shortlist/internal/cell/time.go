@@ -34,11 +34,12 @@ var (
 	errNotTime = errors.New("is not a date such as 2026-01-31, 31 Jan 2026 or 2026-01-31T09:30:00Z")
 	errCount   = errors.New("is a count of days or seconds, not a date; save the column as dates, or index it with --number")
 	errNoDay   = errors.New("is not a day of the calendar")
-	errZone    = errors.New("names its time zone, and such names have several meanings; write an offset such as -05:00")
+	// ErrZone is a time with the name of a zone, and no offset.
+	ErrZone = errors.New("names its time zone, and such names have several meanings; write an offset such as -05:00, or index the column with --tag")
 
 	// The patterns match text in lower case. The groups of clockPattern are the date, the time of day,
 	// the "a" or "p" of a.m. or p.m., the offset and the name of the zone.
-	clockPattern = regexp.MustCompile(`^(.+?)(?:t|,? +(?:at )?)(\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?) ?(?:([ap])\.?m\.?)? ?(?:(?:utc|gmt)?([-+]\d\d(?::?\d\d)?))? ?([a-z]{1,5})?$`)
+	clockPattern = regexp.MustCompile(`^(.+?)(?:t|,? +(?:at )?)(\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?) ?(?:([ap])\.?m\.?)? ?(?:(?:utc|gmt)?([-+]\d\d?(?::?\d\d)?))? ?([a-z]{1,5}|\(.*\))?$`)
 	weekday      = regexp.MustCompile(`^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +`)
 	datePattern  = regexp.MustCompile(`^(\d+|[a-z]+)(?:st|nd|rd|th)?(?:([-/.]|[.,]? +)(\d+|[a-z]+)(?:st|nd|rd|th)?(?:(?:[-/.]|[.,]? +)(\d+))?)?$`)
 	plainDates   = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "年", "-", "月", "-", "日", "")
@@ -100,7 +101,7 @@ func parseISO(text string) (t time.Time, ok bool) {
 func sinceMidnight(clock, meridiem, offset, zone string) (time.Duration, error) {
 	isUTC := zone == "" || zone == "z" || zone == "utc" || zone == "gmt"
 	if offset == "" && !isUTC {
-		return 0, errZone
+		return 0, ErrZone
 	}
 	layout := "15:04"
 	if meridiem != "" {
@@ -114,6 +115,9 @@ func sinceMidnight(clock, meridiem, offset, zone string) (time.Duration, error) 
 		clock += meridiem + "m"
 	}
 	offset = strings.ReplaceAll(cmp.Or(offset, "+00"), ":", "")
+	if len(offset)%2 == 0 { // Its hour has one digit.
+		offset = offset[:1] + "0" + offset[1:]
+	}
 	layout += "-0700"[:len(offset)] // the offset may have no minutes
 	t, err := time.Parse(layout, clock+offset)
 	if err != nil {

@@ -122,9 +122,9 @@ func (p *Plan) fieldOf(column int) *field {
 }
 
 // chooseMeasures makes a field of each column that is a measure. Columns that share a name are one
-// multiple-choice measure. It must run after the other fields are chosen; see measureNames.
+// multiple-choice measure. It must run after the other fields are chosen; see measures.
 func (p *Plan) chooseMeasures() error {
-	names, err := p.measureNames()
+	measures, err := p.measures()
 	if err != nil {
 		return err
 	}
@@ -132,11 +132,12 @@ func (p *Plan) chooseMeasures() error {
 	var repeats []error
 	firstColumn := map[string]int{} // by name
 	for column := range t.Names {
-		name, isMeasure := names[column]
-		if !isMeasure {
+		f := measures[column]
+		if f == nil {
 			continue
 		}
-		p.fields = append(p.fields, &field{name: name, column: column, kind: measureKind})
+		p.fields = append(p.fields, f)
+		name := f.name
 		earlier, repeated := firstColumn[name]
 		if !repeated || name == "" {
 			firstColumn[name] = column
@@ -151,30 +152,34 @@ func (p *Plan) chooseMeasures() error {
 	return errors.Join(repeats...)
 }
 
-// measureNames returns the name of each column that is to be a measure. It leaves out the columns that
+// measures returns a field for each column that is to be a measure. It leaves out the columns that
 // already have a field: --measures takes only the rest, and any other field can be counted as it is.
-func (p *Plan) measureNames() (map[int]string, error) {
-	names := map[int]string{}
-	if p.options.AllMeasures {
-		for column, name := range p.table.Names {
-			if column != p.idColumn {
-				names[column] = name
-			}
+func (p *Plan) measures() (map[int]*field, error) {
+	measures := map[int]*field{}
+	for column, name := range p.table.Names {
+		if p.options.AllMeasures && column != p.idColumn {
+			measures[column] = &field{name: name, column: column, kind: measureKind}
 		}
 	}
 	for _, argument := range p.options.Measure {
 		columns, name, err := p.table.FindAll(argument)
+		before, separator, hasSeparator := cutSeparator(argument)
+		if err == nil {
+			separator = ""
+		} else if hasSeparator {
+			columns, name, err = p.table.FindAll(before)
+		}
 		if err != nil {
 			return nil, err
 		}
 		for _, column := range columns {
-			names[column] = name
+			measures[column] = &field{name: name, column: column, kind: measureKind, separator: separator}
 		}
 	}
 	for _, f := range p.fields {
-		delete(names, f.column)
+		delete(measures, f.column)
 	}
-	return names, nil
+	return measures, nil
 }
 
 // checkNamed refuses answers in a column that has no name.

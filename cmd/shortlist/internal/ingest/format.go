@@ -82,21 +82,33 @@ func (p *Plan) resolveFormats() error {
 	return nil
 }
 
-// resolveSeparator splits lists at commas, unless they have another separator or are JSON arrays.
-func (p *Plan) resolveSeparator(f *field, _ locale) error {
-	if f.separator == "" && !p.profiles[f.column].hasArray {
-		f.separator = ","
-	}
-	return nil
-}
-
 func (p *Plan) resolveNumberFormat(f *field, file locale) error {
+	if err := p.checkUnit(f.column); err != nil {
+		return err
+	}
 	format, err := p.numberFormat(f.column, file)
 	if err != nil {
 		return err
 	}
 	f.decimalMark = p.decimalMark(format)
 	f.integers = !p.profiles[f.column].hasFraction[format]
+	return nil
+}
+
+// checkUnit refuses a column whose numbers cannot be compared.
+func (p *Plan) checkUnit(column int) error {
+	c := p.profiles[column]
+	other := c.otherUnit
+	if c.unit == "%" {
+		other = cmp.Or(other, c.firstWithoutUnit)
+	}
+	if other.Seen() {
+		return fmt.Errorf("%s has another unit than %.200q on line %d; convert them to one, or index the column with --tag",
+			p.describeCell(column, other), c.firstWithUnit.Text, c.firstWithUnit.Line)
+	}
+	if c.unit != "" {
+		p.note("Column %s is read as numbers without their unit, as in %.200q; --tag would keep it.", p.table.Label(column), c.firstWithUnit.Text)
+	}
 	return nil
 }
 

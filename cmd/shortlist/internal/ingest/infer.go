@@ -26,8 +26,8 @@ type candidate struct {
 // candidates returns those of flag, number and time that a column may be, the preferred one first.
 func (c *profile) candidates() []candidate {
 	var candidates []candidate
-	// A column with the same letter or digit throughout is as likely to be a category or a count.
-	if c.hasFlagWord || (c.hasTrue && c.hasFalse) {
+	// A column of 0 and 1 is as likely to be a count, and one with the same letter throughout a category.
+	if c.hasFlagWord || (c.hasTrue && c.hasFalse && c.numbers.Valid == 0) {
 		candidates = append(candidates, candidate{flagKind, c.flags.Counts})
 	}
 	if !c.hasCode {
@@ -45,7 +45,7 @@ func (c *profile) candidates() []candidate {
 func (p *Plan) inferParsedKind(column int) *Kind {
 	c := p.profiles[column]
 	candidates := c.candidates()
-	if c.hasArray || c.filled == 0 || len(candidates) == 0 {
+	if c.hasArray || c.hasText || c.filled == 0 || len(candidates) == 0 {
 		return nil
 	}
 	best := slices.MaxFunc(candidates, func(a, b candidate) int { return a.Valid - b.Valid })
@@ -62,7 +62,7 @@ func (p *Plan) inferParsedKind(column int) *Kind {
 		first := best.FirstInvalid
 		p.note("Column %s is no %s because of %d of its %d cells: on line %d, %.200q %s%s. To make it one, give --%[2]s, and --bad skip or --missing.",
 			p.table.Label(column), best.kind.Flag, bad, c.filled, first.Line, first.Text, best.FirstError, p.headerHint(first.Line))
-	case errors.Is(c.times.FirstError, cell.ErrShortYear):
+	case errors.Is(c.times.FirstError, cell.ErrShortYear), errors.Is(c.times.FirstError, cell.ErrZone):
 		first := c.times.FirstInvalid
 		p.note("Column %s is no time: on line %d, %.200q %s.", p.table.Label(column), first.Line, first.Text, c.times.FirstError)
 	}
@@ -80,7 +80,7 @@ func (c *profile) inferStringKind(name string) (kind *Kind, separator string) {
 	for _, text := range c.sample {
 		words += len(strings.Fields(text))
 	}
-	separator = c.inferSeparator(distinct)
+	separator = c.inferSeparator()
 
 	largeSample := cells >= 50
 	mostlyDistinct := 2*distinct > cells
@@ -94,7 +94,7 @@ func (c *profile) inferStringKind(name string) (kind *Kind, separator string) {
 		return textKind, ""
 	case c.hasArray:
 		return tagsKind, ""
-	case separator != "":
+	case separator != "" && (separator != "," || !namedLikeProse):
 		return tagsKind, separator
 	case strings.Contains(name, "?"):
 		return tagKind, "" // the answers to a question are there to be counted, however long they are
@@ -102,53 +102,6 @@ func (c *profile) inferStringKind(name string) (kind *Kind, separator string) {
 		return textKind, ""
 	}
 	return tagKind, ""
-}
-
-// inferSeparator returns the first separator that splits the sampled cells like lists, or "" if none does.
-func (c *profile) inferSeparator(distinctCells int) string {
-	for _, separator := range []string{"|", ";", ",", " "} {
-		if c.splitsLikeLists(separator, distinctCells) {
-			return separator
-		}
-	}
-	return ""
-}
-
-// splitsLikeLists reports whether a separator splits the sampled cells into pieces that look like tags.
-// The usual sign is that there are no more distinct pieces than distinct cells.
-func (c *profile) splitsLikeLists(separator string, distinctCells int) bool {
-	var pieces []string
-	listLengths := map[int]bool{}
-	for _, text := range c.sample {
-		list := appendPieces(nil, text, separator)
-		pieces = append(pieces, list...)
-		listLengths[len(list)] = true
-	}
-	// Splitting must add more than a tenth to the number of values.
-	if 10*len(pieces) <= 11*len(c.sample) {
-		return false
-	}
-	hashtags := 0
-	for _, piece := range pieces {
-		if piece[0] == '#' {
-			hashtags++
-		}
-	}
-	mostlyHashtags := 10*hashtags >= 9*len(pieces)
-	lengthsVary := len(listLengths) > 2
-	piecesRepeat := countDistinct(pieces) <= distinctCells
-
-	// Commas and spaces are also ordinary punctuation, so they need more evidence than the others.
-	switch separator {
-	case "|":
-		return true
-	case ";":
-		return piecesRepeat
-	case ",":
-		return piecesRepeat && (lengthsVary || mostlyHashtags)
-	default:
-		return mostlyHashtags
-	}
 }
 
 func countDistinct(texts []string) int {

@@ -28,11 +28,12 @@ type Options struct {
 	Points        []string // the arguments of --point
 	AllMeasures   bool
 
-	Decimal   cell.Mark  // or 0 to detect it
-	DateOrder cell.Order // or "" to detect it
-	Language  string     // of the words, or ""
-	Missing   []string   // texts that mean no value
-	SkipBad   bool
+	Decimal     cell.Mark  // or 0 to detect it
+	DateOrder   cell.Order // or "" to detect it
+	Language    string     // of the words, or ""
+	Missing     []string   // texts that mean no value
+	SkipBad     bool
+	NoOriginals bool
 }
 
 // A field is one column as it is indexed.

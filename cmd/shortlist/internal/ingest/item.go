@@ -29,6 +29,9 @@ func (p *Plan) engineFields() []engine.Field[*item] {
 		if f.fold {
 			defined = defined.Fold()
 		}
+		if f.kind.folded && !p.options.NoOriginals {
+			defined = defined.KeepOriginal()
+		}
 		fields = append(fields, defined)
 	}
 	for _, pt := range p.points {

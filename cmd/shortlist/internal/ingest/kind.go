@@ -16,6 +16,7 @@ type Kind struct {
 	multiValued bool // a row may have several cells for the field, as a JSON array gives
 	separated   bool // the flag takes COL=SEP
 	foldable    bool // --fold applies
+	folded      bool // the engine folds its text, and can keep the original too
 
 	// parse adds a cell to the field's value. If it fails, it adds nothing.
 	parse func(f *field, v *value, c table.Cell) error
@@ -92,6 +93,7 @@ var timeKind = &Kind{
 var textKind = &Kind{
 	Flag:        "text",
 	Usage:       "a `COL`umn of text, to search with ~",
+	folded:      true,
 	multiValued: true,
 	parse:       parseText,
 	define: func(f *field, i int) engine.Field[*item] {
@@ -102,6 +104,7 @@ var textKind = &Kind{
 var wordsKind = &Kind{
 	Flag:        "words",
 	Usage:       "a `COL`umn of text, to search by its words with --search or =~",
+	folded:      true,
 	multiValued: true,
 	resolve:     (*Plan).resolveLanguage,
 	parse:       parseText,
@@ -115,5 +118,7 @@ var wordsKind = &Kind{
 var measureKind = &Kind{
 	Flag:        "measure",
 	multiValued: true,
+	observe:     (*Plan).observeSample,
+	resolve:     (*Plan).resolveTickBoxes,
 	parse:       parseTags,
 }

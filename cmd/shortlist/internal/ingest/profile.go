@@ -16,15 +16,18 @@ type profile struct {
 	filled   int             // how many cells have a value
 	hasArray bool            // some cell is in a JSON array
 
-	numbers        cell.Detector[cell.Number] // between decimalPoint and decimalComma
-	hasFraction    [2]bool                    // by number format
-	firstWithComma cell.Occurrence            // the first number that contains a comma
-	times          cell.Detector[time.Time]   // between dayFirst and monthFirst
+	numbers                                    cell.Detector[cell.Number] // between decimalPoint and decimalComma
+	hasFraction                                [2]bool                    // by number format
+	firstWithComma                             cell.Occurrence            // the first number that contains a comma
+	unit                                       string                     // the most specific of the numbers' units
+	firstWithUnit, firstWithoutUnit, otherUnit cell.Occurrence
+	times                                      cell.Detector[time.Time] // between dayFirst and monthFirst
 
 	// These are used only to infer a kind.
 	flags             cell.Detector[bool] // flags have one format, so only the counts matter
 	hasTrue, hasFalse bool
 	hasFlagWord       bool     // some flag is a word, and not a single letter or a number
+	hasText           bool     // a spreadsheet has marked some cell as text
 	hasCode           bool     // some number satisfies cell.LooksLikeCode
 	longest           int      // the length of the longest cell, in bytes
 	sample            []string // the starts of the first cells
@@ -91,10 +94,6 @@ func (p *Plan) observeCell(column *profile, line int, c table.Cell) {
 
 // observeUnknownKind parses a cell as each kind that its column may still be, and adds it to the sample.
 func (p *Plan) observeUnknownKind(column *profile, line int, c table.Cell) {
-	const (
-		maxSampleCells = 4000
-		maxSampleBytes = 400 // of one cell
-	)
 	if column.stillPlausible(column.numbers.Counts) {
 		p.observeNumber(column, line, c)
 	}
@@ -104,6 +103,16 @@ func (p *Plan) observeUnknownKind(column *profile, line int, c table.Cell) {
 	if column.stillPlausible(column.flags.Counts) {
 		column.observeFlag(line, c.Text)
 	}
+	column.hasText = column.hasText || c.IsText
+	p.observeSample(column, line, c)
+}
+
+const (
+	maxSampleCells = 4000
+	maxSampleBytes = 400 // of one cell
+)
+
+func (*Plan) observeSample(column *profile, _ int, c table.Cell) {
 	column.longest = max(column.longest, len(c.Text))
 	if len(column.sample) < maxSampleCells {
 		start := c.Text[:min(len(c.Text), maxSampleBytes)]
@@ -119,7 +128,7 @@ func (c *profile) stillPlausible(parsed cell.Counts) bool {
 }
 
 func (p *Plan) observeNumber(column *profile, line int, c table.Cell) {
-	_, valid := column.numbers.Add(line, c.Text, func(format int) (cell.Number, error) {
+	number, valid := column.numbers.Add(line, c.Text, func(format int) (cell.Number, error) {
 		n, err := numberIn(c, p.decimalMark(format))
 		if err == nil && !n.Whole {
 			column.hasFraction[format] = true
@@ -129,9 +138,22 @@ func (p *Plan) observeNumber(column *profile, line int, c table.Cell) {
 	if !valid {
 		return
 	}
+	column.observeUnit(line, c.Text, number)
 	column.hasCode = column.hasCode || cell.LooksLikeCode(c.Text)
 	if strings.Contains(c.Text, ",") {
 		column.firstWithComma.KeepFirst(line, c.Text)
+	}
+}
+
+func (c *profile) observeUnit(line int, text string, n cell.Number) {
+	switch {
+	case n.Unit == "" && n.Float != 0:
+		c.firstWithoutUnit.KeepFirst(line, text)
+	case n.Unit != "" && c.unit != "" && !cell.SameUnit(c.unit, n.Unit):
+		c.otherUnit.KeepFirst(line, text)
+	case len(n.Unit) > len(c.unit):
+		c.unit = n.Unit
+		c.firstWithUnit = cell.Occurrence{Line: line, Text: text}
 	}
 }
 

@@ -114,18 +114,3 @@ func parseTags(f *field, v *value, c table.Cell) error {
 	v.texts = tags
 	return nil
 }
-
-// appendPieces splits a text at a separator, and appends the trimmed pieces that are not empty. With
-// no separator it appends the whole text.
-func appendPieces(pieces []string, text, separator string) []string {
-	if separator == "" {
-		return append(pieces, text)
-	}
-	for piece := range strings.SplitSeq(text, separator) {
-		piece = table.Trim(piece)
-		if piece != "" {
-			pieces = append(pieces, piece)
-		}
-	}
-	return pieces
-}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/shortlist/shortlist/cmd/shortlist/internal/cell"
 )
@@ -83,11 +84,24 @@ func (t *Table) record(r row, cells []Cell) (Record, error) {
 			return Record{}, t.encodingError(r.line, t.Label(column), text)
 		}
 		if text != "" {
-			cells = append(cells, Cell{Column: column, Text: text})
+			cells = append(cells, unwrapped(column, text))
 		}
 	}
 	lastFilled := cells[len(cells)-1].Column // a row is never empty
 	return Record{Line: r.line, Cells: cells, Err: t.checkRow(r, lastFilled)}, nil
+}
+
+// textWrapper matches ="007", and an apostrophe before digits or before what would start a formula.
+var textWrapper = regexp.MustCompile(`(?s)^(?:="((?:[^"]|"")*)"|'([-+=@].*|\d[\d.,:/eE -]*))$`)
+
+func unwrapped(column int, text string) Cell {
+	if text[0] == '=' || text[0] == '\'' {
+		if parts := textWrapper.FindStringSubmatch(text); parts != nil {
+			text = strings.ReplaceAll(parts[1], `""`, `"`) + parts[2]
+			return Cell{Column: column, Text: text, IsText: !strings.HasPrefix(text, "-")} // Shops wrap negative numbers too.
+		}
+	}
+	return Cell{Column: column, Text: text}
 }
 
 // checkRow returns an error for a row that has the wrong number of cells, or that repeats the header.

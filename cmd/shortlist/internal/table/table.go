@@ -86,6 +86,8 @@ type Cell struct {
 	Text   string
 	// IsJSONNumber marks a JSON number, whose decimal mark is always a point.
 	IsJSONNumber bool
+	// IsText marks a cell that a spreadsheet has wrapped, so that it is not taken for a number or a date.
+	IsText bool
 	// InArray marks a value inside a JSON array.
 	InArray bool
 	// IsObject marks a JSON object at a path where other records have a plain value. The values inside

@@ -30,10 +30,10 @@ func (x indexer) NewBuilder(def *field.Def, position int) field.Builder {
 }
 
 func (b *builder) Add(cells []mutation.Cell, _ []mutation.NamedCell) error {
-	if err := b.plain.Add(translateCells(cells, b.kind.plainKey), nil); err != nil {
+	if err := b.plain.Add(field.TranslateCells(cells, b.kind.plainKey), nil); err != nil {
 		return err
 	}
-	return b.keys.Add(translateCells(cells, b.collationKey), nil)
+	return b.keys.Add(field.TranslateCells(cells, b.collationKey), nil)
 }
 
 func (b *builder) collationKey(key sorted.Key) sorted.Key {

@@ -8,7 +8,6 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/bulk"
 	"github.com/shortlist/shortlist/engine/internal/field"
 	"github.com/shortlist/shortlist/engine/internal/fold"
-	"github.com/shortlist/shortlist/engine/internal/mutation"
 	"github.com/shortlist/shortlist/engine/internal/order"
 	"github.com/shortlist/shortlist/engine/internal/value"
 	"github.com/shortlist/shortlist/engine/internal/wire"
@@ -52,31 +51,10 @@ func (x *collatedIndex) Clone() field.Index { return x.with(x.plain.Clone(), x.k
 func (x *collatedIndex) Apply(edit *index.Edit, batch field.Batch) error {
 	c := x.collators.Get().(*collator)
 	defer x.collators.Put(c)
-	if err := x.plain.Apply(edit, translate(batch, x.kind.plainKey)); err != nil {
+	if err := x.plain.Apply(edit, batch.Translate(x.kind.plainKey)); err != nil {
 		return err
 	}
-	return x.keys.Apply(edit, translate(batch, func(key sorted.Key) sorted.Key { return c.keyOf(x.kind.textOf(key)) }))
-}
-
-// translate returns a batch's puts and deletions, with other keys for the field and none for the rest.
-func translate(batch field.Batch, keyFor func(sorted.Key) sorted.Key) field.Batch {
-	writes := batch.Writes
-	batch.Writes = nil
-	for _, w := range writes {
-		if w.Kind == mutation.Set {
-			continue
-		}
-		w.Op = &mutation.Op{Kind: w.Kind, ID: w.ID, Cells: translateCells(w.CellsOf(batch.Position), keyFor)}
-		batch.Writes = append(batch.Writes, w)
-	}
-	return batch
-}
-
-func translateCells(cells []mutation.Cell, keyFor func(sorted.Key) sorted.Key) (translated []mutation.Cell) {
-	for _, cell := range cells {
-		translated = append(translated, mutation.Cell{Field: cell.Field, Value: keyFor(cell.Value)})
-	}
-	return translated
+	return x.keys.Apply(edit, batch.Translate(func(key sorted.Key) sorted.Key { return c.keyOf(x.kind.textOf(key)) }))
 }
 
 func (x *collatedIndex) Write(w *wire.Writer, ids *sorted.Keys) {

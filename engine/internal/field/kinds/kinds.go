@@ -8,6 +8,7 @@ import (
 	"github.com/shortlist/shortlist/engine/internal/field/collated"
 	"github.com/shortlist/shortlist/engine/internal/field/counter"
 	"github.com/shortlist/shortlist/engine/internal/field/dynamic"
+	"github.com/shortlist/shortlist/engine/internal/field/original"
 	"github.com/shortlist/shortlist/engine/internal/field/point"
 	"github.com/shortlist/shortlist/engine/internal/field/score"
 	"github.com/shortlist/shortlist/engine/internal/field/tag"
@@ -31,6 +32,9 @@ var All = []*field.Kind{
 	point.Kind,
 	collated.Tag,
 	collated.Text,
+	original.Text,
+	original.Words,
+	original.CollatedText,
 }
 
 // ByID returns the kind that a file names by a number, or nil if there is none.

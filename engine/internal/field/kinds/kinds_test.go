@@ -55,7 +55,7 @@ func TestStoredIDsNeverChange(t *testing.T) {
 	}
 	assert.Equal(t, map[uint8]string{
 		1: "tag", 2: "tags", 3: "flag", 4: "number", 5: "time", 6: "text", 7: "dynamic", 8: "counter", 9: "window", 10: "decay",
-		11: "words", 12: "point", 13: "tag", 14: "text",
+		11: "words", 12: "point", 13: "tag", 14: "text", 15: "text", 16: "words", 17: "text",
 	}, names)
 }
 
@@ -77,10 +77,10 @@ type subject struct {
 
 func drawSubject(t *rapid.T, kind *field.Kind) subject {
 	def := field.Def{Name: "f", Kind: kind, Type: rapid.SampledFrom(kind.Types).Draw(t, "type")}
-	if kind == words.Kind {
+	if kind.Unwrap() == words.Kind {
 		def.Params = words.Params("en")
 	}
-	if kind == collated.Tag || kind == collated.Text {
+	if kind == collated.Tag || kind.Unwrap() == collated.Text {
 		def.Params = collated.Params("sv")
 	}
 	s := subject{
@@ -158,8 +158,8 @@ func TestTraitsAgreeWithInterfaces(t *testing.T) {
 		rapid.Check(t, func(t *rapid.T) {
 			v, f := drawSubject(t, kind).edited(t)
 			_, isGroup := v.Fields[0].Index.(field.Group)
-			_, isSortable := f.Reader.(field.Sortable)
-			_, isLocator := f.Reader.(field.Locator)
+			_, isSortable := f.Plain().(field.Sortable)
+			_, isLocator := f.Plain().(field.Locator)
 			require.Equal(t, kind.Located, isLocator)
 			require.Equal(t, kind.Prefix, isGroup)
 			require.Equal(t, kind.Prefix, kind.Member != nil)
@@ -270,7 +270,7 @@ func TestSortKeysAreConsistent(t *testing.T) {
 		rapid.Check(t, func(t *rapid.T) {
 			v, f := drawSubject(t, kind).edited(t)
 			env := fixture.Env(v)
-			key := f.Reader.(field.Sortable).SortKey()
+			key := f.Plain().(field.Sortable).SortKey()
 			key.Descending = rapid.Bool().Draw(t, "descending")
 			o := order.Ordering{Keys: []order.Key{key}, IDs: &v.IDs}
 			rows := slices.SortedFunc(slices.Values(v.Live.AppendRows(nil)), o.Compare)

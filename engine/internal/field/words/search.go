@@ -44,7 +44,7 @@ func (indexer) Search(env *exec.Env, given *expr.Search, fields []field.Field, w
 		if err := checkSignature(f.Def); err != nil {
 			return nil, err
 		}
-		x := f.Reader.(*wordIndex)
+		x := f.Plain().(*wordIndex)
 		s.fields = append(s.fields, x)
 		languages = append(languages, x.language)
 	}
