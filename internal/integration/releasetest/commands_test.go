@@ -93,7 +93,9 @@ func (term *terminal) enter(t *testing.T, words []string) {
 }
 
 // inInstallTest is for the commands that copy the example, which "make install-test" runs as they are written.
-func inInstallTest(t *testing.T, _ []string) { assert.DirExists(t, filepath.Join(checkoutRoot, "cmd/petitions")) }
+func inInstallTest(t *testing.T, _ []string) {
+	assert.DirExists(t, filepath.Join(checkoutRoot, "cmd/petitions"))
+}
 
 func (term *terminal) shortlist(t *testing.T, args []string) {
 	command := append([]string{tool(t)}, args...)

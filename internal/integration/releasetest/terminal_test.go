@@ -37,8 +37,8 @@ func newTerminal(t *testing.T) *terminal {
 	for _, name := range []string{"books.csv", "export.csv"} {
 		table(name, "book_id,title,authors,language_code,average_rating,ratings_count", book)
 	}
-	table("survey.csv", "RespondentID,brand,region,age,ease_of_use", func(i int) string {
-		return fmt.Sprintf("%s,%s,%d,%d", []string{"Yamaha", "Honda"}[i%2], []string{"Northeast", "Noreste", "South"}[i%3], 20+i, 1+i%10)
+	table("survey.csv", "RespondentID,brand,region,age,ease_of_use,weight", func(i int) string {
+		return fmt.Sprintf("%s,%s,%d,%d,1.%d", []string{"Yamaha", "Honda"}[i%2], []string{"Northeast", "Noreste", "South"}[i%3], 20+i, 1+i%10, i%4)
 	})
 	table("posts.csv", "id,author,region", func(i int) string { return fmt.Sprintf("%d,Northeast", i%10) })
 	table("friendships.csv", "reader,author", func(i int) string { return fmt.Sprint(i + 1) })
