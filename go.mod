@@ -22,6 +22,7 @@ require (
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.48.0
 	golang.org/x/text v0.45.0
+	golang.org/x/tools v0.53.0
 	gonum.org/v1/gonum v0.18.0
 	pgregory.net/rapid v1.3.0
 )
@@ -38,5 +39,4 @@ require (
 	github.com/valyala/fastrand v1.1.0 // indirect
 	github.com/valyala/histogram v1.2.0 // indirect
 	go.yaml.in/yaml/v3 v3.0.5 // indirect
-	golang.org/x/tools v0.53.0 // indirect
 )
