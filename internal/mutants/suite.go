@@ -61,7 +61,7 @@ func measureSuites(ctx context.Context, mutated []goPackage, chosen []mutant) ([
 
 func measure(ctx context.Context, folder string, covered []string) (suite, error) {
 	s := suite{folder: folder, blocks: map[string][]cover.ProfileBlock{}}
-	scratch, err := os.MkdirTemp("", "mutants")
+	scratch, err := makeScratch()
 	if err != nil {
 		return s, err
 	}
@@ -85,6 +85,15 @@ func measure(ctx context.Context, folder string, covered []string) (suite, error
 		}
 	}
 	return s, nil
+}
+
+// makeScratch returns a new folder that other users can enter, as the database servers must when root runs the tests.
+func makeScratch() (string, error) {
+	scratch, err := os.MkdirTemp("", "mutants")
+	if err != nil {
+		return "", err
+	}
+	return scratch, os.Chmod(scratch, 0o711)
 }
 
 // command runs the suite, with its temporary files in scratch, since a test that crashes leaves them behind.

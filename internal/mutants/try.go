@@ -22,7 +22,7 @@ const (
 
 // try runs the suites that reach a mutant, until one fails.
 func try(ctx context.Context, m mutant, suites []suite) (outcome, error) {
-	scratch, err := os.MkdirTemp("", "mutants")
+	scratch, err := makeScratch()
 	if err != nil {
 		return "", err
 	}
