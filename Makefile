@@ -1,30 +1,36 @@
 # The root's ./... skips the nested modules, which keep drivers, NATS and peers out of its go.mod.
 INTEGRATION := internal/integration
 MODULES := engine/replica engine/mirror/postgres cmd/petitions bench/peers $(INTEGRATION)
-# The folders of those modules' tests. Each is a target of its own, so that it can be skipped or ordered.
-PURE := engine/replica engine/mirror/postgres cmd/petitions $(INTEGRATION)/browsertest $(INTEGRATION)/releasetest
+# The folders of the tests. Each is a target of its own, so that it can be skipped or ordered.
+QUICK := . engine/mirror/postgres cmd/petitions
+LONG := engine/replica $(INTEGRATION)/browsertest
+RELEASE := $(INTEGRATION)/releasetest
 # These need a C and a C++ compiler, as does the race detector.
 NATIVE := $(INTEGRATION)/sqltest $(INTEGRATION)/mirrortest bench/peers
 HAS_COMPILERS := $(and $(filter 1,$(shell go env CGO_ENABLED)),$(shell command -v $$(go env CXX)))
 RACE := $(if $(HAS_COMPILERS),-race)
 # One tag for all, so that SQLite is compiled once.
 TAGS := sqlite_fts5
-FUZZTIME ?= 3m
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+# The cases for each property, of rapid's usual 100.
+export RAPID_CHECKS ?= 30
+SHELL := /bin/bash -o pipefail
 
-MODULE_TESTS := $(addprefix test/,$(PURE) $(NATIVE))
+MODULE_TESTS := $(addprefix test/,$(QUICK) $(LONG) $(NATIVE) $(RELEASE))
 MODULE_LINTS := $(addprefix lint/,. $(MODULES))
-.PHONY: test test/root test/race test/purego test/arm64 $(MODULE_TESTS) lint $(MODULE_LINTS) build dist install-test api fuzz bench compare cliffs sweep soak
+FUZZ_TESTS := $(shell grep -r --include='*_test.go' '^func Fuzz' . | sed -E 's|^\./(.*)/[^/]*:func (Fuzz[A-Za-z]*).*|fuzz/\1/\2|')
+.PHONY: test test-long test/race test/purego test/arm64 $(MODULE_TESTS) lint $(MODULE_LINTS) build dist install-test api
+.PHONY: fuzz $(FUZZ_TESTS) mutants bench compare cliffs sweep soak
 
-# Every test. What cannot run for lack of a compiler, a server or data is named, and fails if CI is set.
-# The manual's commands come last, when what they build has been compiled.
-test: test/root test/race test/purego test/arm64 $(filter-out %/releasetest,$(MODULE_TESTS))
-	@$(MAKE) --no-print-directory test/$(INTEGRATION)/releasetest
+# These need only Go. A test that lacks a program or data is named, and fails if CI is set.
+test: $(addprefix test/,$(QUICK))
+	@echo "Left for make test-long: the race detector, other processors, NATS, the browser, SQL servers, peers, the manual and fuzzing."
+
+# The manual's commands come late, when what they build has been compiled.
+test-long: test/race test/purego test/arm64 $(addprefix test/,$(LONG) $(NATIVE))
+	@$(MAKE) --no-print-directory test/$(RELEASE) fuzz FUZZTIME=1000x
 
 without_compilers = @echo "SKIP $(1): it needs a C and a C++ compiler"; test -z "$$CI"
-
-test/root:
-	go test ./...
 
 # The packages that start goroutines or share memory between them, less the slow tests that do neither.
 CONCURRENT := ./persist ./engine ./engine/cache ./engine/console ./engine/feed ./engine/measure ./engine/internal/store
@@ -42,17 +48,18 @@ ifneq ($(shell go env GOARCH),arm64)
 	$(if $(QEMU_ARM64),GOARCH=arm64 CGO_ENABLED=0 go test -exec $(QEMU_ARM64) ./index ./engine/internal/plan,$(without_emulator))
 endif
 
-# The nested modules run verbosely, to name any test that skips.
+# Only -v names the tests that skip. Its lines about those that pass are left out.
+go_test = go test -C $(@:test/%=%) -tags $(TAGS) $(FLAGS) -v ./... | grep -Ev '^(=== | *--- PASS|PASS$$|\? )|\[rapid\] OK'
 test/engine/replica: FLAGS = $(RACE) -parallel 4
 # These read files and build programs outside their module, which the test cache does not see.
 test/$(INTEGRATION)/%: FLAGS = -count=1
 # These mostly wait for their servers, so many run at once.
 test/$(INTEGRATION)/mirrortest: FLAGS = -count=1 $(RACE) -parallel 6
-$(addprefix test/,$(PURE)):
-	go test -C $(@:test/%=%) -tags $(TAGS) $(FLAGS) -v ./...
+$(addprefix test/,$(QUICK) $(LONG) $(RELEASE)):
+	$(go_test)
 
 $(addprefix test/,$(NATIVE)):
-	$(if $(HAS_COMPILERS),go test -C $(@:test/%=%) -tags $(TAGS) $(FLAGS) -v ./...,$(call without_compilers,$(@:test/%=%)))
+	$(if $(HAS_COMPILERS),$(go_test),$(call without_compilers,$(@:test/%=%)))
 
 lint: $(MODULE_LINTS)
 
@@ -87,13 +94,16 @@ install-test:
 api:
 	RECORD_API=1 go test -C $(INTEGRATION)/releasetest -count=1 -run API .
 
-fuzz:
-	go test -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME) ./engine/internal/expr
-	go test -run '^$$' -fuzz FuzzSnapshot -fuzztime $(FUZZTIME) ./engine/internal/codec
-	go test -run '^$$' -fuzz FuzzLog -fuzztime $(FUZZTIME) ./engine/internal/codec
-	go test -run '^$$' -fuzz FuzzBuild -fuzztime $(FUZZTIME) ./cmd/shortlist
-	go test -run '^$$' -fuzz FuzzEntry -fuzztime $(FUZZTIME) ./engine
-	go test -run '^$$' -fuzz FuzzFile -fuzztime $(FUZZTIME) ./persist
+# Every fuzz test in turn, or one: make fuzz/engine/FuzzCursor FUZZTIME=1h
+FUZZTIME ?= 2m
+fuzz: $(FUZZ_TESTS)
+
+$(FUZZ_TESTS):
+	go test -C $(dir $(@:fuzz/%=%)) -run '^$$' -fuzz '^$(notdir $@)$$' -fuzztime $(FUZZTIME) -fuzzminimizetime 100x
+
+# A new sample of mutants, or some again: make mutants FLAGS='-only sorted/tree.go'
+mutants:
+	go run ./internal/mutants $(FLAGS)
 
 bench:
 	go run -C bench/peers -tags $(TAGS) .

@@ -83,9 +83,9 @@ func TestThousandsOfRangesOfATagAreAnsweredInLittleMemory(t *testing.T) {
 	}
 
 	// These cannot be merged into one range.
-	bands := sequence(500, func(i int) engine.Filter { return engine.And(engine.Above("us", i), engine.Is("even", true)) })
+	ranges := sequence(500, func(i int) engine.Filter { return engine.And(engine.Above("us", i), engine.Is("even", true)) })
 	allocated := allocatedBy(func() {
-		count, err := c.Count(t.Context(), engine.Or(bands...))
+		count, err := c.Count(t.Context(), engine.Or(ranges...))
 		require.NoError(t, err)
 		assert.Equal(t, items/2-1, count)
 	})

@@ -1,7 +1,6 @@
 package engine_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -145,23 +144,4 @@ func (f *fleet) write(t *rapid.T) {
 			}
 		})
 	}
-}
-
-func FuzzEntry(f *testing.F) {
-	var log sharedLog
-	writer := log.join(f, "")
-	c := define(f, writer.db)
-	require.NoError(f, errors.Join(c.Put(numbered(2)...), add(c, 1, 5), c.Rebuild(context.Background(), engine.Slice(numbered(3))), writer.db.Drop("entries")))
-	for _, entry := range log.entries {
-		f.Add(entry.Data)
-	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		m := (&sharedLog{entries: log.entries[:3]}).join(t, "")
-		catchUp(t, m)
-		before := m.db.Stats()
-		if _, err := m.follower.Apply([]engine.LogEntry{{Time: log.entries[2].Time, Data: data}}, []byte{4}); err != nil {
-			require.Equal(t, before, m.db.Stats())
-		}
-		log.join(t, "").restoreFrom(t, m)
-	})
 }

@@ -119,6 +119,9 @@ func keptAnswers(t *testing.T, db *engine.DB) string {
 		say(name, []any{page.IDs, page.Total, page.Facets, page.Next}, err)
 	}
 	for _, c := range db.Stats().Collections {
+		if c.Name == venuesName {
+			continue // venueAnswers asks about it
+		}
 		view, err := db.View(c.Name)
 		say("collection "+c.Name, []any{c.IDType, c.Items, c.LastRebuild.IsZero()}, err)
 		for _, f := range c.Fields {
@@ -159,9 +162,11 @@ func keptAnswers(t *testing.T, db *engine.DB) string {
 }
 
 // stored returns the path of a copy of one of the first release's files.
-func stored(t *testing.T, name string) string {
+func stored(t *testing.T, name string) string { return storedIn(t, "format1", name) }
+
+func storedIn(t *testing.T, format, name string) string {
 	path := tempPath(t)
-	require.NoError(t, os.WriteFile(path, read(t, filepath.Join("testdata", "format1", name)), 0o600))
+	require.NoError(t, os.WriteFile(path, read(t, filepath.Join("testdata", format, name)), 0o600))
 	return path
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 // The order follows the rows, but the only matches among the early rows belong at its far end. The
-// head plan finds a page's worth of them in its band, and must see that they are not the page.
+// head plan finds a page's worth of them in its range of rows, and must see that they are not the page.
 func TestMatchesNearTheHeadByRowButNotByScoreDoNotFillThePage(t *testing.T) {
 	items := numbered(4000)
 	for i := range items {

@@ -72,8 +72,8 @@ func Match(s Search) Filter { return filterOf(expr.Match(s.expr())) }
 // statistics, and the pages after it are scored as the first was. It works only with the same searches.
 func Relevance() Order { return orderOf(expr.Key{Kind: expr.ByRelevance}) }
 
-// A Range is the bytes of a text from Start up to, but not including, End.
-type Range struct {
+// A TextRange is the bytes of a text from Start up to, but not including, End.
+type TextRange struct {
 	Start, End int
 }
 
@@ -119,28 +119,28 @@ func (h Highlighter) orEmpty() *highlight.Highlighter {
 }
 
 // Matches returns the ranges of a text's words and phrases that match. They ascend, and do not touch.
-func (h Highlighter) Matches(text string) []Range { return rangesOf(h.orEmpty().Ranges(text), 0) }
+func (h Highlighter) Matches(text string) []TextRange { return rangesOf(h.orEmpty().Ranges(text), 0) }
 
 // An Excerpt is a part of a text.
 type Excerpt struct {
-	// Text is the part itself, and Range is where it lies in the whole.
+	// Text is the part itself, and TextRange is where it lies in the whole.
 	Text string
-	Range
+	TextRange
 	// Matches are ranges of the part.
-	Matches []Range
+	Matches []TextRange
 }
 
 // Excerpt returns the part of a text, of at most so many characters, that has the most of the search's words.
 // With no match it is the start of the text. It cuts between words where it can.
 func (h Highlighter) Excerpt(text string, characters int) Excerpt {
 	part, matches := h.orEmpty().Excerpt(text, characters)
-	return Excerpt{Text: text[part.Start:part.End], Range: Range(part), Matches: rangesOf(matches, part.Start)}
+	return Excerpt{Text: text[part.Start:part.End], TextRange: TextRange(part), Matches: rangesOf(matches, part.Start)}
 }
 
 // rangesOf returns some ranges as from an offset.
-func rangesOf(found []highlight.Range, offset int) (ranges []Range) {
+func rangesOf(found []highlight.Range, offset int) (ranges []TextRange) {
 	for _, r := range found {
-		ranges = append(ranges, Range{Start: r.Start - offset, End: r.End - offset})
+		ranges = append(ranges, TextRange{Start: r.Start - offset, End: r.End - offset})
 	}
 	return ranges
 }

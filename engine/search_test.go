@@ -113,7 +113,7 @@ func TestWhatASearchFinds(t *testing.T) {
 	}
 }
 
-func bracketed(text string, matches []engine.Range) string {
+func bracketed(text string, matches []engine.TextRange) string {
 	for _, r := range slices.Backward(matches) {
 		text = text[:r.Start] + "[" + text[r.Start:r.End] + "]" + text[r.End:]
 	}

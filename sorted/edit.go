@@ -26,7 +26,7 @@ func (o Order) load(rows int, fill func(dst []uint32, from int)) {
 		}
 		o.tree.put(e, newGroup(e, blocks))
 	}
-	o.cutBands()
+	o.cutBins()
 }
 
 // loadRows is load for rows that are at hand in order. It does not keep the slice.
@@ -44,7 +44,7 @@ func (o Order) bound(row uint32) Position {
 
 // insert adds a row to the order. The columns must already give the row the position p.
 func (o Order) insert(e *index.Edit, row uint32, p Position) {
-	o.tree.bands.place(e, row, p)
+	o.tree.bins.place(e, row, p)
 	g := o.tree.editGroup(e, p)
 	i := g.findBlock(p)
 	rows := g.blocks[i].Rows
@@ -63,7 +63,7 @@ func (o Order) insert(e *index.Edit, row uint32, p Position) {
 		o.replaceBlocks(e, g, i, 1, slices.Concat(rows[:at], []uint32{row}, rows[at:]))
 	}
 	o.tree.rebalance(e, g)
-	o.keepBandsEven(p)
+	o.keepBinsEven(p)
 }
 
 // searchRow is [Order.search] for the position of a row with a score. Each read of a column is likely to miss
@@ -130,5 +130,5 @@ func (o Order) remove(e *index.Edit, row uint32, p Position) {
 		o.replaceBlocks(e, g, i, 2, slices.Concat(g.blocks[i].Rows, g.blocks[i+1].Rows))
 	}
 	o.tree.rebalance(e, g)
-	o.keepBandsEven(p)
+	o.keepBinsEven(p)
 }

@@ -122,7 +122,7 @@ func TestVersionsAgreeWithModel(t *testing.T) {
 			require.Equal(t, len(want), v.set.Members().Len())
 			require.True(t, slices.Equal(want, scan(t, order, Span{}, descending)))
 
-			requireSoundBands(t, order)
+			requireSoundBins(t, order)
 			afresh := SetFrom(&v.keys, v.set.Score)
 			require.True(t, slices.Equal(want, scan(t, afresh.Order(&v.keys), Span{}, descending)))
 

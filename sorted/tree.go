@@ -38,7 +38,7 @@ type tree struct {
 	groups *btree.BTreeG[item] // nil until the first row
 	last   *group              // the last group, where most writes and descending scans begin
 	owner  *index.Edit
-	bands  Bands
+	bins   Bins
 }
 
 // An item is an entry of the B-tree: a group, under its bound.
@@ -186,7 +186,7 @@ func (t *tree) bytes() int {
 	if t.groups == nil {
 		return 0
 	}
-	bytes := t.bands.numbers.Bytes() + len(t.bands.starts)*int(unsafe.Sizeof(Position{}))
+	bytes := t.bins.numbers.Bytes() + len(t.bins.starts)*int(unsafe.Sizeof(Position{}))
 	t.groups.Ascend(func(at item) bool {
 		bytes += itemBytes + groupBytes + len(at.group.blocks)*blockBytes
 		for _, b := range at.group.blocks {

@@ -101,7 +101,10 @@ func parseBrowseRequest(rawQuery string) (browseRequest, error) {
 	if err != nil {
 		return browseRequest{}, requestErrorf(http.StatusBadRequest, "The address is damaged: %v.", err)
 	}
-	params.Set("q", strings.TrimSpace(params.Get("q")))
+	// Only a blank search is dropped. In any other, a last space says that the last word is finished.
+	if strings.TrimSpace(params.Get("q")) == "" {
+		params.Del("q")
+	}
 	usualSort := "week"
 	if params.Get("q") != "" {
 		usualSort = bestMatch.field

@@ -164,6 +164,21 @@ func TestAFolderOfTheFirstReleaseOpens(t *testing.T) {
 	f.assertAgreesWithSQL()
 }
 
+// The release that brought format 2 made testdata/format2. Petition 7 was deleted from SQLite after the site had stopped.
+func TestAFolderOfFormat2ResumesFromItsPosition(t *testing.T) {
+	t.Parallel()
+	f := &fixture{t: t, folder: t.TempDir()}
+	awaitMidStep()
+	require.NoError(t, os.CopyFS(f.folder, os.DirFS(filepath.Join("testdata", "format2"))))
+	began := time.Now()
+	f.start()
+	defer f.stop()
+	require.NoError(t, f.index.mirror.CatchUp(t.Context()))
+	assert.True(t, f.index.petitions.Built().Before(began), "it did not load again")
+	assert.Equal(t, []int64{59}, f.ask(`SELECT count(*) FROM petitions`))
+	f.assertAgreesWithSQL()
+}
+
 func TestBootRestoresAndCatchesUpWithoutARebuild(t *testing.T) {
 	for name, mishap := range map[string]func(*fixture) (rebuilt bool){
 		"a clean stop": func(f *fixture) bool {

@@ -28,7 +28,7 @@ func markMatches(ctx context.Context, view engine.View[int64], search engine.Sea
 	return nil
 }
 
-func piecesOf(text string, matches []engine.Range) (pieces []piece) {
+func piecesOf(text string, matches []engine.TextRange) (pieces []piece) {
 	done := 0
 	for _, match := range matches {
 		pieces = append(pieces, piece{Text: text[done:match.Start]}, piece{Text: text[match.Start:match.End], IsMatch: true})

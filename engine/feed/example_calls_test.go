@@ -109,3 +109,44 @@ func ExampleFeed_MarkRead() {
 	fmt.Println(must(wall.Unread(context.Background(), 7)), "since", must(wall.Marker(7)).UTC().Format(time.DateOnly))
 	// Output: 1 since 2025-03-03
 }
+
+func ExampleTimeline_WatchUnread() {
+	_, wall := exampleWall()
+	for unread, err := range wall.WatchUnread(context.Background(), 7) {
+		check(err)
+		fmt.Println(unread, "unread")
+		if unread == 0 {
+			break
+		}
+		check(wall.MarkRead(7, march(4)))
+	}
+	// Output:
+	// 3 unread
+	// 0 unread
+}
+
+func ExampleTimeline_FilterOn() {
+	_, wall := exampleWall()
+	comments := must(engine.Define(engine.OpenMemory(), "comments", func(c Post) int64 { return c.ID },
+		engine.Tag("writer", func(c Post) int64 { return c.Author })))
+	check(comments.Put(Post{ID: 10, Author: 5}, Post{ID: 11, Author: 8}))
+
+	byFriends := must(comments.Find(context.Background(), engine.Query{Where: wall.FilterOn("writer", 7)}))
+	fmt.Println(byFriends.IDs)
+	// Output: [11]
+}
+
+func ExampleTopics() {
+	db := engine.OpenMemory()
+	posts := must(engine.Define(db, "posts", func(p Post) int64 { return p.ID },
+		engine.Tag("month", func(p Post) string { return p.Created.Month().String() }),
+		engine.Time("created", func(p Post) time.Time { return p.Created })))
+	months := must(feed.NewTopics[int64, string](posts, "months", "month", "created"))
+	check(months.Follow(7, "March", "April"))
+	check(months.ForgetTopic("April"))
+
+	// A tool with no Go definition opens the same feed by name.
+	named := must(feed.NamedTopics(db, "posts", "months", "month"))
+	fmt.Println(must(named.Following("7")))
+	// Output: [March]
+}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/shortlist/shortlist/engine"
 	"github.com/shortlist/shortlist/engine/internal/seam"
 	"github.com/shortlist/shortlist/engine/mirror/internal/capture"
 	"github.com/shortlist/shortlist/engine/mirror/internal/triggers"
@@ -83,7 +84,7 @@ func (c Changes) Remove(ctx context.Context) error {
 //
 //	list, args := mirror.In(ids)
 //	return engine.SQL(ctx, db, scanPost, selectPosts+" WHERE id IN "+list, args...)
-func In[K any](ids []K) (list string, args []any) {
+func In[K engine.ID](ids []K) (list string, args []any) {
 	if len(ids) == 0 {
 		return "(NULL)", nil
 	}

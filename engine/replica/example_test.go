@@ -12,7 +12,9 @@ import (
 // Run this on each server, beside "nats-server -js".
 func Example() {
 	ctx := context.Background()
-	db, shared, err := replica.Open(ctx, "index.db", replica.Config{URL: "nats://127.0.0.1:4222", Name: "shop"})
+	config := replica.Config{URL: "nats://127.0.0.1:4222", Name: "shop"}
+	config.MustExist = false // Set it once the index is in use, so that a wiped NATS is no first start.
+	db, shared, err := replica.Open(ctx, "index.db", config)
 	if err != nil {
 		log.Fatal(err)
 	}

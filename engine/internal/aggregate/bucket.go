@@ -61,7 +61,7 @@ func bucketEachMatch(n *match.Node, scores *sorted.Set, buckets []compile.Bucket
 func countWithin(n *match.Node, scores *sorted.Set, within value.Range) int {
 	env := n.Env()
 	if wide := match.OfRange(env, scores, within).Prepare(); wide.Form == match.AsBitmap {
-		return match.CountBoth(n, wide) // It is found from the order's bands, without reading most of its rows.
+		return match.CountBoth(n, wide) // It is found from the order's bins, without reading most of its rows.
 	}
 	count := 0
 	scores.Order(env.IDs).ScanRows(match.SpanOf(within), false, n.MayHold, func(b sorted.Block) bool {

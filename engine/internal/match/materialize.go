@@ -66,8 +66,8 @@ func (n *Node) find() Rows {
 		return and.find()
 	}
 	n.Refine()
-	if r, ok := n.condition.(*scoreRange); ok && r.byBands {
-		return r.findByBands(env)
+	if r, ok := n.condition.(*scoreRange); ok && r.byBins {
+		return r.findByBins(env)
 	}
 
 	b := env.Borrow()

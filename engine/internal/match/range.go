@@ -47,8 +47,8 @@ type scoreRange struct {
 
 	// Estimate sets the rest.
 	first, last uint32 // no match lies outside these rows
-	// byBands is set if the matches are cheaper to find from the order's bands than to list.
-	byBands bool
+	// byBins is set if the matches are cheaper to find from the order's bins than to list.
+	byBins bool
 }
 
 func (r *scoreRange) Reset() { *r = scoreRange{} }
@@ -99,8 +99,8 @@ func (r *scoreRange) Estimate(env *exec.Env) Estimate {
 		e.ProbeCost += memberCost * env.Share(e.Size)
 	}
 
-	if cost := r.bandsCost(env, &e); cost < e.FindCost {
-		r.byBands = true
+	if cost := r.binsCost(env, &e); cost < e.FindCost {
+		r.byBins = true
 		e.Form = AsBitmap
 		e.FindCost = cost
 	}
@@ -133,8 +133,8 @@ func (r *scoreRange) AppendRows(env *exec.Env, dst []uint32) []uint32 {
 }
 
 func (r *scoreRange) AddTo(env *exec.Env, dst *index.Scratch) {
-	if r.byBands {
-		rows := r.findByBands(env)
+	if r.byBins {
+		rows := r.findByBins(env)
 		rows.moveTo(env, dst)
 		return
 	}

@@ -51,18 +51,18 @@ func isTrivial(out *collect.Collector, n *match.Node) bool {
 }
 
 // finishCost is the cost of [search.finish] once the matches are found, if they are spread evenly. That is
-// a pick, a scan from the start of the order, or a pass over the bands and a scan from the nearest.
+// a pick, a scan from the start of the order, or a pass over the bins and a scan from the nearest.
 func (s *search) finishCost() tuning.Cost {
 	n := s.matches
 	rows := s.path.expectedRows(n, s.out)
 	pageRows := rows * float64(s.out.Limit()) / max(1, s.out.Needed())
 	fromStart := rows * tuning.ProbeDense
-	fromBand := tuning.BandPasses*n.PassCost() + (s.path.bandRows/2+pageRows)*tuning.ProbeDense
-	return min(pickCost(s.out, n, s.path.share), tuning.SeekOrder+bitmapCost(n)+min(fromStart, fromBand))
+	fromBin := tuning.BinPasses*n.PassCost() + (s.path.binRows/2+pageRows)*tuning.ProbeDense
+	return min(pickCost(s.out, n, s.path.share), tuning.SeekOrder+bitmapCost(n)+min(fromStart, fromBin))
 }
 
-// bisectionCost is what the bands may add to that, if the matches are not spread evenly.
+// bisectionCost is what the bins may add to that, if the matches are not spread evenly.
 func (s *search) bisectionCost() tuning.Cost {
 	n := s.matches
-	return min(pickCost(s.out, n, s.path.share), index.SliceBits*tuning.BandPasses*n.PassCost())
+	return min(pickCost(s.out, n, s.path.share), index.SliceBits*tuning.BinPasses*n.PassCost())
 }

@@ -15,7 +15,7 @@ type path struct {
 	span       sorted.Span
 	descending bool
 	length     int     // the rows in the span, at most
-	bandRows   float64 // the rows in each band of the order, about
+	binRows    float64 // the rows in each bin of the order, about
 	share      float64 // of the matches, that are expected to have a place in the order
 
 	// bound is the range of scores in the filter that the span stands for, or nil.
@@ -34,7 +34,7 @@ func newPath(n *match.Node, o *order.Ordering) path {
 		p.order = scores.Order(o.IDs)
 		p.length = scores.Members().Len()
 	}
-	p.bandRows = float64(p.length) / float64(p.order.Bands().Len())
+	p.binRows = float64(p.length) / float64(p.order.Bins().Len())
 	if scores != nil {
 		p.share = shareAmong(n, scores.Members(), scores)
 		if bound, within := n.RangeOn(scores); bound != nil {

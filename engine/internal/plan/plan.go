@@ -7,7 +7,7 @@
 //	search.go    chooses among the plans for a stored order, by the estimates in cost.go
 //	walk.go      follows the order along its path (path.go), until the page is full or budget.go ends it
 //	head.go      picks the page from the matches that lie near the start of the order
-//	bands.go     searches the order's bands for the page, once all the matches are found
+//	bins.go     searches the order's bins for the page, once all the matches are found
 //	pick.go      picks the page from all the matches
 //
 // Every plan adds its rows to a [collect.Collector]. Estimates only steer: all plans give the same

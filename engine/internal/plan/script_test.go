@@ -98,7 +98,7 @@ func generate(t *testing.T, pattern string, number, id int, random *rand.Rand) v
 		return value.Of(id / number)
 	case "scattered": // one value for each id below the given prime, in an order unrelated to the ids
 		return value.Of(id * 7919 % number)
-	case "scattered-bands": // the same, cut into bands of 1,000
+	case "scattered-groups": // the same, cut into groups of 1,000
 		return value.Of(id * 7919 % number / 1000)
 	case "percent": // true for that share of the items
 		return value.Of(random.IntN(100) < number)

@@ -55,9 +55,9 @@ const (
 	CountPasses float64 = 3 // 4 ×0.55; 4 ×1.14
 	// CombinePasses makes a bitmap from two others, or from a list and back.
 	CombinePasses float64 = 4 // 136 ×1.04; 153 ×0.99
-	// BandPasses counts the rows of a bitmap that lie below a band.
-	BandPasses float64 = 7 // 88 ×1.07; 123 ×0.99
-	// RangePasses finds the rows of some whole bands.
+	// BinPasses counts the rows of a bitmap that lie below a bin.
+	BinPasses float64 = 7 // 88 ×1.07; 123 ×0.99
+	// RangePasses finds the rows of some whole bins.
 	RangePasses float64 = 12 // 131 ×0.99; 132 ×1.06
 )
 
@@ -65,7 +65,7 @@ const (
 const (
 	// SeekOrder finds the ends of a span.
 	SeekOrder Cost = 300 // 151 ×1.02; 145 ×0.99
-	// EdgeSeeks is how many seeks it takes to round one end of a range to a band.
+	// EdgeSeeks is how many seeks it takes to round one end of a range to a bin.
 	EdgeSeeks float64 = 3 // 49 ×1.00; 58 ×0.99
 	// StepBlock visits one block.
 	StepBlock Cost = 30 // all ×0.99; all ×0.99
@@ -150,14 +150,14 @@ const (
 	SunkCostShare float64 = 2.0 / 3 // 3 ×0.98; 6 ×1.34
 )
 
-// The search over an order's bands.
+// The search over an order's bins.
 const (
-	// BandGuesses is how many of its steps may assume that the matches are spread evenly.
-	BandGuesses int = 3 // 272 ×1.16; 53 ×1.03
-	// GuessMargin is the part of a band by which a guess falls short, since a scan can only go forward.
+	// BinGuesses is how many of its steps may assume that the matches are spread evenly.
+	BinGuesses int = 3 // 272 ×1.16; 53 ×1.03
+	// GuessMargin is the part of a bin by which a guess falls short, since a scan can only go forward.
 	GuessMargin float64 = 0.1 // 10 ×1.00; 36 ×1.11
-	// ScanBands is the most bands that it scans on a guess.
-	ScanBands float64 = 1.25 // 128 ×1.04; 67 ×1.10
+	// ScanBins is the most bins that it scans on a guess.
+	ScanBins float64 = 1.25 // 128 ×1.04; 67 ×1.10
 )
 
 // How a walk proceeds.

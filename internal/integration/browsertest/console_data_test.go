@@ -63,7 +63,7 @@ func memoryDB(t *testing.T) *engine.DB {
 
 func indexGenerated(t *testing.T, db *engine.DB, items []generated) *engine.Collection[generated, int64] {
 	c, err := engine.Define(db, "petitions", func(p generated) int64 { return p.ID },
-		engine.Text("title", func(p generated) string { return p.Title }),
+		engine.Text("title", func(p generated) string { return p.Title }).KeepOriginal(),
 		engine.Tag("topic", func(p generated) string { return p.Topic }),
 		engine.Number("weekly", func(p generated) int { return p.Weekly }),
 		engine.Tag("locale", func(p generated) string { return p.Locale }),

@@ -34,7 +34,7 @@ func TestConsoleFilters(t *testing.T) {
 	require.NoError(t, err)
 	e.press(`title~"night bus" weekly>=10` + kb.Enter)
 	e.shows(`title~"night bus" weekly>=10`, byID)
-	assert.Contains(t, e.texts("#items td:nth-child(2)")[0], "run night buses")
+	assert.Contains(t, e.texts("#items td:nth-child(2)")[0], "Run night buses")
 	e.waitTexts("#of", "of 1,200 items")
 
 	e.tolerate("status of 400")

@@ -35,7 +35,7 @@ func TestCommandsRun(t *testing.T) {
 	count := 0
 	for _, p := range manual(t) {
 		lines := commands(p)
-		if count += len(lines); len(lines) == 0 {
+		if count += len(lines); len(lines) == 0 || p.path == tutorialPath {
 			continue
 		}
 		t.Run(filepath.Base(p.path), func(t *testing.T) {

@@ -14,6 +14,8 @@ import (
 const (
 	checkoutRoot = "../../.."
 	rootModule   = "github.com/shortlist/shortlist"
+	// The tutorial's blocks are one program, which TestTheTutorial builds and runs.
+	tutorialPath = "docs/tutorial.md"
 )
 
 // A page is the README or a file in docs.
@@ -84,7 +86,7 @@ func TestEveryBlockIsInALanguageThatIsChecked(t *testing.T) {
 	for _, p := range manual(t) {
 		for _, b := range p.blocks {
 			grammar := p.path == "docs/format.md" && b.language == ""
-			if !grammar {
+			if !grammar && p.path != tutorialPath {
 				assert.Contains(t, []string{"go", "sh", "filter", "jsonl"}, b.language, "%s:%d: no test reads this block", p.path, b.line)
 			}
 		}

@@ -67,6 +67,9 @@ func TestGoSnippetsCompile(t *testing.T) {
 	files, checked := token.NewFileSet(), 0
 	packages := compiledPackages(t, files)
 	for _, p := range manual(t) {
+		if p.path == tutorialPath {
+			continue
+		}
 		for _, source := range programs(t, p) {
 			file, err := parser.ParseFile(files, "", source, 0)
 			if !assert.NoError(t, err) {

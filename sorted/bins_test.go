@@ -10,9 +10,9 @@ import (
 	"github.com/shortlist/shortlist/index"
 )
 
-// requireSoundBands checks that each band's number is on exactly the rows between its bounds, and that
-// no band is long.
-func requireSoundBands(t require.TestingT, o Order) {
+// requireSoundBins checks that each bin's number is on exactly the rows between its bounds, and that
+// no bin is long.
+func requireSoundBins(t require.TestingT, o Order) {
 	rowsIn := func(span Span) *index.Dense {
 		var rows index.Scratch
 		o.Scan(span, false, func(b Block) bool {
@@ -21,24 +21,24 @@ func requireSoundBands(t require.TestingT, o Order) {
 		})
 		return rows.Dense()
 	}
-	all, bands := rowsIn(Span{}), o.Bands()
-	// The bands are looked at only when a block is split or merged, so they may be behind by a few.
+	all, bins := rowsIn(Span{}), o.Bins()
+	// The bins are looked at only when a block is split or merged, so they may be behind by a few.
 	const slack = 4 * maxBlockRows
-	if bands.Len() == 1 {
-		require.Less(t, all.Len(), 4*minBandedRows)
+	if bins.Len() == 1 {
+		require.Less(t, all.Len(), 4*minBinnedRows)
 		return
 	}
-	for band := range bands.Len() {
-		want := rowsIn(bands.Clip(Span{}, band, band))
+	for bin := range bins.Len() {
+		want := rowsIn(bins.Clip(Span{}, bin, bin))
 		var got index.Scratch
 		first, last := all.Bounds()
-		bands.Numbers().Between(&got, all, uint8(band), uint8(band), first, last)
-		require.True(t, slices.Equal(want.AppendRows(nil), got.Dense().AppendRows(nil)), "band %d", band)
-		require.LessOrEqual(t, want.Len(), 2*maxBandGrowth*all.Len()/bandCount+slack, "band %d", band)
+		bins.Numbers().Between(&got, all, uint8(bin), uint8(bin), first, last)
+		require.True(t, slices.Equal(want.AppendRows(nil), got.Dense().AppendRows(nil)), "bin %d", bin)
+		require.LessOrEqual(t, want.Len(), 2*maxBinGrowth*all.Len()/binCount+slack, "bin %d", bin)
 	}
 }
 
-func TestBandsStayEvenUnderEveryKindOfWrite(t *testing.T) {
+func TestBinsStayEvenUnderEveryKindOfWrite(t *testing.T) {
 	v, random := &version{model: map[Key]uint64{}}, rand.New(rand.NewPCG(1, 1))
 	const items = 60_000
 	for step, write := range []func(e *index.Edit, i uint64){
@@ -53,10 +53,10 @@ func TestBandsStayEvenUnderEveryKindOfWrite(t *testing.T) {
 				write(e, i)
 			}
 			e.Done()
-			requireSoundBands(t, before.set.Order(&before.keys))
-			requireSoundBands(t, v.set.Order(&v.keys))
-			requireSoundBands(t, v.keys.Order())
+			requireSoundBins(t, before.set.Order(&before.keys))
+			requireSoundBins(t, v.set.Order(&v.keys))
+			requireSoundBins(t, v.keys.Order())
 		}
-		require.Equal(t, step < 3, v.set.Order(&v.keys).Bands().Len() == bandCount)
+		require.Equal(t, step < 3, v.set.Order(&v.keys).Bins().Len() == binCount)
 	}
 }

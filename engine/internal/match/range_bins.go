@@ -9,36 +9,36 @@ import (
 	"github.com/shortlist/shortlist/sorted"
 )
 
-// A wide range is some whole bands of its order, and a part of the band at each end. The whole bands take
-// one pass over words. Each end is rounded to the nearer bound of its band, and the rows between the two
+// A wide range is some whole bins of its order, and a part of the bin at each end. The whole bins take
+// one pass over words. Each end is rounded to the nearer bound of its bin, and the rows between the two
 // are then added or removed one by one.
 
-// bandsCost returns the cost of findByBands, given the estimate of listing the rows.
-func (r *scoreRange) bandsCost(env *exec.Env, listing *Estimate) tuning.Cost {
+// binsCost returns the cost of findByBins, given the estimate of listing the rows.
+func (r *scoreRange) binsCost(env *exec.Env, listing *Estimate) tuning.Cost {
 	members := r.scores.Members()
-	bandRows := members.Len() / r.scores.Order(env.IDs).Bands().Len()
-	if members.Dense() == nil || listing.Size <= bandRows {
+	binRows := members.Len() / r.scores.Order(env.IDs).Bins().Len()
+	if members.Dense() == nil || listing.Size <= binRows {
 		return math.Inf(1)
 	}
-	const edges, edgeShare = 2, 0.25 // of a band, on average
-	edgeCost := tuning.EdgeSeeks*tuning.SeekOrder + edgeShare*float64(bandRows)*tuning.ListRow
+	const edges, edgeShare = 2, 0.25 // of a bin, on average
+	edgeCost := tuning.EdgeSeeks*tuning.SeekOrder + edgeShare*float64(binRows)*tuning.ListRow
 	return tuning.RangePasses*listing.PassCost() + edges*edgeCost
 }
 
-// findByBands returns the range's rows as a bitmap.
-func (r *scoreRange) findByBands(env *exec.Env) Rows {
+// findByBins returns the range's rows as a bitmap.
+func (r *scoreRange) findByBins(env *exec.Env) Rows {
 	order := r.scores.Order(env.IDs)
-	bands := order.Bands()
+	bins := order.Bins()
 	span := SpanOf(r.within)
-	first, last := bands.Covering(span)
+	first, last := bins.Covering(span)
 	result := env.Borrow()
 	if first == last {
 		r.addSpan(env, &result.Bitmap, span)
 		return Rows{Bitmap: result.Bitmap.Dense(), buffer: result}
 	}
 
-	lower := edge{inside: bands.Clip(span, first, first), outside: bands.Clip(r.below(), first, first)}
-	upper := edge{inside: bands.Clip(span, last, last), outside: bands.Clip(r.above(), last, last)}
+	lower := edge{inside: bins.Clip(span, first, first), outside: bins.Clip(r.below(), first, first)}
+	upper := edge{inside: bins.Clip(span, last, last), outside: bins.Clip(r.above(), last, last)}
 	lower.round(order)
 	upper.round(order)
 	if !lower.whole {
@@ -48,7 +48,7 @@ func (r *scoreRange) findByBands(env *exec.Env) Rows {
 		last--
 	}
 	if first <= last {
-		bands.Numbers().Between(&result.Bitmap, r.scores.Members().Dense(), uint8(first), uint8(last), r.first, r.last)
+		bins.Numbers().Between(&result.Bitmap, r.scores.Members().Dense(), uint8(first), uint8(last), r.first, r.last)
 		env.Work.WordsRead += (1 + index.SliceBits) * wordsBetween(r.first, r.last)
 	}
 	r.mend(env, &result.Bitmap, &lower)
@@ -69,10 +69,10 @@ func (r *scoreRange) above() sorted.Span {
 	return sorted.Span{}.From(sorted.Position{Score: r.within.High + 1})
 }
 
-// An edge is the band at one end of a range, in two parts.
+// An edge is the bin at one end of a range, in two parts.
 type edge struct {
 	inside, outside sorted.Span
-	// whole is set if the band is taken whole, so that its outside must be removed. Otherwise it is left
+	// whole is set if the bin is taken whole, so that its outside must be removed. Otherwise it is left
 	// out, and its inside must be added.
 	whole bool
 }
