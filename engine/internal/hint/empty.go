@@ -23,7 +23,7 @@ const (
 // NoMatches returns the likely reasons why a valid filter matches nothing.
 func NoMatches(ctx context.Context, v *state.Version, where *expr.Filter) (hints []string, err error) {
 	for _, c := range where.Conditions() {
-		if c.Op != expr.OpCompare || c.Relation != value.Equal {
+		if c.Op != expr.OpCompare {
 			continue
 		}
 		f, err := v.Field(c.Field)
@@ -34,7 +34,7 @@ func NoMatches(ctx context.Context, v *state.Version, where *expr.Filter) (hints
 			if len(hints) == maxHints || ctx.Err() != nil {
 				return hints, ctx.Err()
 			}
-			if hint := aboutValue(f, wanted); hint != "" {
+			if hint := aboutValue(f, c.Relation, wanted); hint != "" {
 				hints = append(hints, hint)
 			}
 		}
@@ -42,22 +42,26 @@ func NoMatches(ctx context.Context, v *state.Version, where *expr.Filter) (hints
 	return hints, nil
 }
 
-func aboutValue(f field.Field, wanted value.Value) string {
+func aboutValue(f field.Field, relation value.Relation, wanted value.Value) string {
 	switch {
-	case f.Kind.Temporal:
-		return bareDate(f, wanted)
-	case f.Kind.Tagged:
+	case f.Kind.Temporal && (relation == value.Equal || relation == value.AtMost):
+		return bareDate(f, relation, wanted)
+	case f.Kind.Tagged && relation == value.Equal:
 		return unknownValue(f, wanted)
 	}
 	return ""
 }
 
-func bareDate(f field.Field, wanted value.Value) string {
+func bareDate(f field.Field, relation value.Relation, wanted value.Value) string {
 	date := wanted.String()
 	if wanted.Type != value.String || strings.Trim(date, "0123456789-") != "" {
 		return ""
 	}
-	period := expr.Compare(f.Name, value.Equal, []value.Value{value.Of(date + ".." + date)})
+	bounds := ".." + date
+	if relation == value.Equal {
+		bounds = date + bounds
+	}
+	period := expr.Compare(f.Name, value.Equal, []value.Value{value.Of(bounds)})
 	return fmt.Sprintf("%s alone means only its first instant; for all of it, write %s", date, period)
 }
 

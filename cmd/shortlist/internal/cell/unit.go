@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/currency"
 )
@@ -23,18 +22,15 @@ func cutUnit(text string) (number, unit string) {
 		return text, ""
 	}
 	unit = cmp.Or(parts[3], parts[5])
-	if code, err := currency.ParseISO(unit); err == nil {
-		unit = unit[:2] + fmt.Sprint(currency.NarrowSymbol(code)) // USD is then the same as US$.
-	} else if len(unit) == 3 && strings.Trim(unit, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == "" {
-		return text, ""
+	if len(unit) == 3 && strings.Trim(unit, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == "" {
+		code, err := currency.ParseISO(unit)
+		if err != nil || !strings.Contains(text, " ") { // CUP-12 is a product, and not Cuban pesos.
+			return text, ""
+		}
+		unit = fmt.Sprint(currency.Symbol(code))
 	}
-	return strings.Repeat("-", len(parts[1])) + parts[2] + parts[4], unit
+	return strings.Repeat("-", len(parts[1])) + parts[2] + parts[4], bareSigns.Replace(unit)
 }
 
-// SameUnit reports whether two units may be one. A bare sign such as $ may be any country's.
-func SameUnit(a, b string) bool {
-	bareSignOf := func(sign, other string) bool {
-		return utf8.RuneCountInString(sign) == 1 && strings.HasSuffix(other, sign)
-	}
-	return a == b || bareSignOf(a, b) || bareSignOf(b, a)
-}
+// bareSigns makes USD, US$ and $ one unit. Any other country's dollar differs from a bare $.
+var bareSigns = strings.NewReplacer("US$", "$", "JP¥", "¥")

@@ -14,7 +14,19 @@ func (p *Plan) inferKind(column int) (kind *Kind, separator string) {
 	if kind := p.inferParsedKind(column); kind != nil {
 		return kind, ""
 	}
-	return p.profiles[column].inferStringKind(p.table.Names[column])
+	c := p.profiles[column]
+	kind, separator = c.inferStringKind(p.table.Names[column])
+	if kind == tagKind {
+		p.noteListsKeptWhole(column, "tags")
+	}
+	if at := slices.IndexFunc(c.sample, isDatabaseNull); at >= 0 {
+		p.note("Column %s has %s as a value. If that means no value, give --missing '%[2]s'.", p.table.Label(column), c.sample[at])
+	}
+	return kind, separator
+}
+
+func isDatabaseNull(text string) bool {
+	return text == "NULL" || text == `\N`
 }
 
 // A candidate is a kind that a column may be, with how many of its cells parse as that kind.
@@ -75,7 +87,7 @@ var proseName = regexp.MustCompile(`(?i)title|description|summary|comment|body|t
 // repeat, and texts do not.
 func (c *profile) inferStringKind(name string) (kind *Kind, separator string) {
 	cells := len(c.sample)
-	distinct := countDistinct(c.sample)
+	distinct := len(distinctOf(c.sample))
 	words := 0
 	for _, text := range c.sample {
 		words += len(strings.Fields(text))
@@ -94,7 +106,7 @@ func (c *profile) inferStringKind(name string) (kind *Kind, separator string) {
 		return textKind, ""
 	case c.hasArray:
 		return tagsKind, ""
-	case separator != "" && (separator != "," || !namedLikeProse):
+	case separator != "" && !namedLikeProse:
 		return tagsKind, separator
 	case strings.Contains(name, "?"):
 		return tagKind, "" // the answers to a question are there to be counted, however long they are
@@ -104,7 +116,6 @@ func (c *profile) inferStringKind(name string) (kind *Kind, separator string) {
 	return tagKind, ""
 }
 
-func countDistinct(texts []string) int {
-	sorted := slices.Sorted(slices.Values(texts))
-	return len(slices.Compact(sorted))
+func distinctOf(texts []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(texts)))
 }

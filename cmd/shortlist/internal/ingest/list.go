@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,11 +14,13 @@ const quotedElement = `"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`
 
 var (
 	// arrayText matches an array as PostgreSQL, JSON or Python writes one in a cell.
-	arrayText    = regexp.MustCompile(`^(?:\{(?:(?:` + quotedElement + `|[^{}",]+)(?:,|\}$))*\}?|\[(?: *(?:` + quotedElement + `|[-\d.]+)(?:,|\]$))*\]?)$`)
+	arrayText    = regexp.MustCompile(`^(?:\{(?:(?:` + quotedElement + `|[^{}",]+)(?:,|\}$))*\}?|\[(?: *(?:` + quotedElement + `|[-\d.]+|None|null)(?:,|\]$))*\]?)$`)
 	arrayElement = regexp.MustCompile(`(` + quotedElement + `)|[^ ,][^,]*`)
 	escaped      = regexp.MustCompile(`\\(["'\\/])`)
-	// punctuation finds a comma inside a number or brackets, as in "$10,000 to $24,999" and "Dune (Dune, #1)".
-	punctuation = regexp.MustCompile(`\d,\d{3}\b|\([^)]*,`)
+	// commaPiece leaves a comma in brackets alone, as in "Social media (Facebook, X)".
+	commaPiece = regexp.MustCompile(`(?:\([^()]*\)|[^,])+`)
+	// notList finds what has a separator for another reason: a number such as "$10,000", HTML, or a media type.
+	notList = regexp.MustCompile(`\d,\d{3}\b|&#?\w+;|<\w.*>|;\w+=`)
 )
 
 func isArray(text string) bool {
@@ -33,6 +36,8 @@ func appendPieces(pieces []string, text, separator string) []string {
 	split := strings.Split(text, separator)
 	if separator == "," && isArray(text) {
 		split = elementsOf(text)
+	} else if separator == "," && strings.Contains(text, "(") {
+		split = commaPiece.FindAllString(text, -1)
 	}
 	for _, piece := range split {
 		if piece = table.Trim(piece); piece != "" {
@@ -44,10 +49,14 @@ func appendPieces(pieces []string, text, separator string) []string {
 
 func elementsOf(array string) (elements []string) {
 	for _, found := range arrayElement.FindAllStringSubmatch(array[1:len(array)-1], -1) {
-		if quoted := found[1]; quoted != "" {
-			elements = append(elements, escaped.ReplaceAllString(quoted[1:len(quoted)-1], "$1"))
-		} else if found[0] != "NULL" {
-			elements = append(elements, found[0])
+		var decoded string
+		switch element, quoted := found[0], found[1] != ""; {
+		case quoted && json.Unmarshal([]byte(element), &decoded) == nil:
+			elements = append(elements, decoded)
+		case quoted:
+			elements = append(elements, escaped.ReplaceAllString(element[1:len(element)-1], "$1"))
+		case element != "NULL" && element != "null" && element != "None":
+			elements = append(elements, element)
 		}
 	}
 	return elements
@@ -58,9 +67,11 @@ func (c *profile) inferSeparator() string {
 	if c.hasArray {
 		return ""
 	}
-	distinct := slices.Compact(slices.Sorted(slices.Values(c.sample)))
+	distinct := distinctOf(c.sample)
 	notArray := func(text string) bool { return !isArray(text) && len(text) < maxSampleBytes }
-	hasList := func(text string) bool { return isArray(text) && len(elementsOf(text)) != 1 }
+	hasList := func(text string) bool { // One bare element, as in {6B29FC40}, proves nothing.
+		return isArray(text) && (len(elementsOf(text)) != 1 || strings.ContainsAny(text, `"'`))
+	}
 	if !slices.ContainsFunc(distinct, notArray) && slices.ContainsFunc(distinct, hasList) {
 		return ","
 	}
@@ -83,7 +94,7 @@ func splitsLikeLists(cells []string, separator string) bool {
 	tight := 0
 	for _, text := range cells {
 		list := appendPieces(nil, text, separator)
-		if len(list) > 1 && (cell.IsNumberOrTime(text) || separator == "," && punctuation.MatchString(text)) {
+		if len(list) > 1 && isSingleValue(text, separator) {
 			continue
 		}
 		for place, piece := range list {
@@ -114,6 +125,36 @@ func splitsLikeLists(cells []string, separator string) bool {
 	return notProse || 2*listed > len(lists) && 10*len(lists) > len(cells)
 }
 
+func isSingleValue(text, separator string) bool {
+	if separator == "|" || separator == " " {
+		return false
+	}
+	return cell.IsNumberOrTime(text) || notList.MatchString(text)
+}
+
+// noteListsKeptWhole warns of a column that is not split, although some of its cells share a piece.
+// "Laptop, Phone" beside "Laptop" is a list, "No, never" beside "No" is not, and only the user can tell.
+func (p *Plan) noteListsKeptWhole(column int, flag string) {
+	cells := distinctOf(p.profiles[column].sample)
+	for _, separator := range []string{"|", ";", ",", "\n"} {
+		uses := map[string]int{}
+		for _, text := range cells {
+			for _, piece := range appendPieces(nil, text, separator) {
+				uses[piece]++
+			}
+		}
+		shared := func(piece string) bool { return uses[piece] > 1 }
+		for _, text := range cells {
+			list := appendPieces(nil, text, separator)
+			if len(list) > 1 && !isSingleValue(text, separator) && slices.ContainsFunc(list, shared) {
+				p.note("Column %s keeps cells such as %.200q whole. If they are lists, give --%s %q.",
+					p.table.Label(column), text, flag, p.table.Names[column]+"="+separator)
+				return
+			}
+		}
+	}
+}
+
 // resolveSeparator splits lists at commas, unless they have another separator or are JSON arrays.
 func (p *Plan) resolveSeparator(f *field, _ locale) error {
 	if f.separator == "" && !p.profiles[f.column].hasArray {
@@ -130,6 +171,8 @@ func (p *Plan) resolveTickBoxes(f *field, _ locale) error {
 	f.separator = p.profiles[f.column].inferSeparator()
 	if f.separator != "" {
 		p.note("Column %s has several answers in a cell, split at %q. To keep its cells whole, name it with --tag.", p.table.Label(f.column), f.separator)
+	} else {
+		p.noteListsKeptWhole(f.column, "measure")
 	}
 	return nil
 }

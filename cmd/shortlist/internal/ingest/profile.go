@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"context"
+	"math/rand/v2"
 	"strings"
 	"time"
 
@@ -19,7 +20,7 @@ type profile struct {
 	numbers                                    cell.Detector[cell.Number] // between decimalPoint and decimalComma
 	hasFraction                                [2]bool                    // by number format
 	firstWithComma                             cell.Occurrence            // the first number that contains a comma
-	unit                                       string                     // the most specific of the numbers' units
+	unit                                       string                     // that of the first number with one
 	firstWithUnit, firstWithoutUnit, otherUnit cell.Occurrence
 	times                                      cell.Detector[time.Time] // between dayFirst and monthFirst
 
@@ -30,7 +31,8 @@ type profile struct {
 	hasText           bool     // a spreadsheet has marked some cell as text
 	hasCode           bool     // some number satisfies cell.LooksLikeCode
 	longest           int      // the length of the longest cell, in bytes
-	sample            []string // the starts of the first cells
+	sample            []string // the starts of some cells, from all over the file
+	random            rand.PCG // chooses the sample, alike in every run
 }
 
 // profileColumns is the first pass. It profiles the id column and the columns of the chosen fields,
@@ -112,11 +114,14 @@ const (
 	maxSampleBytes = 400 // of one cell
 )
 
+// observeSample keeps a reservoir sample, because the first rows of a file may be unlike the rest.
 func (*Plan) observeSample(column *profile, _ int, c table.Cell) {
 	column.longest = max(column.longest, len(c.Text))
+	start := c.Text[:min(len(c.Text), maxSampleBytes)]
 	if len(column.sample) < maxSampleCells {
-		start := c.Text[:min(len(c.Text), maxSampleBytes)]
 		column.sample = append(column.sample, strings.Clone(start))
+	} else if place := column.random.Uint64() % uint64(column.filled); place < maxSampleCells {
+		column.sample[place] = strings.Clone(start)
 	}
 }
 
@@ -149,9 +154,9 @@ func (c *profile) observeUnit(line int, text string, n cell.Number) {
 	switch {
 	case n.Unit == "" && n.Float != 0:
 		c.firstWithoutUnit.KeepFirst(line, text)
-	case n.Unit != "" && c.unit != "" && !cell.SameUnit(c.unit, n.Unit):
+	case n.Unit != "" && c.unit != "" && n.Unit != c.unit:
 		c.otherUnit.KeepFirst(line, text)
-	case len(n.Unit) > len(c.unit):
+	case n.Unit != "" && c.unit == "":
 		c.unit = n.Unit
 		c.firstWithUnit = cell.Occurrence{Line: line, Text: text}
 	}

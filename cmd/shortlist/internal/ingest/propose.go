@@ -46,7 +46,7 @@ func (p *Plan) suggestIDColumn() {
 	for _, f := range p.fields {
 		c := p.profiles[f.column]
 		onePerRow := c.filled == p.rows && !c.hasArray
-		if idName.MatchString(f.name) && onePerRow && countDistinct(c.sample) == len(c.sample) {
+		if idName.MatchString(f.name) && onePerRow && len(distinctOf(c.sample)) == len(c.sample) {
 			p.note("The ids are the rows' numbers, from 1. To take them from column %s, name it with --id.", p.table.Label(f.column))
 			return
 		}

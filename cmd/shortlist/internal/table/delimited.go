@@ -95,7 +95,7 @@ func (t *Table) record(r row, cells []Cell) (Record, error) {
 var textWrapper = regexp.MustCompile(`(?s)^(?:="((?:[^"]|"")*)"|'([-+=@].*|\d[\d.,:/eE -]*))$`)
 
 func unwrapped(column int, text string) Cell {
-	if text[0] == '=' || text[0] == '\'' {
+	if strings.HasPrefix(text, "=") || strings.HasPrefix(text, "'") {
 		if parts := textWrapper.FindStringSubmatch(text); parts != nil {
 			text = strings.ReplaceAll(parts[1], `""`, `"`) + parts[2]
 			return Cell{Column: column, Text: text, IsText: !strings.HasPrefix(text, "-")} // Shops wrap negative numbers too.

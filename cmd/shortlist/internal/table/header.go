@@ -65,7 +65,7 @@ func (t *Table) nameColumns(header row) error {
 		if t.hasInvalidBytes(name) {
 			return t.encodingError(header.line, Numbered(column), name)
 		}
-		t.Names = append(t.Names, normalizeName(name))
+		t.Names = append(t.Names, normalizeName(unwrapped(column, name).Text))
 	}
 	t.header = header.cells
 	return nil

@@ -51,8 +51,8 @@ func (r row) couldBeHeader() bool {
 func guessTitleRows(top []row, usualWidth int) (int, error) {
 	candidate := likeliestHeader(top)
 	if candidate <= 0 {
-		if firstRowMayBeTitle(top) {
-			return 0, ambiguousTitleError(top[0], top[1])
+		if other := otherPossibleHeader(top); other > 0 {
+			return 0, ambiguousTitleError(top[0], top[other])
 		}
 		return 0, nil
 	}
@@ -94,25 +94,27 @@ func maxFilled(rows []row) (most int) {
 	return most
 }
 
-// firstRowMayBeTitle is for a file in which no later row is a likelier header than the first. The
-// second row may still be a header that is no fuller or that has numbers, if the first row is a single
-// cell or is set apart by the only blank line.
-func firstRowMayBeTitle(top []row) bool {
+// otherPossibleHeader is for a file in which no later row is a likelier header than the first. A header
+// that is no fuller, or that has numbers, may still follow a single cell or the only blank line.
+// It returns the index of such a row, or 0.
+func otherPossibleHeader(top []row) int {
 	if len(top) <= 2 {
-		return false
+		return 0
 	}
-	first, second := top[0], top[1]
-	if first.filled() == 1 && second.filled() > 2 {
-		return true
+	if top[0].filled() == 1 && top[1].filled() > 2 {
+		return 1
 	}
-	laterBlank := slices.ContainsFunc(top[2:], func(r row) bool { return r.afterBlank })
-	if !second.afterBlank || laterBlank {
-		return false
+	afterBlank := func(r row) bool { return r.afterBlank }
+	at := 1 + slices.IndexFunc(top[1:], afterBlank)
+	if at == 0 || slices.ContainsFunc(top[at+1:], afterBlank) {
+		return 0
 	}
-	if second.couldBeHeader() {
-		return second.filled() >= first.filled()
+	fuller := top[at].filled() > maxFilled(top[:at])
+	likeFirst := at == 1 && top[1].couldBeHeader() && top[1].filled() == top[0].filled()
+	if fuller || likeFirst {
+		return at
 	}
-	return second.filled() > first.filled()
+	return 0
 }
 
 // areTitles reports whether the rows above a likely header are clearly not part of the table.
