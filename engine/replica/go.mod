@@ -6,7 +6,7 @@ require (
 	github.com/anishathalye/porcupine v1.3.1
 	github.com/nats-io/nats-server/v2 v2.15.3
 	github.com/nats-io/nats.go v1.56.0
-	github.com/shortlist/shortlist v0.0.0-20261230050802-82767b718ede
+	github.com/shortlist/shortlist v0.0.0-20261230234311-471e30056943
 	github.com/stretchr/testify v1.12.1
 	pgregory.net/rapid v1.3.0
 )

@@ -65,7 +65,7 @@ func run(sample int, seed uint64, places *regexp.Regexp, jobs int) error {
 		return err
 	}
 	viable := len(chosen) - counts[invalid]
-	fmt.Printf("Caught %d of the %d that compile; %d survived, and no test reaches %d.\n", counts[caught], viable, counts[survived], counts[unreached])
+	fmt.Printf("Caught %d of the %d that compile; %d survived, and no test reaches %d.\n", counts[caught]+counts[hung], viable, counts[survived], counts[unreached])
 	return nil
 }
 

@@ -14,7 +14,8 @@ import (
 type outcome string
 
 const (
-	caught    outcome = "caught"    // a test failed, crashed or hung
+	caught    outcome = "caught"    // a test failed or crashed
+	hung      outcome = "hung"      // the tests did not end, which also counts as caught
 	survived  outcome = "SURVIVED"  // tests ran it, and passed
 	unreached outcome = "UNREACHED" // no test runs it
 	invalid   outcome = "invalid"   // it does not compile
@@ -42,6 +43,9 @@ func try(ctx context.Context, m mutant, suites []suite) (outcome, error) {
 		output, err := s.command(ctx, scratch, "-overlay", overlay, "-timeout", timeout.String()).CombinedOutput()
 		if bytes.Contains(output, []byte("[build failed]")) {
 			return invalid, ctx.Err()
+		}
+		if bytes.Contains(output, []byte("panic: test timed out")) {
+			return hung, ctx.Err()
 		}
 		if err != nil {
 			return caught, ctx.Err()

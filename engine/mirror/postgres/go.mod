@@ -5,7 +5,7 @@ go 1.26.0
 require (
 	github.com/jackc/pglogrepl v0.0.0-20251213150135-2e8d0df862c1
 	github.com/jackc/pgx/v5 v5.13.0
-	github.com/shortlist/shortlist v0.0.0
+	github.com/shortlist/shortlist v0.0.0-20261230234311-471e30056943
 	github.com/stretchr/testify v1.12.1
 )
 

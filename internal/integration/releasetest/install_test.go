@@ -88,6 +88,12 @@ func TestInstall(t *testing.T) {
 		`"` + module + `/engine"`, `"` + module + `/engine"` + "\n" + `"` + module + `/engine/replica"`,
 	}
 
+	const postgres = module + "/engine/mirror/postgres"
+	following := []string{
+		`fmt.Println(page.IDs`, `_ = postgres.Changes("postgres://localhost/site", "site")` + "\n" + `fmt.Println(page.IDs`,
+		`"` + module + `/engine"`, `"` + module + `/engine"` + "\n" + `"` + postgres + `"`,
+	}
+
 	t.Log("from a clone, as the README says")
 	n.sh("git clone -q " + n.url + " clone; cd clone; go install ./cmd/shortlist")
 	require.Contains(t, n.sh("bin/shortlist demo"), "Restored them")
@@ -95,6 +101,8 @@ func TestInstall(t *testing.T) {
 	require.Contains(t, n.sh("cd a; go mod edit -replace "+module+"=../clone; go mod tidy; go run ."), answer)
 	n.program("b", shared...)
 	require.Contains(t, n.sh("cd b; go mod edit -replace "+module+"=../clone -replace "+module+"/engine/replica=../clone/engine/replica; go mod tidy; go run ."), answer)
+	n.program("bp", following...)
+	require.Contains(t, n.sh("cd bp; go mod edit -replace "+module+"=../clone -replace "+postgres+"=../clone/engine/mirror/postgres; go mod tidy; go run ."), answer)
 
 	t.Log("a copy of the example, as its page says")
 	n.sh(strings.ReplaceAll(n.block("docs/example.md", "sh", "cp -R"), "PATH", filepath.Join(n.home, "clone")))
@@ -107,6 +115,8 @@ func TestInstall(t *testing.T) {
 	require.Contains(t, n.sh("cd c; go get "+module+"/engine@HEAD; go run ."), answer)
 	n.program("d", shared...)
 	require.Contains(t, n.sh("cd d; go get "+module+"/engine/replica@HEAD; go run ."), answer)
+	n.program("dp", following...)
+	require.Contains(t, n.sh("cd dp; go get "+postgres+"@HEAD; go run ."), answer)
 
 	t.Log("from the packages")
 	name := "shortlist-" + runtime.GOOS + "-" + runtime.GOARCH
@@ -115,4 +125,6 @@ func TestInstall(t *testing.T) {
 	n.sh("tar -xzf clone/dist/shortlist-source.tar.gz")
 	n.program("e", shared...)
 	require.Contains(t, n.sh("cd e; go mod edit -replace "+module+"=../shortlist -replace "+module+"/engine/replica=../shortlist/engine/replica; go mod tidy; go run ."), answer)
+	n.program("ep", following...)
+	require.Contains(t, n.sh("cd ep; go mod edit -replace "+module+"=../shortlist -replace "+postgres+"=../shortlist/engine/mirror/postgres; go mod tidy; go run ."), answer)
 }
