@@ -29,16 +29,24 @@ func hintedBooks(t *testing.T, title engine.Field[string]) *engine.Collection[st
 func TestAnUnknownFieldGetsAdviceThatFitsTheMistake(t *testing.T) {
 	books := hintedBooks(t, engine.Text("title", func(id string) string { return id }))
 	for text, advice := range map[string]string{
-		"a and b":                       "write AND in capitals",
-		"active or isbn:1":              "write OR in capitals",
-		"harry potter":                  `to search a text, write title~"harry potter"`,
-		"id:5":                          "write @id:5",
-		"US Region:Pacific":             `needs quotes, as in "US Region":Pacific`,
-		"active what is your gender?:M": `needs quotes, as in "What is your gender?":M`,
-		"isbn:Stephen King":             `needs quotes, as in isbn:"Stephen King"`,
-		"rating>4":                      `the nearest is "average_rating"`,
-		"gender:Male":                   `the nearest is "What is your gender?"`,
-		"activ":                         `the nearest is "active"`,
+		"a and b":                        "write AND in capitals",
+		"active or isbn:1":               "write OR in capitals",
+		"harry potter":                   `to search a text, write title~"harry potter"`,
+		"id:5":                           "write @id:5",
+		"US Region:Pacific":              `needs quotes, as in "US Region":Pacific`,
+		"active what is your gender?:M":  `needs quotes, as in "What is your gender?":M`,
+		"isbn:Stephen King":              `needs quotes, as in isbn:"Stephen King"`,
+		"US Region:New England":          `as in "US Region":"New England"`,
+		"US Region:Pacific active":       `as in "US Region":Pacific`,
+		"average_rating>4 harry potter":  `"harry"; to search a text`,
+		"language_code:eng harry potter": `"harry"; to search a text`,
+		"title~harry potter":             `as in title~"harry potter"`,
+		"original sin":                   `to search a text, write title~"original sin"`,
+		"activ active":                   `the nearest is "active"`,
+		"id>5":                           "have no ranges, and are listed as in @id:5",
+		"rating>4":                       `the nearest is "average_rating"`,
+		"gender:Male":                    `the nearest is "What is your gender?"`,
+		"activ":                          `the nearest is "active"`,
 	} {
 		where, err := engine.Parse(text)
 		require.NoError(t, err)
@@ -47,8 +55,12 @@ func TestAnUnknownFieldGetsAdviceThatFitsTheMistake(t *testing.T) {
 		assert.ErrorContains(t, err, advice, text)
 	}
 
-	where, _ := engine.Parse("harry potter")
-	_, err := hintedBooks(t, engine.Words("title", func(id string) string { return id })).Count(t.Context(), where)
+	where, _ := engine.Parse("active and average_rating>4")
+	_, err := books.Count(t.Context(), where)
+	assert.Regexp(t, "to combine conditions$", err.Error())
+
+	where, _ = engine.Parse("harry potter")
+	_, err = hintedBooks(t, engine.Words("title", func(id string) string { return id })).Count(t.Context(), where)
 	assert.ErrorContains(t, err, `to search for words, write *=~"harry potter"`)
 }
 
@@ -56,6 +68,8 @@ func TestAFilterThatMatchesNothingHasHints(t *testing.T) {
 	view := hintedBooks(t, engine.Text("title", func(id string) string { return id })).View()
 	for text, want := range map[string][]string{
 		"language_code:egn":                  {`"language_code" has no value "egn"; the nearest is "eng"`},
+		"language_code:zzzzzz":               {`"language_code" has no value "zzzzzz"`},
+		"created<=2025-06-03":                {"2025-06-03 alone means only its first instant; for all of it, write created:..2025-06-03"},
 		"language_code:egn,eng":              nil,
 		"language_code:eng average_rating:2": nil,
 		"created:2025-06-03":                 {"2025-06-03 alone means only its first instant; for all of it, write created:2025-06-03..2025-06-03"},
@@ -68,6 +82,16 @@ func TestAFilterThatMatchesNothingHasHints(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, want, hints, text)
 	}
+}
+
+func TestAHintOffersTheCommonerOfTwoValuesThatAreEquallyNear(t *testing.T) {
+	codes := []string{"en", "eng", "eng"}
+	books, err := engine.Define(engine.OpenMemory(), "books", func(n int) int { return n }, engine.Tag("code", func(n int) string { return codes[n] }))
+	require.NoError(t, err)
+	require.NoError(t, books.Put(0, 1, 2))
+	hints, err := books.View().Hints(t.Context(), engine.Is("code", "egn"))
+	require.NoError(t, err)
+	assert.Equal(t, []string{`"code" has no value "egn"; the nearest is "eng"`}, hints)
 }
 
 func TestAnOriginalChangesOnlyWhatIsShown(t *testing.T) {

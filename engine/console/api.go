@@ -36,7 +36,7 @@ type apiCall struct {
 	*parameters
 	db      *engine.DB
 	pins    *pins
-	pinned  map[string]engine.View[string] // nil unless the request names a pin that is kept
+	pinned  map[string]engine.View[string] // nil unless the request names a pin
 	route   string
 	request *http.Request
 	header  http.Header // of the response
@@ -112,7 +112,11 @@ func (c *apiCall) answer(ctx context.Context) ([]byte, error) {
 		return nil, errTooLong
 	}
 	c.parameters = parseParameters(c.request.URL.RawQuery)
-	c.pinned = c.pins.use(c.one("pin"))
+	pinned, err := c.usePin(c.one("pin"))
+	if err != nil {
+		return nil, err
+	}
+	c.pinned = pinned
 	c.known = nil // Every route takes a pin, so a message need not list it.
 	body, err := routes[c.route](ctx, c)
 	if err == nil && clientTakesAnyETag(c.request) {
@@ -139,6 +143,8 @@ func statusOf(err error) int {
 		return http.StatusNotFound
 	case errors.Is(err, engine.ErrNotBuilt):
 		return http.StatusConflict
+	case errors.Is(err, errPinGone):
+		return http.StatusGone
 	case errors.Is(err, errTooLong):
 		return http.StatusRequestURITooLong
 	case errors.Is(err, context.Canceled):

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/shortlist/shortlist/engine"
 	"github.com/shortlist/shortlist/engine/internal/seam"
 	"github.com/shortlist/shortlist/engine/mirror/internal/capture"
 	"github.com/shortlist/shortlist/engine/mirror/internal/triggers"
@@ -80,11 +79,11 @@ func (c Changes) Remove(ctx context.Context) error {
 }
 
 // In returns a list of placeholders, such as "(?,?,?)", and the ids as its arguments. It is for a ByID on
-// SQLite or MySQL, which have no arrays:
+// SQLite or MySQL, which have no arrays. The ids may be of any type that the driver takes, such as []byte for a UUID:
 //
 //	list, args := mirror.In(ids)
 //	return engine.SQL(ctx, db, scanPost, selectPosts+" WHERE id IN "+list, args...)
-func In[K engine.ID](ids []K) (list string, args []any) {
+func In[K any](ids []K) (list string, args []any) {
 	if len(ids) == 0 {
 		return "(NULL)", nil
 	}

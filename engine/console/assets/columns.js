@@ -11,6 +11,9 @@ function picked(collection, state) {
 
 // columnsOf returns the picked fields and those of the order. Without the latter, the rows would look unordered.
 export function columnsOf(collection, state) {
+  const known = [...collection.fields, ...collection.unbuilt].map((field) => field.name);
+  const unknown = state.getAll("show").find((name) => name !== "" && !known.includes(name));
+  if (unknown) throw new Error(`The collection has no field “${unknown}”.`);
   const ordered = collection.fields.filter((field) => keysOf(state).some((key) => key.name === field.name));
   return [...new Set([...picked(collection, state), ...ordered])];
 }

@@ -16,13 +16,18 @@ const coverage = (field, collection) => Math.round((2 * field.items) / (collecti
 
 const isTitle = ({ name }) => /^(title|name|headline|subject)$/i.test(name);
 
-// defaultColumns puts the title first and then the other texts, because they tend to say what an item is.
+const textBonus = (field) => (isSearchable(field) || isRanked(field) ? 1 : 0);
+
+// titleFirst puts the title first and then the other texts, because they tend to say what an item is.
+export function titleFirst(fields) {
+  const precedence = (field) => textBonus(field) + 2 * isTitle(field);
+  return fields.toSorted((a, b) => precedence(b) - precedence(a));
+}
+
 export function defaultColumns(collection) {
-  const textBonus = (field) => (isSearchable(field) || isRanked(field) ? 1 : 0);
   const identifierPenalty = (field) => (isIdentifier(field) ? 1 : 0);
   const rate = (field) => coverage(field, collection) + textBonus(field) - identifierPenalty(field);
-  const precedence = (field) => textBonus(field) + 2 * isTitle(field);
-  return topRated(collection.fields, 12, rate).sort((a, b) => precedence(b) - precedence(a));
+  return titleFirst(topRated(collection.fields, 12, rate));
 }
 
 // facetWeight prefers tags whose values many items share, and then fields that are counted in buckets.

@@ -1,6 +1,7 @@
 // One item with all its values in full, in a dialog.
 import { get } from "./api.js";
 import { byId, el } from "./dom.js";
+import { titleFirst } from "./fields.js";
 import { quote } from "./filter.js";
 import { formatScore } from "./format.js";
 import { isNumeric, isScored } from "./traits.js";
@@ -29,8 +30,9 @@ export async function showItem(collection, id) {
 
 async function describe(collection, id, signal) {
   const terms = [];
-  for (let first = 0; first < collection.fields.length; first += fieldsAtOnce) {
-    const fields = collection.fields.slice(first, first + fieldsAtOnce);
+  const all = titleFirst(collection.fields);
+  for (let first = 0; first < all.length; first += fieldsAtOnce) {
+    const fields = all.slice(first, first + fieldsAtOnce);
     const request = { collection: collection.name, where: `@id:${quote(id)}`, show: fields.map(({ name }) => name), whole: 1 };
     const page = await get("query", request, signal);
     if (!page.total) throw new Error("The item has been deleted.");

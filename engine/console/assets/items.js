@@ -8,7 +8,7 @@ import { showItem } from "./item.js";
 import { nearestOf } from "./near.js";
 import { keysOf, orderBy, orderOf } from "./order.js";
 import { marked } from "./search.js";
-import { change, toggleChoice } from "./state.js";
+import { toggleChoice } from "./state.js";
 import { showError } from "./status.js";
 import { isNumeric, isScored, isSortable, isTagged, isTemporal } from "./traits.js";
 
@@ -26,9 +26,8 @@ export async function items({ collection, state, scope, signal }) {
   if (!page.total) return { took: page.took, content: await nothingFound("No items match.", scope, signal) };
 
   const { total } = page;
-  const body = el("tbody", { onkeydown: moveBetweenRows });
+  const body = el("tbody", { onkeydown: moveBetweenRows, onfocusin: moveTabStop });
   const more = el("button", { id: "more", class: "quiet", onclick: fetchMore });
-  const seen = new Set(); // a write can move an item past the cursor, so that it comes again
   const onIntersection = (entries) => {
     if (entries.at(-1).isIntersecting) fetchMore();
   };
@@ -43,12 +42,10 @@ export async function items({ collection, state, scope, signal }) {
 
   function append() {
     for (const [i, id] of page.ids.entries()) {
-      if (seen.has(id)) continue;
-      seen.add(id);
       const cells = columns.map((field) => cell(field, page.values[field.name][i], page.excerpts?.[field.name]?.[i], state));
       if (nearest) cells.unshift(distanceCell(page.sortValues[i][0]));
       // The table is one tab stop, and the arrow keys move within it.
-      const opener = el("button", { class: "open", dir: "auto", tabindex: seen.size === 1 ? 0 : -1, "data-key": `=${id}`, "aria-label": `Open item ${id}` }, id);
+      const opener = el("button", { class: "open", dir: "auto", tabindex: body.rows.length ? -1 : 0, "data-key": `=${id}`, "aria-label": `Open item ${id}` }, id);
       const added = row(el("td", {}, opener), cells);
       added.addEventListener("click", ({ target }) => {
         if (target.matches(".tag") || !getSelection().isCollapsed) return;
@@ -71,19 +68,11 @@ export async function items({ collection, state, scope, signal }) {
     try {
       page = await get("query", { ...request, after: page.next }, signal);
       showError("items");
-      if (page.total === total) append();
-      else offerNewList();
+      append();
     } catch (error) {
       showError("items", error);
     }
     fetching = false;
-  }
-
-  // The server keeps a screen's version only for a while. The rest of another one would not fit the figures shown.
-  function offerNewList() {
-    page.next = "";
-    more.textContent = "The list has changed. Show it again";
-    more.onclick = () => change({});
   }
 
   append();
@@ -91,6 +80,12 @@ export async function items({ collection, state, scope, signal }) {
   if (nearest) headings.unshift(el("th", { scope: "col", class: "count", "aria-sort": "ascending" }, el("span", {}, "distance")));
   const head = el("thead", {}, row(el("th", { scope: "col" }, "id"), headings));
   return { took: page.took, content: [el("table", { id: "items" }, head, body), more] };
+}
+
+// The row that last had the focus is the table's tab stop, so that Shift+Tab leaves the table.
+function moveTabStop({ currentTarget, target }) {
+  currentTarget.querySelector('.open[tabindex="0"]').tabIndex = -1;
+  target.tabIndex = 0;
 }
 
 function moveBetweenRows(event) {

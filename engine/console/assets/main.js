@@ -106,6 +106,11 @@ byId("search").addEventListener("submit", (event) => {
   change({ where: where.value.trim() });
 });
 
+byId("retry").addEventListener("click", () => {
+  result.focus(); // The button is about to be hidden.
+  draw();
+});
+
 byId("collection").addEventListener("change", ({ target }) => {
   navigate(`?${new URLSearchParams({ collection: target.value, view: current().get("view") ?? "items" })}`);
 });

@@ -21,9 +21,11 @@ export function showError(part, error) {
   if (error) errors.set(part, error.message);
   else errors.delete(part);
   byId("error").textContent = [...new Set(errors.values())].join(" ");
+  byId("retry").hidden = !errors.size;
 }
 
 export function clearErrors() {
   errors.clear();
   byId("error").textContent = "";
+  byId("retry").hidden = true;
 }

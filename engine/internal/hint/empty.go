@@ -3,6 +3,7 @@ package hint
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/shortlist/shortlist/engine/internal/bulk"
@@ -75,16 +76,22 @@ func unknownValue(f field.Field, wanted value.Value) string {
 		return ""
 	}
 	hint := fmt.Sprintf("%s has no value %s", fault.Quote(f.Name), fault.Quote(wanted.String()))
-	var candidates []string
+	var codes []uint32
 	for code := range bulk.InOrder(values) {
-		if len(candidates) == maxCandidates {
+		if len(codes) == maxCandidates {
 			break
 		}
+		codes = append(codes, code)
+	}
+	// Of two values that are equally near, Nearest takes the first. That should be the commoner.
+	items := func(code uint32) int { return f.Tags().Postings().Set(code).Len() }
+	slices.SortStableFunc(codes, func(a, b uint32) int { return items(b) - items(a) })
+	var candidates []string
+	for _, code := range codes {
 		candidates = append(candidates, value.OfTag(values.Key(code)).String())
 	}
-	if len(candidates) == 0 {
-		return hint
+	if nearest, alike := schema.Nearest(wanted.String(), candidates); alike {
+		hint += "; the nearest is " + fault.Quote(nearest)
 	}
-	nearest, _ := schema.Nearest(wanted.String(), candidates)
-	return hint + "; the nearest is " + fault.Quote(nearest)
+	return hint
 }

@@ -63,14 +63,27 @@ func (m mistake) spacedName() string {
 	}
 	mended := *next
 	mended.Field = name
+	after := m
+	after.at += len(words) + 1
+	if rest, _ := after.words(); len(rest) > 0 && len(next.Values) == 1 && !slices.Contains(m.names, rest[0]) {
+		mended.Values = withWords(next.Values[0], rest)
+	}
 	return "a name with spaces needs quotes, as in " + mended.String()
+}
+
+func withWords(start value.Value, words []string) []value.Value {
+	return []value.Value{value.Of(start.String() + " " + strings.Join(words, " "))}
 }
 
 func (m mistake) lowerCaseKeyword() string {
 	for _, c := range m.conditions {
 		keyword := strings.ToUpper(c.Field)
 		if c.Op == expr.OpName && slices.Contains([]string{"AND", "OR", "NOT"}, keyword) && !slices.Contains(m.names, c.Field) {
-			return fmt.Sprintf("write %s in capitals to combine conditions%s", keyword, m.orSearch())
+			advice := fmt.Sprintf("write %s in capitals to combine conditions", keyword)
+			if words, _ := m.words(); len(words) > 1 {
+				advice += m.orSearch()
+			}
+			return advice
 		}
 	}
 	return ""
@@ -85,8 +98,11 @@ func (m mistake) orSearch() string {
 
 func (m mistake) id() string {
 	c := m.failed()
-	if c.Op != expr.OpCompare || c.Relation != value.Equal || !strings.EqualFold(c.Field, "id") {
+	if c.Op != expr.OpCompare || !strings.EqualFold(c.Field, "id") {
 		return ""
+	}
+	if c.Relation != value.Equal {
+		return "the items' own ids have no ranges, and are listed as in " + expr.IDs(c.Values).String()
 	}
 	return "for the items' own ids, write " + expr.IDs(c.Values).String()
 }
@@ -94,15 +110,29 @@ func (m mistake) id() string {
 // looseWords is for words that are not like any name. They may be the rest of a value, or be meant as a search.
 func (m mistake) looseWords() string {
 	words, _ := m.words()
-	if _, alike := schema.Nearest(m.failed().Field, m.names); alike || len(words) == 0 {
+	_, alike := schema.Nearest(m.failed().Field, m.names)
+	phrase := len(words) > 1 && !slices.Contains(m.names, words[1])
+	if len(words) == 0 || alike && !phrase {
 		return ""
 	}
-	if m.at == 0 || len(m.conditions[m.at-1].Values) != 1 {
+	if m.at == 0 || !m.mayContinue(m.conditions[m.at-1]) {
 		return m.search()
 	}
 	mended := *m.conditions[m.at-1]
-	mended.Values = []value.Value{value.Of(mended.Values[0].String() + " " + strings.Join(words, " "))}
+	mended.Values = withWords(mended.Values[0], words)
 	return "a value with spaces needs quotes, as in " + mended.String() + m.orSearch()
+}
+
+// mayContinue reports whether a condition's value may be only the first word of the one that was meant.
+func (m mistake) mayContinue(c *expr.Filter) bool {
+	f, err := m.version.Field(c.Field)
+	if err != nil || len(c.Values) != 1 {
+		return false
+	}
+	if f.Kind.Tagged {
+		return unknownValue(f, c.Values[0]) != ""
+	}
+	return f.Kind.Searchable
 }
 
 // search says how to search for the loose words, if the collection has anything to search.

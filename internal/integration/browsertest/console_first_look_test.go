@@ -49,6 +49,8 @@ func TestConsoleChartsOnlyWhatItsAddressNames(t *testing.T) {
 		p.waitTexts("#error", want)
 		assert.Empty(t, p.texts(".report"))
 	}
+	p.visit(strings.Replace(address, "charts", "items", 1) + "petitions&show=gone")
+	p.waitTexts("#error", "The collection has no field “gone”.")
 }
 
 func TestConsoleOpensARow(t *testing.T) {
@@ -68,17 +70,19 @@ func TestConsoleOpensARow(t *testing.T) {
 
 	p.do(chromedp.Focus(chromedp.CSS("#items .open")))
 	p.press(kb.ArrowDown + kb.Enter)
-	p.waitTexts("#item[open] dd", "Someone", arabic, arabic)
+	p.waitTexts("#item[open] dd", arabic, "Someone", arabic)
 	p.press(kb.Escape)
 	p.waitFor(focused + `.matches("tr:last-child .open")`)
+	p.waitTexts(`.open[tabindex="0"]`, "1")
 
 	p.resize(360, 740)
+	assert.Equal(t, "none", eval[string](p, `getComputedStyle(document.querySelector(".tag")).pointerEvents`))
 	assert.Less(t, eval[float64](p, `document.querySelector("#items td:nth-child(2)").getBoundingClientRect().left`), 60.0)
 	assert.Empty(t, eval[[]string](p, `[...document.querySelectorAll("button, select, input:not([type=checkbox]), nav a")]
 		.filter(e => e.checkVisibility() && e.getBoundingClientRect().height < 44).map(e => e.outerHTML)`), "small targets")
 	p.screenshot("console-phone-rows")
 	p.click("#items td:nth-child(2)")
-	p.waitTexts("#item[open] dd", "Someone", long, "Novels")
+	p.waitTexts("#item[open] dd", long, "Someone", "Novels")
 	p.assertNoSidewaysScroll()
 	p.screenshot("console-phone-item")
 }
@@ -115,6 +119,11 @@ func TestConsoleShowsThatItWaitsAndGivesUp(t *testing.T) {
 	p.waitFor(`(clock.abort(), true)`)
 	p.waitTexts("#error", "The server did not answer in 15 seconds.")
 	assert.Empty(t, p.texts(idCells))
+
+	hang.Store(false)
+	p.waitFor(`(window.clock = new AbortController())`)
+	p.click("#retry")
+	p.waitFor(`document.querySelector("#items") && document.querySelector("#retry").hidden`)
 }
 
 func TestConsoleLeavesNothingStaleBehind(t *testing.T) {
@@ -162,6 +171,26 @@ func TestConsoleShowsOneVersionAtATime(t *testing.T) {
 	e.waitTexts("#total", "260")
 	e.waitTexts(panel("locale")+" summary .note", "7")
 	e.waitText(panel("weekly")+" .line", "1,050,000")
+}
+
+func TestConsoleSaysWhenItsVersionIsGone(t *testing.T) {
+	e := explore(t, 200, "")
+	e.tolerate("status of 410")
+	e.waitTexts("#total", "200")
+	e.waitFor(`(document.querySelector("#result").scrollTop = 10)`) // The page then holds still.
+	// Other visitors pin newer versions, which push this one out. The total stays the same.
+	for range 9 {
+		require.NoError(t, e.petitions.Put(generate(1)...))
+		e.waitFor(`(window.pinned = false, fetch("api/versions?keep=1").then(() => pinned = true), true)`)
+		e.waitFor(`pinned`)
+	}
+	e.waitFor(`(document.querySelector("#result").scrollTop = 1e9)`)
+	e.waitText("#error", "the data has changed")
+	assert.Len(t, e.texts(idCells), 50)
+
+	e.click("#retry")
+	e.waitFor(`(document.querySelector("#result").scrollTop = 1e9, document.querySelector("#more")?.disabled)`)
+	assert.Len(t, e.texts(idCells), 200)
 }
 
 func TestConsoleByKeyboard(t *testing.T) {

@@ -188,7 +188,7 @@ func (d *database) readers() []string {
 }
 
 // byID returns a source of the rows of a query whose column is any of some ids.
-func byID[T any, K engine.ID](ctx context.Context, d *database, scan func(*sql.Rows) (T, error), query, column string, ids []K) iter.Seq2[T, error] {
+func byID[T, K any](ctx context.Context, d *database, scan func(*sql.Rows) (T, error), query, column string, ids []K) iter.Seq2[T, error] {
 	if d.isPostgres() {
 		return engine.SQL(ctx, d, scan, query+" WHERE "+column+" = ANY($1)", ids)
 	}
