@@ -91,6 +91,8 @@ func TestImportsRunOneWay(t *testing.T) {
 				allowed = within(imported, top) && top != "engine" || public(imported) && !block
 			case within(name, "engine/mirror"):
 				allowed = inside || within(imported, "engine/mirror") || slices.Contains([]string{"engine", "engine/feed", "sorted"}, imported)
+			case name == "engine/console" && imported == "engine/measure": // for weighted charts
+				allowed = true
 			case top == "engine":
 				allowed = inside || imported == "engine" || imported == "sorted"
 			}
