@@ -195,3 +195,23 @@ func TestALargeOffsetDoesNotHideAVariance(t *testing.T) {
 	p := holding(t, respondent{ID: 1, Spend: 1e15, Weight: 1}, respondent{ID: 2, Spend: 1e15 + 2, Weight: 1})
 	assert.InDelta(t, 1, must(p.Scoped().Weighted("weight").Mean(t.Context(), "spend")).StdErr, 1e-12)
 }
+
+// Weights are read in batches of 4,096 rows. The last respondent here is at each place around the end of one.
+func TestEveryRespondentAtTheEndOfABatchIsWeighed(t *testing.T) {
+	for _, size := range []int{1, 4095, 4096, 4097, 4098, 8193} {
+		var people []respondent
+		for id := range size {
+			r := weighing(2, saying(id, "q=1", fmt.Sprint("last=", id == size-1)))
+			r.Spend = id
+			people = append(people, r)
+		}
+		p := holding(t, people...)
+		everyone := p.Scoped().Weighted("weight")
+		assert.Equal(t, float64(2*size), must(everyone.Distribution(t.Context(), "q")).WeightedBase, size)
+		assert.Equal(t, float64(2*size), must(everyone.Cross(t.Context(), "q", "last")).WeightedBase, size)
+		assert.Equal(t, float64(size-1)/2, must(everyone.Mean(t.Context(), "spend")).Mean, size)
+
+		last := p.Scoped(engine.Is("last", "true")).Weighted("weight")
+		assert.Equal(t, 2.0, must(last.Distribution(t.Context(), "q")).WeightedBase, size)
+	}
+}

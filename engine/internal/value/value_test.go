@@ -124,3 +124,9 @@ func TestDecimalTextMeetsIntegersExactly(t *testing.T) {
 	require.NoError(t, err)
 	assert.True(t, within.Empty())
 }
+
+func TestALargeWholeFloatIsWrittenWithEveryDigit(t *testing.T) {
+	assert.Equal(t, "9007199254740992", Of(float64(1<<53)).String())
+	assert.Equal(t, "18446744073709551616", Of(float64(1<<64)).String())
+	assert.Equal(t, "1e+20", Of(1e20).String())
+}
