@@ -35,7 +35,7 @@ without_compilers = @echo "SKIP $(1): it needs a C and a C++ compiler"; test -z 
 # The packages that start goroutines or share memory between them, less the slow tests that do neither.
 CONCURRENT := ./persist ./engine ./engine/cache ./engine/console ./engine/feed ./engine/measure ./engine/internal/store
 test/race:
-	$(if $(HAS_COMPILERS),go test -race -short -skip 'LargeModel|DamagedCopies|CanBeStopped' $(CONCURRENT),$(call without_compilers,the race detector))
+	$(if $(HAS_COMPILERS),go test -race -short -skip 'LargeModel|DamagedCopies|CanBeStopped|MisleadingQueries|WhateverTheIndex' $(CONCURRENT),$(call without_compilers,the race detector))
 
 test/purego:
 	go test -tags purego -short -run 'Agree' ./index ./engine
@@ -48,8 +48,8 @@ ifneq ($(shell go env GOARCH),arm64)
 	$(if $(QEMU_ARM64),GOARCH=arm64 CGO_ENABLED=0 go test -exec $(QEMU_ARM64) ./index ./engine/internal/plan,$(without_emulator))
 endif
 
-# Only -v names the tests that skip. Its lines about those that pass are left out.
-go_test = go test -C $(@:test/%=%) -tags $(TAGS) $(FLAGS) -v ./... | grep -Ev '^(=== | *--- PASS|PASS$$|\? )|\[rapid\] OK'
+# gotestsum ends each run by naming the tests that skipped, with their reasons.
+go_test = cd $(@:test/%=%) && go run gotest.tools/gotestsum@v1.13.0 --format standard-quiet -- -tags $(TAGS) $(FLAGS) ./...
 test/engine/replica: FLAGS = $(RACE) -parallel 4
 # These read files and build programs outside their module, which the test cache does not see.
 test/$(INTEGRATION)/%: FLAGS = -count=1

@@ -63,7 +63,7 @@ func TestMistakesInAnAnalysisAreNamed(t *testing.T) {
 		"a weight must be indexed as a number":  scope.Weighted("region"),
 		"the confidence 95 is not":              a.Confidence(95),
 		"needs a name and some values":          a.Net("word", "Top"),
-		`nobody has given the answer "Agre"`:    a.Net("word", "Top", "Agre"),
+		`nobody has given the answer "Agreee"`:  a.Net("word", "Top", "Agreee"),
 		`nobody has given the answer "01"`:      a.Net("word", "Top", "01"),
 		"has the name of another line":          a.Net("word", "Agree", "Agree"),
 		`the nearest is "word"`:                 a.Net("wrod", "Top", "Agree"),

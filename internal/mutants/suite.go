@@ -65,7 +65,7 @@ func measure(ctx context.Context, folder string, covered []string) (suite, error
 	if err != nil {
 		return s, err
 	}
-	defer os.RemoveAll(scratch)
+	defer func() { _ = os.RemoveAll(scratch) }()
 
 	profile := filepath.Join(scratch, "profile")
 	start := time.Now()

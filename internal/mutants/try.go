@@ -27,7 +27,7 @@ func try(ctx context.Context, m mutant, suites []suite) (outcome, error) {
 	if err != nil {
 		return "", err
 	}
-	defer os.RemoveAll(scratch)
+	defer func() { _ = os.RemoveAll(scratch) }()
 
 	overlay, err := writeOverlay(m, scratch)
 	if err != nil {
