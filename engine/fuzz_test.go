@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -163,27 +164,43 @@ func sealCursor(values []byte, checksum uint32) string {
 // An export may be edited before it is imported.
 func FuzzEvents(f *testing.F) {
 	db := engine.OpenMemory()
-	writeVenues(f, db, 4)
+	writeSeedVenues(f, db)
+	var exported [][]byte
 	for events, err := range db.ExportEvents(venuesName) {
 		require.NoError(f, err)
 		f.Add(events.Data)
+		exported = append(exported, events.Data)
 	}
+	require.NotEmpty(f, exported)
 	require.NoError(f, db.Close())
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var log sharedLog
 		m := log.join(t, "")
 		defer func() { require.NoError(t, m.db.Close()) }()
 		require.NoError(t, defineVenues(t, m.db).Put(venue{1}))
-		if m.db.ImportEvents(venuesName, engine.Events{Counter: "views", ID: "1", Data: data}) == nil {
-			requireUsable(t, m)
+		if m.db.ImportEvents(venuesName, engine.Events{Counter: "views", ID: "1", Data: data}) != nil {
+			require.NotContains(t, exported, data)
+			return
 		}
+		other := new(sharedLog).join(t, "")
+		other.restoreFrom(t, m)
+		requireUsable(t, other)
+		require.NoError(t, other.db.Close())
 	})
+}
+
+// writeSeedVenues adds recent events, because those of writeVenues have expired by the real clock.
+func writeSeedVenues(f *testing.F, db *engine.DB) {
+	now := time.Now()
+	require.NoError(f, writeVenues(f, db, 4).Update(func(tx *engine.Tx[venue, int]) error {
+		return errors.Join(tx.Record(1, "views", now, 3), tx.Record(1, "views", now.Add(-time.Hour), -1), tx.Record(2, "visits", now, 5))
+	}))
 }
 
 // FuzzSharedSnapshot covers the decoder of each kind of field.
 func FuzzSharedSnapshot(f *testing.F) {
 	writer := new(sharedLog).join(f, "")
-	writeVenues(f, writer.db, 4)
+	writeSeedVenues(f, writer.db)
 	var seed bytes.Buffer
 	_, err := writer.follower.Snapshot(&seed)
 	require.NoError(f, errors.Join(err, writer.db.Close()))
@@ -200,7 +217,7 @@ func FuzzSharedSnapshot(f *testing.F) {
 func FuzzEntry(f *testing.F) {
 	var log sharedLog
 	writer := log.join(f, "")
-	writeVenues(f, writer.db, 4)
+	writeSeedVenues(f, writer.db)
 	c := define(f, writer.db)
 	require.NoError(f, errors.Join(c.Put(numbered(2)...), add(c, 1, 5), writer.db.Drop("entries"), writer.db.Close()))
 	for i, entry := range log.entries {

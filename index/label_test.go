@@ -27,3 +27,10 @@ func TestLabelMarksOnlyMembers(t *testing.T) {
 		}
 	}
 }
+
+func TestLabelKeepsToItsStretch(t *testing.T) {
+	set := Of([]uint32{LabelRows - 1, LabelRows + 5, 2 * LabelRows, 2*LabelRows + 1})
+	var got Labels
+	set.Label(&got, LabelRows, 1, new([]uint32))
+	require.Equal(t, Labels{5: 1}, got)
+}
