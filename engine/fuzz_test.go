@@ -182,7 +182,7 @@ func FuzzEvents(f *testing.F) {
 			require.NotContains(t, exported, data)
 			return
 		}
-		other := new(sharedLog).join(t, "")
+		other := m.log.join(t, "")
 		other.restoreFrom(t, m)
 		requireUsable(t, other)
 		require.NoError(t, other.db.Close())
@@ -255,7 +255,7 @@ func requireUsable(t *testing.T, m *member) {
 	}
 	_ = defineVenues(t, m.db).Delete(1, 2) // which may be refused, but must not crash
 
-	other := new(sharedLog).join(t, "")
+	other := m.log.join(t, "")
 	other.restoreFrom(t, m)
 	require.NoError(t, other.db.Close())
 }

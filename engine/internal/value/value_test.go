@@ -130,3 +130,19 @@ func TestALargeWholeFloatIsWrittenWithEveryDigit(t *testing.T) {
 	assert.Equal(t, "18446744073709551616", Of(float64(1<<64)).String())
 	assert.Equal(t, "1e+20", Of(1e20).String())
 }
+
+func TestTagsStartingHoldsEveryValueWithThePrefix(t *testing.T) {
+	for _, prefix := range []string{"a", "a\xfe", "a\xff", "\xff", "\x00", "1", "-"} {
+		for _, rest := range []string{"", "\x00", "2", "z", "\xff"} {
+			key, _, err := Tag(String, false, Of(prefix+rest))
+			require.NoError(t, err)
+			keys, err := sorted.LoadKeys([]sorted.Key{key})
+			require.NoError(t, err)
+			found := 0
+			for _, span := range TagsStarting(prefix) {
+				found += keys.Order().Summarize(span).Rows
+			}
+			assert.Equal(t, 1, found, "%q and %q", prefix, rest)
+		}
+	}
+}
