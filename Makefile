@@ -81,7 +81,7 @@ dist:
 	  go build -trimpath -ldflags '-s -w' -o dist/$$name/ ./cmd/shortlist; \
 	  cp -R LICENSE README.md docs dist/$$name/; \
 	  go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/shortlist | sort -u | \
-	    while read -r module dir; do echo "==== $$module"; cat "$$dir"/LICEN[CS]E*; done >dist/$$name/THIRD-PARTY-LICENSES; \
+	    while read -r module dir; do echo "==== $$module"; ls -d "$$dir"/* | grep -E '/(LICEN[CS]E|COPYING)[^/]*$$' | xargs cat; done >dist/$$name/THIRD-PARTY-LICENSES; \
 	  tar -C dist -czf dist/$$name.tar.gz $$name; rm -r dist/$$name; \
 	done
 	git archive --prefix shortlist/ -o dist/shortlist-source.tar.gz HEAD
