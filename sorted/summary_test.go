@@ -24,3 +24,16 @@ func TestAHeadOfWholeGroupsEndsAtItsLastRow(t *testing.T) {
 		assert.EqualValues(t, rows-head.Rows, edge, "the last %d", length)
 	}
 }
+
+func TestAHeadCountsABlockThatOverlapsByOneRow(t *testing.T) {
+	const rows = 4 * maxBlockRows
+	var keys Keys
+	e := new(index.Edit)
+	for n := range uint64(rows) {
+		keys.Add(e, Key{N: n})
+	}
+	for row := range uint32(rows) {
+		head, _ := keys.Order().Head(Span{}, false, row, row, 1)
+		assert.True(t, head.Rows > 0 && head.First <= row && row <= head.Last, "row %d", row)
+	}
+}
