@@ -94,7 +94,7 @@ func splitsLikeLists(cells []string, separator string) bool {
 	tight := 0
 	for _, text := range cells {
 		list := appendPieces(nil, text, separator)
-		if len(list) > 1 && isSingleValue(text, separator) {
+		if strings.Contains(text, separator) && isSingleValue(text, separator) {
 			continue
 		}
 		for place, piece := range list {
