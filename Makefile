@@ -35,7 +35,7 @@ without_compilers = @echo "SKIP $(1): it needs a C and a C++ compiler"; test -z 
 # The packages that start goroutines or share memory between them, less the slow tests that do neither.
 CONCURRENT := ./persist ./engine ./engine/cache ./engine/console ./engine/feed ./engine/measure ./engine/internal/store
 test/race:
-	$(if $(HAS_COMPILERS),go test -race -short -skip 'LargeModel|DamagedCopies|CanBeStopped|MisleadingQueries|WhateverTheIndex' $(CONCURRENT),$(call without_compilers,the race detector))
+	$(if $(HAS_COMPILERS),go test -race -short -skip 'LargeModel|DamagedCopies|CanBeStopped' $(CONCURRENT),$(call without_compilers,the race detector))
 
 test/purego:
 	go test -tags purego -short -run 'Agree' ./index ./engine

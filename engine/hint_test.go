@@ -68,7 +68,7 @@ func TestAFilterThatMatchesNothingHasHints(t *testing.T) {
 	view := hintedBooks(t, engine.Text("title", func(id string) string { return id })).View()
 	for text, want := range map[string][]string{
 		"language_code:egn":                  {`"language_code" has no value "egn"; the nearest is "eng"`},
-		"language_code:zzzzzz":               {`"language_code" has no value "zzzzzz"`},
+		"language_code:em":                   {`"language_code" has no value "em"; the nearest is "eng"`},
 		"created<=2025-06-03":                {"2025-06-03 alone means only its first instant; for all of it, write created:..2025-06-03"},
 		"language_code:egn,eng":              nil,
 		"language_code:eng average_rating:2": nil,

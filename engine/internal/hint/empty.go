@@ -90,8 +90,9 @@ func unknownValue(f field.Field, wanted value.Value) string {
 	for _, code := range codes {
 		candidates = append(candidates, value.OfTag(values.Key(code)).String())
 	}
-	if nearest, alike := schema.Nearest(wanted.String(), candidates); alike {
-		hint += "; the nearest is " + fault.Quote(nearest)
+	if len(candidates) == 0 {
+		return hint
 	}
-	return hint
+	nearest, _ := schema.Nearest(wanted.String(), candidates)
+	return hint + "; the nearest is " + fault.Quote(nearest)
 }

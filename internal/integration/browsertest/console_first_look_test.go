@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -51,6 +52,26 @@ func TestConsoleChartsOnlyWhatItsAddressNames(t *testing.T) {
 	}
 	p.visit(strings.Replace(address, "charts", "items", 1) + "petitions&show=gone")
 	p.waitTexts("#error", "The collection has no field “gone”.")
+}
+
+func TestConsoleChartsNoOtherFieldForOneThatIsNotBuilt(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "index.db")
+	same := func(n int) int { return n }
+	db, err := engine.Open(path)
+	require.NoError(t, err)
+	items, err := engine.Define(db, "items", same, engine.Tag("old", same))
+	require.NoError(t, err)
+	require.NoError(t, items.Put(1, 2))
+	require.NoError(t, db.Close())
+
+	db, err = engine.Open(path)
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, db.Close()) })
+	_, err = engine.Define(db, "items", same, engine.Tag("old", same), engine.Tag("new", same))
+	require.NoError(t, err)
+	p := open(t, mountConsole(t, db)+"?view=charts&field=new")
+	p.waitTexts("#error", "The field “new” needs a rebuild.")
+	assert.Empty(t, p.texts(".report"))
 }
 
 func TestConsoleOpensARow(t *testing.T) {

@@ -14,19 +14,20 @@ func (p *Plan) inferKind(column int) (kind *Kind, separator string) {
 	if kind := p.inferParsedKind(column); kind != nil {
 		return kind, ""
 	}
-	c := p.profiles[column]
-	kind, separator = c.inferStringKind(p.table.Names[column])
+	kind, separator = p.profiles[column].inferStringKind(p.table.Names[column])
 	if kind == tagKind {
 		p.noteListsKeptWhole(column, "tags")
 	}
-	if at := slices.IndexFunc(c.sample, isDatabaseNull); at >= 0 {
-		p.note("Column %s has %s as a value. If that means no value, give --missing '%[2]s'.", p.table.Label(column), c.sample[at])
-	}
+	p.noteDatabaseNulls(column)
 	return kind, separator
 }
 
-func isDatabaseNull(text string) bool {
-	return text == "NULL" || text == `\N`
+func (p *Plan) noteDatabaseNulls(column int) {
+	for _, null := range []string{"NULL", `\N`} {
+		if slices.Contains(p.profiles[column].sample, null) {
+			p.note("Column %s has %s as a value. If that means no value, give --missing '%[2]s'.", p.table.Label(column), null)
+		}
+	}
 }
 
 // A candidate is a kind that a column may be, with how many of its cells parse as that kind.

@@ -48,18 +48,27 @@ func appendPieces(pieces []string, text, separator string) []string {
 }
 
 func elementsOf(array string) (elements []string) {
+	nulls := []string{"NULL", "null"}
+	if array[0] == '[' {
+		nulls = append(nulls, "None") // In PostgreSQL's braces it is an ordinary word.
+	}
 	for _, found := range arrayElement.FindAllStringSubmatch(array[1:len(array)-1], -1) {
-		var decoded string
-		switch element, quoted := found[0], found[1] != ""; {
-		case quoted && json.Unmarshal([]byte(element), &decoded) == nil:
-			elements = append(elements, decoded)
-		case quoted:
-			elements = append(elements, escaped.ReplaceAllString(element[1:len(element)-1], "$1"))
-		case element != "NULL" && element != "null" && element != "None":
-			elements = append(elements, element)
+		if quoted := found[1]; quoted != "" {
+			elements = append(elements, unquote(quoted))
+		} else if !slices.Contains(nulls, found[0]) {
+			elements = append(elements, found[0])
 		}
 	}
 	return elements
+}
+
+// unquote reads JSON's escapes, such as \u00e9, or else the simpler ones of PostgreSQL and Python.
+func unquote(quoted string) string {
+	var text string
+	if err := json.Unmarshal([]byte(quoted), &text); err == nil {
+		return text
+	}
+	return escaped.ReplaceAllString(quoted[1:len(quoted)-1], "$1")
 }
 
 // inferSeparator returns the separator of the lists in a column, or "" if its cells are single values.
@@ -125,6 +134,7 @@ func splitsLikeLists(cells []string, separator string) bool {
 	return notProse || 2*listed > len(lists) && 10*len(lists) > len(cells)
 }
 
+// isSingleValue reports whether a text has the separator for a reason other than being a list.
 func isSingleValue(text, separator string) bool {
 	if separator == "|" || separator == " " {
 		return false
@@ -147,8 +157,8 @@ func (p *Plan) noteListsKeptWhole(column int, flag string) {
 		for _, text := range cells {
 			list := appendPieces(nil, text, separator)
 			if len(list) > 1 && !isSingleValue(text, separator) && slices.ContainsFunc(list, shared) {
-				p.note("Column %s keeps cells such as %.200q whole. If they are lists, give --%s %q.",
-					p.table.Label(column), text, flag, p.table.Names[column]+"="+separator)
+				p.note("Column %s keeps cells such as %.200q whole. If they are lists, split them at %q with --%s COL=SEP.",
+					p.table.Label(column), text, separator, flag)
 				return
 			}
 		}
@@ -168,6 +178,7 @@ func (p *Plan) resolveTickBoxes(f *field, _ locale) error {
 	if f.separator != "" {
 		return nil
 	}
+	p.noteDatabaseNulls(f.column)
 	f.separator = p.profiles[f.column].inferSeparator()
 	if f.separator != "" {
 		p.note("Column %s has several answers in a cell, split at %q. To keep its cells whole, name it with --tag.", p.table.Label(f.column), f.separator)
